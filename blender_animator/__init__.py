@@ -1,0 +1,22 @@
+"""Blender Animator: from a Blender rig to a game.
+
+Only the names in a package's `__all__` are public. Modules that start with an underscore may change in any release.
+"""
+
+from .model._errors import AnimatorError
+
+__all__ = ["AnimatorError", "register", "unregister"]
+
+
+def register() -> None:
+    """Enable the add-on. Blender calls this; nothing else in this module needs Blender."""
+    from . import _addon
+
+    _addon.register()
+
+
+def unregister() -> None:
+    """Disable the add-on, leaving nothing behind."""
+    from . import _addon
+
+    _addon.unregister()

@@ -1,0 +1,19 @@
+"""Everything the add-on registers, a module for each feature."""
+
+from contextlib import ExitStack
+
+from . import _exporting, _game, _graph, _importing, _locomotion, _preview, _sidebar
+
+_FEATURES = (_sidebar, _exporting, _importing, _graph, _preview, _locomotion, _game)
+_undo = ExitStack()
+
+
+def register() -> None:
+    with ExitStack() as attempt:
+        for module in _FEATURES:
+            module.FEATURE.enable(attempt)
+        _undo.push(attempt.pop_all())
+
+
+def unregister() -> None:
+    _undo.close()

@@ -1,0 +1,5 @@
+"""Export settings, operators and panels."""
+
+from ._feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""The Animator editor."""
+
+from ._feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Importing engine files and adding animations."""
+
+from ._feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""Locomotion settings, driving and panels."""
+
+from ._feature import Feature
+
+FEATURE = Feature()

@@ -1,0 +1,5 @@
+"""The crowd preview."""
+
+from ._feature import Feature
+
+FEATURE = Feature()

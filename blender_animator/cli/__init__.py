@@ -1,0 +1,1 @@
+"""The command line. Its commands and flags are public, its code is not."""

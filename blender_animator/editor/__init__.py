@@ -1,0 +1,1 @@
+"""Arrows, picking and live state in the node editor. Private."""

@@ -1,0 +1,1 @@
+"""Engine files to the model and back."""

@@ -1,0 +1,34 @@
+"""How work refuses, warns and shows progress."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+class AnimatorError(Exception):
+    """A refusal. Its message names the file or object, the cause and the way out."""
+
+
+class Cancelled(AnimatorError):
+    """The user stopped the work."""
+
+
+@dataclass
+class Report:
+    """What one job has to tell the user."""
+
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    on_progress: Callable[[float, str], None] | None = None
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+    def progress(self, share: float, doing: str) -> None:
+        """Say that `share` (0 to 1) of the job is done. The listener may raise Cancelled."""
+        if self.on_progress:
+            self.on_progress(share, doing)

@@ -1,0 +1,1 @@
+"""The Animator node tree, and compiling it to a Graph. Private."""

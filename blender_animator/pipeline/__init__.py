@@ -1,0 +1,1 @@
+"""Whole jobs: import, bake, export, the sample. Private."""

@@ -1,0 +1,1 @@
+"""GPU resources, playback and the viewport's draw handler. Private."""

@@ -1,0 +1,1 @@
+"""Culling, packing, and what each shader binds. Private."""

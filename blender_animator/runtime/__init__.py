@@ -1,0 +1,1 @@
+"""Steps any number of animators at once, without Blender."""

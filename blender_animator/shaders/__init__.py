@@ -1,0 +1,1 @@
+"""GLSL and HLSL sources. Private."""
