@@ -1,0 +1,1 @@
+"""Tests mirror the package; `support` holds their helpers."""

@@ -1,0 +1,71 @@
+"""Fixtures for every test. Blender is imported only by the tests that ask for it."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import blender_animator
+from tests.support.shared import shared_folder
+
+_PATIENT = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow, HealthCheck.function_scoped_fixture]}
+settings.register_profile("seeded", derandomize=True, database=None, max_examples=50, **_PATIENT)
+settings.register_profile("explore", max_examples=2000, **_PATIENT)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+_MARKER_OF_FIXTURE = {"addon": "blender", "shared": "shared", "window": "window"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark tests by the fixtures they use, so that `-m "not window"` and the like need no upkeep."""
+    for item in items:
+        for fixture, marker in _MARKER_OF_FIXTURE.items():
+            if fixture in item.fixturenames:
+                item.add_marker(marker)
+
+
+@pytest.fixture(scope="session")
+def addon():
+    """The real bpy module with the add-on registered. For fixtures that outlive one test."""
+    import bpy
+
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.context.preferences.filepaths.save_version = 0
+    blender_animator.register()
+    yield bpy
+    blender_animator.unregister()
+
+
+@pytest.fixture
+def blender(addon):
+    """The real bpy module with the add-on registered and an empty factory scene."""
+    addon.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return addon
+
+
+@pytest.fixture(scope="session")
+def _gpu_started(addon):
+    import gpu
+
+    if hasattr(gpu, "init"):
+        gpu.init()
+    else:  # before Blender 5.2 only a render makes a context
+        addon.ops.wm.read_homefile(use_factory_startup=True)
+        render = addon.context.scene.render
+        render.engine = "BLENDER_WORKBENCH"
+        render.resolution_x = render.resolution_y = 8
+        addon.ops.render.render()
+    return gpu
+
+
+@pytest.fixture
+def gpu_ready(_gpu_started, blender):
+    """Blender's gpu module, able to draw without a window. Includes `blender`."""
+    return _gpu_started
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of sample data beside the checkout. Skips where it is absent."""
+    return shared_folder()
