@@ -6,7 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import blender_animator
+from devtools.extension import build_zip
 from tests.support.shared import shared_folder
+from tests.support.window import run_scenario
 
 _PATIENT = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow, HealthCheck.function_scoped_fixture]}
 settings.register_profile("seeded", derandomize=True, database=None, max_examples=50, **_PATIENT)
@@ -69,3 +71,20 @@ def gpu_ready(_gpu_started, blender):
 def shared():
     """The folder of sample data beside the checkout. Skips where it is absent."""
     return shared_folder()
+
+
+@pytest.fixture(scope="session")
+def extension_zip(tmp_path_factory):
+    """The zip that users install, built from the working tree."""
+    return build_zip(tmp_path_factory.mktemp("zip"))
+
+
+@pytest.fixture(scope="session")
+def window(extension_zip, tmp_path_factory):
+    """`window("module:function", **arguments)` runs a scenario of tests/window in a new Blender window."""
+
+    def run(scenario, *, size=(1280, 800), timeout=240, **arguments):
+        folder = tmp_path_factory.mktemp("window")
+        return run_scenario(scenario, arguments, package=extension_zip, folder=folder, size=size, timeout=timeout)
+
+    return run
