@@ -1,0 +1,52 @@
+"""Parses the command line, runs one command and turns a refusal into a message."""
+
+import argparse
+import importlib.util
+import io
+import sys
+from collections.abc import Sequence
+
+from ..model._errors import AnimatorError, Report
+
+# Each is a module `_<name>` with SUMMARY, add_arguments(parser) and run(arguments, report).
+_COMMANDS: tuple[str, ...] = ("demo", "export", "import", "inspect", "preview", "simulate", "drive", "batch")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns the exit code: 0 on success, warnings included, and 1 on a refusal."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a Windows pipe can't encode every bone name
+    arguments = _parser().parse_args(argv)
+    report = Report()
+    try:
+        arguments.run(arguments, report)
+    except (AnimatorError, OSError) as refusal:
+        _tell(report)
+        print(f"error: {refusal}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return 130
+    _tell(report)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="blender-animator", description="From a Blender rig to a game.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in _COMMANDS:
+        if not importlib.util.find_spec(f"._{name}", __package__):
+            continue
+        module = importlib.import_module(f"._{name}", __package__)
+        command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _tell(report: Report) -> None:
+    for note in report.notes:
+        print(note, file=sys.stderr)
+    for warning in report.warnings:
+        print(f"warning: {warning}", file=sys.stderr)

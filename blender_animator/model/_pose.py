@@ -1,0 +1,90 @@
+"""Transforms split into parts that blend well."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _quaternions as quaternions
+from ._arrays import Floats
+
+_SQUARE_ENOUGH = 2e-6  # cosine between axes; Blender's single-precision matrices are no squarer than this
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """Any array of affine transforms, each translation x rotation x stretch on column vectors.
+
+    The stretch is symmetric. It is a plain scale on its diagonal unless the transform shears.
+    """
+
+    translation: Floats  # (..., 3) metres
+    rotation: Floats  # (..., 4) x y z w
+    stretch: Floats  # (..., 3, 3)
+
+    @classmethod
+    def identity(cls, *shape: int) -> "Pose":
+        return cls.scaled(np.zeros((*shape, 3)), np.tile(quaternions.IDENTITY, (*shape, 1)), np.ones((*shape, 3)))
+
+    @classmethod
+    def scaled(cls, translation: Floats, rotation: Floats, scale: Floats) -> "Pose":
+        return cls(translation, rotation, scale[..., None] * np.eye(3, dtype=scale.dtype))
+
+    @classmethod
+    def from_matrices(cls, matrices: Floats) -> "Pose":
+        """Split finite (..., 4, 4) matrices, also mirrored, sheared and collapsed ones."""
+        linear = matrices[..., :3, :3].reshape(-1, 3, 3).astype(float)
+        scale = np.sqrt(np.einsum("nij,nij->nj", linear, linear))
+        rotation = linear / np.maximum(scale, 1e-300)[:, None]
+        x, y, z = rotation.transpose(2, 0, 1)
+        mirrored = np.einsum("ni,ni->n", np.cross(x, y), z) < 0
+        cosines = [np.abs(np.einsum("ni,ni->n", a, b)) for a, b in ((x, y), (y, z), (z, x))]
+        general = (np.maximum.reduce(cosines) > _SQUARE_ENOUGH) | (scale < 1e-100).any(axis=1)
+        # Mirroring through the origin keeps the stretch symmetric and favours no axis, so keys don't jump.
+        rotation[mirrored] *= -1
+        scale[mirrored] *= -1
+        stretch = scale[..., None] * np.eye(3)
+        if general.any():
+            rotation[general], stretch[general] = _polar(linear[general])
+        shape = matrices.shape[:-2]
+        return cls(
+            matrices[..., :3, 3].astype(float),
+            quaternions.from_matrix(rotation).reshape(*shape, 4),
+            stretch.reshape(*shape, 3, 3),
+        )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.translation.shape[:-1]
+
+    def __getitem__(self, index: Any) -> "Pose":
+        """Index the leading axes; an ellipsis would reach the wrong ones."""
+        return Pose(self.translation[index], self.rotation[index], self.stretch[index])
+
+    def matrices(self) -> Floats:
+        """Shape (..., 4, 4)."""
+        matrices = np.zeros((*self.shape, 4, 4), self.translation.dtype)
+        matrices[..., :3, :3] = quaternions.to_matrix(self.rotation) @ self.stretch
+        matrices[..., :3, 3] = self.translation
+        matrices[..., 3, 3] = 1
+        return matrices
+
+    def blend(self, other: "Pose", share: Floats) -> "Pose":
+        """Move toward `other` by `share`, which broadcasts against `shape`."""
+        share = share[..., None]
+        return Pose(
+            self.translation + (other.translation - self.translation) * share,
+            quaternions.nlerp(self.rotation, other.rotation, share),
+            self.stretch + (other.stretch - self.stretch) * share[..., None],
+        )
+
+
+def _polar(linear: Floats) -> tuple[Floats, Floats]:
+    """Proper rotations and symmetric stretches, shape (count, 3, 3) each."""
+    left, values, right = np.linalg.svd(linear)
+    flipped = np.linalg.det(left @ right) < 0
+    collapsed = values[:, 2] <= 1e-12 * values[:, 0]
+    # A collapsed axis has no handedness, so turning it alone is free and avoids a needless half turn.
+    signs = np.where(flipped[:, None] & (~collapsed[:, None] | (np.arange(3) == 2)), -1.0, 1.0)
+    stretch = right.transpose(0, 2, 1) * (values * signs)[:, None] @ right
+    return left * signs[:, None] @ right, stretch
