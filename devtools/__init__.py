@@ -1,4 +1,9 @@
-"""What `dev.py` does. Standard library only, because it runs before anything is installed."""
+"""What `dev.py` does. Standard library only, because it runs before anything is installed.
+
+This module, `debian` and `environment` also load on a Python that is too old, to be able to say so.
+"""
+
+from __future__ import annotations
 
 import shlex
 import subprocess
@@ -11,8 +16,11 @@ class SetupError(Exception):
     """Something the developer has to do; shown without a traceback."""
 
 
-def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
-    """Show a command and run it in the checkout. Raises CalledProcessError if it fails."""
+def run(*command: str | Path, check: bool = True) -> int:
+    """Show a command, run it in the checkout and return its exit code."""
     words = [str(word) for word in command]
     print("+", shlex.join(words), flush=True)
-    subprocess.run(words, cwd=ROOT, env=env, check=True)
+    code = subprocess.call(words, cwd=ROOT)
+    if code and check:
+        raise SetupError(f"Set-up stopped, because this failed (see above): {shlex.join(words)}")
+    return code

@@ -1,5 +1,7 @@
 """System packages, on Debian and its relatives. Elsewhere these functions do nothing."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import subprocess

@@ -58,7 +58,6 @@ def _make_launcher() -> None:
     folders = ":".join(map(str, (lib, lib / "blas", lib / "lapack", lib / "pulseaudio", usr / "lib")))
     loader = next(lib.glob("ld-linux*"))
     for program in ("/usr/bin/blender", "/usr/bin/python3.13"):
-        debian.as_root("chroot", _DEBIAN_13, "patchelf", "--force-rpath", "--set-rpath", folders, program)
         debian.as_root("chroot", _DEBIAN_13, "patchelf", "--set-interpreter", loader, program)
     _LAUNCHER.write_text(
         "#!/bin/sh\n"
