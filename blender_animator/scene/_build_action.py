@@ -1,0 +1,125 @@
+"""A clip as a Blender action."""
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..model import _quaternions as quaternions
+from ..model._arrays import Bools, Floats
+from ..model._clip import Clip
+from ..model._pose import Pose
+from ..model._skeleton import Skeleton, invert
+from . import _marks as marks
+from ._build_armature import bones_for, nearest_ancestor
+from ._build_keys import write_keys
+from ._build_shear import add_helpers, helpers_of, split_shear
+from ._rigs import actions_of
+from ._versions import fcurves_of
+
+FIRST_FRAME = 1
+_SHEAR = 1e-5  # less than this, as a share of the scale, is rounding in the file
+
+
+def build_action(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats | None = None) -> bpy.types.Action:
+    """An action that deforms the rig as `clip` does `skeleton`. It has a fake user and is not assigned.
+
+    Bones pair up by name, and either side may have more. `to_model` (4, 4) takes the armature's space to the
+    skeleton's, and is the rig's world matrix unless given.
+    """
+    to_model = np.array(rig.matrix_world, float) if to_model is None else to_model
+    names, bases = _bases(rig, skeleton, clip, to_model)
+    pose, sheared = _unsheared(bases)
+    poses = {name: pose[:, column] for column, name in enumerate(names)}
+
+    lacking = [name for name, shears in zip(names, sheared, strict=True) if shears and not helpers_of(rig.data.bones[name])]
+    if lacking and not (rig.data.library or rig.data.override_library):
+        _rest_in_other_actions(rig, add_helpers(rig, lacking))
+    for column, name in enumerate(names):
+        if helpers := helpers_of(rig.data.bones[name]):
+            still = Pose.identity(clip.frames)
+            parts = split_shear(bases[:, column]) if sheared[column] else (still, still, poses[name])
+            poses.update(zip([*helpers, name], parts, strict=True))
+
+    action = bpy.data.actions.new(clip.name)
+    action.use_fake_user = True
+    marks.keep_name(action, clip.name)
+    action[marks.RATE] = float(clip.rate)
+    step = scene_rate() / clip.rate
+    write_keys(action, rig, FIRST_FRAME + np.arange(clip.frames) * (1.0 if abs(step - 1) < 1e-6 else step), poses)
+    return action
+
+
+def scene_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base
+
+
+def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats) -> tuple[list[str], Floats]:
+    """The bones to key, and their `matrix_basis`, shape (frames, bones, 4, 4)."""
+    bones = {index: bone for index, bone in enumerate(bones_for(rig, skeleton)) if bone}
+    places = {bone.name: index for index, bone in bones.items()}
+    indices = np.array(list(bones), int)
+    parents = np.array([nearest_ancestor(bone, places) for bone in bones.values()], int)
+    rest = to_model @ np.array([bone.matrix_local for bone in bones.values()], float).reshape(-1, 4, 4)
+
+    # Index -1, for no parent, reaches the identity at the end.
+    bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
+    local = clip.keys.matrices().astype(float, copy=False)
+    relative = local[:, indices]
+    reparented = parents != skeleton.parents[indices]
+    unusual = [column for column, bone in enumerate(bones.values()) if not _inherits_plainly(bone)]
+    if reparented.any() or unusual:
+        model = np.concatenate([skeleton.to_model(local), np.broadcast_to(np.eye(4), (clip.frames, 1, 4, 4))], axis=1)
+        relative[:, reparented] = invert(model[:, parents[reparented]]) @ model[:, indices[reparented]]
+    bases = (invert(rest) @ bind[parents]) @ relative @ (skeleton.inverse_bind[indices] @ rest)
+
+    for column in unusual:
+        pair = [indices[column], parents[column]]
+        moved = invert(to_model) @ model[:, pair] @ invert(bind[pair]) @ to_model
+        bases[:, column] = _unusual_basis(bones[pair[0]], moved[:, 0], moved[:, 1])
+    return list(places), bases
+
+
+def _inherits_plainly(bone: bpy.types.Bone) -> bool:
+    return bone.use_local_location and (not bone.parent or (bone.use_inherit_rotation and bone.inherit_scale == "FULL"))
+
+
+def _unusual_basis(bone: bpy.types.Bone, moved: Floats, parent_moved: Floats) -> Floats:
+    """Let Blender undo its own inheritance. Both motions are from rest, in the armature's space, shape (frames, 4, 4)."""
+    rest, parent_rest = bone.matrix_local, bone.parent.matrix_local if bone.parent else Matrix()
+    return np.array(
+        [
+            bone.convert_local_to_pose(
+                Matrix(own) @ rest, rest, parent_matrix=Matrix(above) @ parent_rest, parent_matrix_local=parent_rest, invert=True
+            )
+            for own, above in zip(moved.tolist(), parent_moved.tolist(), strict=True)
+        ]
+    )
+
+
+def _unsheared(bases: Floats) -> tuple[Pose, Bools]:
+    """The nearest poses that Blender's channels hold, and the bones for which that is not near enough."""
+    pose = Pose.from_matrices(bases)
+    scale = np.einsum("...ii->...i", pose.stretch)
+    diagonal = Pose.scaled(pose.translation, pose.rotation, scale)
+    error = np.abs(pose.stretch - diagonal.stretch).max(axis=(-2, -1))
+    sheared = (error > _SHEAR * np.abs(scale).max(axis=-1)).any(axis=0)
+    return _steady_while_collapsed(diagonal), sheared
+
+
+def _steady_while_collapsed(pose: Pose) -> Pose:
+    """A bone scaled to nothing has no rotation of its own. Give it its neighbour's, or it would spin as it shrinks."""
+    collapsed = ~pose.stretch.any(axis=(-2, -1))
+    if not collapsed.any():
+        return pose
+    frames = np.arange(len(collapsed))[:, None]
+    shown = np.maximum.accumulate(np.where(collapsed, collapsed.argmin(axis=0), frames), axis=0)
+    rotation = np.take_along_axis(pose.rotation, shown[..., None], axis=0)
+    return Pose(pose.translation, quaternions.normalized(rotation), pose.stretch)
+
+
+def _rest_in_other_actions(rig: bpy.types.Object, helpers: list[str]) -> None:
+    """Without keys, new helpers would keep their last pose when the user goes back to an older action."""
+    for action in actions_of(rig):
+        if not action.library and fcurves_of(action, rig):
+            write_keys(action, rig, np.array(action.frame_range), dict.fromkeys(helpers, Pose.identity(2)))
