@@ -20,7 +20,9 @@ FIRST_FRAME = 1
 _SHEAR = 1e-5  # less than this, as a share of the scale, is rounding in the file
 
 
-def build_action(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats | None = None) -> bpy.types.Action:
+def build_action(
+    rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats | None = None
+) -> bpy.types.Action:
     """An action that deforms the rig as `clip` does `skeleton`. It has a fake user and is not assigned.
 
     Bones pair up by name, and either side may have more. `to_model` (4, 4) takes the armature's space to the
@@ -31,7 +33,9 @@ def build_action(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model
     pose, sheared = _unsheared(bases)
     poses = {name: pose[:, column] for column, name in enumerate(names)}
 
-    lacking = [name for name, shears in zip(names, sheared, strict=True) if shears and not helpers_of(rig.data.bones[name])]
+    lacking = [
+        name for name, shears in zip(names, sheared, strict=True) if shears and not helpers_of(rig.data.bones[name])
+    ]
     if lacking and not (rig.data.library or rig.data.override_library):
         _rest_in_other_actions(rig, add_helpers(rig, lacking))
     for column, name in enumerate(names):
@@ -90,7 +94,11 @@ def _unusual_basis(bone: bpy.types.Bone, moved: Floats, parent_moved: Floats) ->
     return np.array(
         [
             bone.convert_local_to_pose(
-                Matrix(own) @ rest, rest, parent_matrix=Matrix(above) @ parent_rest, parent_matrix_local=parent_rest, invert=True
+                Matrix(own) @ rest,
+                rest,
+                parent_matrix=Matrix(above) @ parent_rest,
+                parent_matrix_local=parent_rest,
+                invert=True,
             )
             for own, above in zip(moved.tolist(), parent_moved.tolist(), strict=True)
         ]

@@ -23,7 +23,9 @@ from ._settings import set_clip_order
 from ._versions import assign_action
 
 
-def build_character(character: Character, report: Report, fold_pivots: bool = False, weld: bool = True) -> bpy.types.Object:
+def build_character(
+    character: Character, report: Report, fold_pivots: bool = False, weld: bool = True
+) -> bpy.types.Object:
     """Returns the armature, playing its first clip, or the root of a static model. The graph is not built."""
     character = replace(character, meshes=tuple(mesh for mesh in character.meshes if len(mesh.triangles)))
     materials = _materials(character, report)

@@ -29,7 +29,9 @@ def fill_material(target: bpy.types.Material, material: Material, report: Report
     shader, output = tree.nodes.new("ShaderNodeBsdfPrincipled"), tree.nodes.new("ShaderNodeOutputMaterial")
     output.location = (300, 0)
     tree.links.new(shader.outputs[0], output.inputs[0])
-    target[marks.COLORS] = [float(x) for x in (*material.ambient, *material.diffuse, *material.specular, *material.emissive)]
+    target[marks.COLORS] = [
+        float(x) for x in (*material.ambient, *material.diffuse, *material.specular, *material.emissive)
+    ]
     target.diffuse_color = _linear(material.diffuse)
 
     inputs = shader.inputs
@@ -84,7 +86,9 @@ def _load(image: Image, is_data: bool, report: Report) -> bpy.types.Image | None
     """The image is packed, so the .blend survives a move, and an export over the files it came from."""
     if not image.data:
         if not any(image.name in warning for warning in report.warnings):
-            report.warn(f"The texture '{image.name}' was not found. Put it beside the material file and import that again.")
+            report.warn(
+                f"The texture '{image.name}' was not found. Put it beside the material file and import that again."
+            )
         return None
     digest = hashlib.sha256(image.data).hexdigest()
     for known in bpy.data.images:
@@ -98,6 +102,8 @@ def _load(image: Image, is_data: bool, report: Report) -> bpy.types.Image | None
         made.colorspace_settings.is_data = True
     if not made.size[0]:
         bpy.data.images.remove(made)
-        report.warn(f"Blender can't read the texture '{image.name}'. Save it as PNG and import the material file again.")
+        report.warn(
+            f"Blender can't read the texture '{image.name}'. Save it as PNG and import the material file again."
+        )
         return None
     return made

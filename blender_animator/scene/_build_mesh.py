@@ -39,7 +39,8 @@ def build_mesh(
 ) -> bpy.types.Object:
     """One object from parts that share a space. `groups` names the vertex group of each joint that has weights."""
     positions, normals, uvs, joints, weights = (
-        np.concatenate([getattr(part, field) for part in parts]) for field in ("positions", "normals", "uvs", "joints", "weights")
+        np.concatenate([getattr(part, field) for part in parts])
+        for field in ("positions", "normals", "uvs", "joints", "weights")
     )
     starts = np.cumsum([0, *(len(part.positions) for part in parts)])
     corners = np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)])
@@ -115,5 +116,7 @@ def _set_weights(target: bpy.types.Object, joints: Ints, weights: Floats, groups
     starts = np.flatnonzero(np.r_[True, (np.diff(joints) != 0) | (np.diff(weights) != 0)])
     made = {joint: target.vertex_groups.new(name=groups[joint]) for joint in np.unique(joints).tolist()}
     listed, ends = vertices.tolist(), [*starts[1:].tolist(), len(vertices)]
-    for start, end, joint, weight in zip(starts.tolist(), ends, joints[starts].tolist(), weights[starts].tolist(), strict=True):
+    for start, end, joint, weight in zip(
+        starts.tolist(), ends, joints[starts].tolist(), weights[starts].tolist(), strict=True
+    ):
         made[joint].add(listed[start:end], weight, "ADD")
