@@ -1,0 +1,119 @@
+"""Everything that differs between the versions of Blender we run on."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Action, AnimData, FCurve, Object
+
+HAS_SLOTS = bpy.app.version >= (4, 4)
+
+# For DIR_PATH and FILE_PATH properties: from 4.5 a path that starts with // is an error unless it is declared.
+RELATIVE_PATH_OPTIONS: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.?(.*)', re.DOTALL)
+
+
+def split_bone_path(path: str) -> tuple[str | None, str]:
+    """The bone that a curve's data path is about, if any, and the rest of the path."""
+    match = _BONE_PATH.fullmatch(path)
+    return (bpy.utils.unescape_identifier(match[1]), match[2]) if match else (None, path)
+
+
+def keyed_bones(channels: Any) -> Iterator[str]:
+    """A name for each curve of a bone. `channels` is what `channels_of` gives."""
+    return (bone for curve in channels.fcurves if (bone := split_bone_path(curve.data_path)[0]) is not None)
+
+
+def all_channels(action: Action) -> list[Any]:
+    """The action's sets of curves, each with `fcurves` and `groups`: one a slot, or the action itself before slots."""
+    if not HAS_SLOTS:
+        return [action]
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]  # type: ignore[attr-defined]
+
+
+def slot_names(rig: Object, channels: Any) -> bool:
+    """Whether the channels' slot was made for the rig or is in use by it."""
+    return HAS_SLOTS and (channels.slot.identifier == f"OB{rig.name}" or rig in channels.slot.users())
+
+
+def channels_of(action: Action, rig: Object) -> Any | None:
+    """The action's curves for the rig: the slot chosen in its clips, else one that keys its bones, its own first."""
+    if not HAS_SLOTS:
+        return action
+    bags = [bag for bag in all_channels(action) if bag.slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    if len(bags) <= 1:
+        return next(iter(bags), None)
+    settings = getattr(rig, "blender_animator", None)
+    chosen = next((clip.slot for clip in settings.clips if clip.action == action), "") if settings else ""
+    own = [bag for bag in bags if slot_names(rig, bag)]
+    bones = set(rig.pose.bones.keys()) if rig.pose else set()
+    named = [bag for bag in bags if bag.slot.identifier == chosen]
+    keying = (bag for bag in own + bags if not bones.isdisjoint(keyed_bones(bag)))
+    return next(iter(named), None) or next(keying, None) or next(iter(own), None)
+
+
+def fcurves_of(action: Action, rig: Object) -> list[FCurve]:
+    channels = channels_of(action, rig)
+    return list(channels.fcurves) if channels else []
+
+
+def playing_fcurves(data: AnimData | None) -> list[FCurve]:
+    """The curves of the active action and of the NLA strips that aren't muted."""
+    if data is None:
+        return []
+    tracks = [track for track in data.nla_tracks if not track.mute] if data.use_nla else []
+    players: list[Any] = [data, *(strip for track in tracks for strip in track.strips)]
+    return [
+        curve
+        for player in players
+        if player.action
+        for channels in all_channels(player.action)
+        if not HAS_SLOTS or channels.slot == player.action_slot
+        for curve in channels.fcurves
+    ]
+
+
+def ensure_channels(action: Action, rig: Object) -> Any:
+    """Like `channels_of`, adding a slot for the rig if there is none."""
+    channels = channels_of(action, rig)
+    if channels is not None:
+        return channels
+    slot = action.slots.get(f"OB{rig.name}") or action.slots.new("OBJECT", rig.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip: Any = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
+
+
+def new_fcurve(action: Action, rig: Object, path: str, index: int = 0, group: str = "") -> FCurve:
+    channels = ensure_channels(action, rig)
+    curve = channels.fcurves.new(path, index=index)
+    if group:
+        curve.group = channels.groups.get(group) or channels.groups.new(group)
+    return curve
+
+
+def assign_action(rig: Object, action: Action | None) -> None:
+    """Make it the rig's active action, through the rig's slot."""
+    data = rig.animation_data or rig.animation_data_create()
+    channels = channels_of(action, rig) if action else None
+    data.action = action
+    if HAS_SLOTS and channels:
+        data.action_slot = channels.slot
+
+
+def assignment_of(data: AnimData) -> list[tuple[str, Any]]:
+    """The attributes that say which action is active, in the order in which to set them again."""
+    slotted = ["action_slot"] * bool(data.action) + ["last_slot_identifier"] if HAS_SLOTS else []
+    return [(name, getattr(data, name)) for name in ("action", *slotted)]
+
+
+def import_fbx(path: Path, **options: Any) -> None:
+    """Load an FBX file with Blender's own importer. `options` are those of `import_scene.fbx`."""
+    if bpy.app.version[:2] == (5, 0):  # the Python importer of 5.0 fails on files with lamps
+        known = bpy.ops.wm.fbx_import.get_rna_type().properties.keys()  # type: ignore[attr-defined]
+        bpy.ops.wm.fbx_import(filepath=str(path), **{name: options[name] for name in options if name in known})
+    else:
+        bpy.ops.import_scene.fbx(filepath=str(path), **options)
