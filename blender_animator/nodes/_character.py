@@ -1,0 +1,32 @@
+"""A rig with everything that animates it."""
+
+from dataclasses import replace
+
+import bpy
+
+from ..model._character import Character
+from ..model._errors import Report
+from ..model._graph import ClipMotion, Graph, clip_motions, graph_of_clips
+from ..scene._character import read_character
+from ..scene._rigs import actions_of, clip_name
+from ._clips import marker_events
+from ._compile import compile_graph
+from ._lookup import graph_of
+
+
+def read_animated(rig: bpy.types.Object, report: Report) -> Character:
+    """The rig's skeleton, meshes and clips, with its graph and its locomotion."""
+    character = read_character(rig, report)
+    return replace(character, graph=read_graph(rig, character))
+
+
+def read_graph(rig: bpy.types.Object, character: Character) -> Graph | None:
+    """The rig's graph for `character`. A rig without one gets a state for each clip if its actions have events."""
+    if tree := graph_of(rig):
+        return compile_graph(tree, rig, set(character.skeleton.names))
+    events = {clip_name(action): tuple(marker_events(action)) for action in actions_of(rig)}
+    plain = graph_of_clips([clip.name for clip in character.clips])
+    states = tuple(replace(it, motion=ClipMotion(it.name, events.get(it.name, ()))) for it in plain.layers[0].states)
+    if not any(motion.events for state in states for motion in clip_motions(state.motion)):
+        return None
+    return replace(plain, layers=(replace(plain.layers[0], states=states),))
