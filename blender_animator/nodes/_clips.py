@@ -29,9 +29,10 @@ def marker_events(action: bpy.types.Action) -> list[Event]:
     return [Event((marker.frame - first) / ((last - first) or 1), marker.name.strip()) for marker in markers]
 
 
-def _frame_range(event: "AnimatorEvent") -> tuple[float, float]:
-    clip = event.id_data.path_resolve(event.path_from_id().rpartition(".")[0])
-    first, last = clip.action.frame_range if clip.action else (0, 1)
+def _frame_range(event: Any) -> tuple[float, float]:
+    clips = (clip for state in states_of(event.id_data) for clip in state.clips())
+    action = next((clip.action for clip in clips if event in clip.events.values()), None)
+    first, last = action.frame_range if action else (0, 1)
     return first, max(last, first + 1)
 
 

@@ -130,7 +130,7 @@ def add_layer(root: AnimatorTree, name: str) -> AnimatorLayer:
 
 
 def own_tree(root: AnimatorTree, layer: AnimatorLayer) -> AnimatorTree:
-    """The tree to edit for `layer`. A copy of a graph shares its layers' trees with the original until this is asked."""
+    """The tree to edit for `layer`. A copied graph shares its layers' trees with the original until then."""
     if layer == root.layers[0]:
         return root
     if not layer.tree:
