@@ -9,7 +9,7 @@
 #endif
 
 struct ClipPlayback {
-    int clip; // the texture's layer, or -1 for none
+    int clipIndex; // the texture's layer, or -1 for none
     uint frame;
     uint nextFrame;
     float ratio; // of the way from frame to nextFrame
@@ -60,14 +60,14 @@ mat4 boneAtFrame(int bone, uint frame, int layer) {
 }
 
 mat4 boneInClip(int bone, ClipPlayback playback) {
-    return boneAtFrame(bone, playback.frame, playback.clip) * (1.0 - playback.ratio)
-         + boneAtFrame(bone, playback.nextFrame, playback.clip) * playback.ratio;
+    return boneAtFrame(bone, playback.frame, playback.clipIndex) * (1.0 - playback.ratio)
+         + boneAtFrame(bone, playback.nextFrame, playback.clipIndex) * playback.ratio;
 }
 
 // Bind pose to posed model space.
 mat4 boneMatrix(int bone, AnimationRecord record) {
     mat4 posed = boneInClip(bone, record.current);
-    if (record.next.clip >= 0)
+    if (record.next.clipIndex >= 0)
         posed = posed * (1.0 - record.blendRatio) + boneInClip(bone, record.next) * record.blendRatio;
     return posed;
 }

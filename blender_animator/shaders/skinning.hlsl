@@ -9,7 +9,7 @@
 
 struct ClipPlayback
 {
-    int clip; // the texture's layer, or -1 for none
+    int clipIndex; // the texture's layer, or -1 for none
     uint frame;
     uint nextFrame;
     float ratio; // of the way from frame to nextFrame
@@ -56,15 +56,15 @@ float4x4 BoneAtFrame(int bone, uint frame, int layer)
 
 float4x4 BoneInClip(int bone, ClipPlayback playback)
 {
-    return BoneAtFrame(bone, playback.frame, playback.clip) * (1.0 - playback.ratio)
-         + BoneAtFrame(bone, playback.nextFrame, playback.clip) * playback.ratio;
+    return BoneAtFrame(bone, playback.frame, playback.clipIndex) * (1.0 - playback.ratio)
+         + BoneAtFrame(bone, playback.nextFrame, playback.clipIndex) * playback.ratio;
 }
 
 // Bind pose to posed model space. For an attached object, multiply the bone's bind matrix by this.
 float4x4 BoneMatrix(int bone, AnimationRecord record)
 {
     float4x4 posed = BoneInClip(bone, record.current);
-    if (record.next.clip >= 0)
+    if (record.next.clipIndex >= 0)
         posed = posed * (1.0 - record.blendRatio) + BoneInClip(bone, record.next) * record.blendRatio;
     return posed;
 }
