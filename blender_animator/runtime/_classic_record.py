@@ -1,0 +1,51 @@
+"""The 80 bytes that the classic shader reads for each instance."""
+
+import numpy as np
+
+from ..model._arrays import Bools, Floats, Ints
+from ..model._clip import split_frames
+from ._playable import Playable
+from ._stepper import Stepper
+
+_SIDE = np.dtype(
+    [
+        *(("clip", "<i4"), ("frame", "<u4"), ("next_frame", "<u4"), ("ratio", "<f4")),
+        *(("time", "<f4"), ("speed", "<f4"), ("active", "<i4"), ("padding", "<f4")),
+    ]
+)
+RECORD = np.dtype(
+    [
+        *(("blend_duration", "<f4"), ("blend_ratio", "<f4"), ("blend_time", "<f4"), ("padding", "<f4")),
+        *(("current", _SIDE), ("next", _SIDE)),
+    ]
+)
+
+
+def classic_records(stepper: Stepper) -> np.ndarray:
+    """The base layer, shape (instances,). Each side of a blend gives its heaviest sample."""
+    mix, now, everyone = stepper.machines[0].mix, stepper.clock, np.arange(len(stepper.clock))
+    layer = stepper.samples().layers[0]
+    split = layer.clips.shape[1] - len(mix.current.clips)
+    blending = (mix.fading | mix.frozen) & (split > 0)
+    # At a blend's very start the target's samples weigh nothing yet.
+    target = split + mix.current.weights.argmax(axis=0)
+    source = np.where(blending, layer.weights[:, : max(split, 1)].argmax(axis=1), target)
+    speed = mix.current.speeds(everyone, mix.current.state)
+    source_speed = np.where(blending, mix.previous.speeds(everyone, mix.previous.state) * mix.fading, speed)
+    records = np.zeros(len(now), RECORD)
+    records["blend_duration"] = np.where(blending, mix.blend_seconds, 0)
+    records["blend_ratio"] = mix.share(everyone, now) * blending
+    records["blend_time"] = records["blend_ratio"] * records["blend_duration"]
+    for side, slots, speeds, active in (("current", source, source_speed, True), ("next", target, speed, blending)):
+        clips, seconds = layer.clips[everyone, slots], layer.seconds[everyone, slots]
+        _fill(records[side], stepper.playable, clips, seconds, speeds, np.broadcast_to(active, len(now)))
+    return records
+
+
+def _fill(side: np.ndarray, playable: Playable, clips: Ints, seconds: Floats, speeds: Floats, active: Bools) -> None:
+    rates = playable.bake.rates[clips]
+    frame, ratio = split_frames(seconds * rates, playable.bake.frames[clips])
+    active = active & (clips < len(playable.character.clips))  # the rest pose is in no exported texture
+    side["clip"], side["active"] = np.where(active, clips, -1), active
+    side["frame"], side["next_frame"], side["ratio"] = frame * active, (frame + 1) * active, ratio * active
+    side["time"], side["speed"] = ratio / (rates * np.where(speeds > 0, speeds, 1)) * active, speeds * active
