@@ -13,6 +13,7 @@ _WITH_BLENDER = ("scene", "nodes", "preview", "editor", "pipeline", "operators",
 _ON_DEMAND = ("cli", "__init__", "__main__")  # may reach Blender, but only inside a function
 _RANK = {name: rank for rank, name in enumerate((*_WITHOUT_BLENDER, *_WITH_BLENDER, *_ON_DEMAND))}
 _RANK["panels"] = _RANK["operators"]
+_RANK["__init__"] = _RANK["cli"]
 _BLENDER_MODULES = {
     *("addon_utils", "bl_math", "bl_operators", "bl_ui", "blf", "bmesh", "bpy", "bpy_extras", "gpu", "gpu_extras"),
     *("idprop", "imbuf", "mathutils", "nodeitems_utils", "rna_prop_ui"),

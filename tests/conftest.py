@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import blender_animator
 from devtools.extension import build_zip
+from tests.support import command
 from tests.support.shared import shared_folder
 from tests.support.window import run_scenario
 
@@ -15,7 +16,7 @@ settings.register_profile("seeded", derandomize=True, database=None, max_example
 settings.register_profile("explore", max_examples=2000, **_PATIENT)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
-_MARKER_OF_FIXTURE = {"addon": "blender", "shared": "shared", "window": "window"}
+_MARKER_OF_FIXTURE = {"addon": "blender", "demo_out": "blender", "shared": "shared", "window": "window"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -88,3 +89,18 @@ def window(extension_zip, tmp_path_factory):
         return run_scenario(scenario, arguments, package=extension_zip, folder=folder, size=size, timeout=timeout)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_out(tmp_path_factory):
+    """The folder that `blender-animator demo` fills. Shared by all tests: copy it to change it."""
+    out = tmp_path_factory.mktemp("demo") / "out"
+    command.blender_animator("demo", "--out", out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def demo_model(demo_out):
+    """The sample character's exported folder."""
+    (model,) = (demo_out / "Models").iterdir()
+    return model
