@@ -1,0 +1,65 @@
+"""File names that every engine and Windows can open, and names that differ from one another."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from ._files import folded
+
+MAX_STEM = 64  # leaves room for the game's folders in the 260 characters of a Windows path
+
+_ILLEGAL = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff\ufffe\uffff]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(?= *(?:\.|$))", re.IGNORECASE)
+_SYLLABLE = re.compile(r"(?:HANGUL SYLLABLE|(?:HIRAGANA|KATAKANA) LETTER(?: SMALL)?) ([A-Z]+)")
+
+
+def safe_stem(name: str, ascii_only: bool = True) -> str:
+    """A file name without its extension, as near to `name` as is legal. Korean and kana are romanised."""
+    stem = _ILLEGAL.sub("_", name)
+    if ascii_only and not stem.isascii():
+        stem = _ILLEGAL.sub("_", "".join(map(_in_ascii, unicodedata.normalize("NFKC", stem))))
+    stem = stem.lstrip(". ")[: MAX_STEM if ascii_only else MAX_STEM - 8].rstrip(". ") or "_"
+    device = _DEVICE.match(stem)
+    return f"{device[1]}_{stem[device.end() :]}"[:MAX_STEM].rstrip(". ") if device else stem
+
+
+def is_named_after(stem: str, name: str) -> bool:
+    """Whether an export could have given this file name to something called `name`."""
+    stems = {folded(stem), folded(re.sub(r"_\d+$", "", stem))}
+    return bool(name) and not stems.isdisjoint(folded(safe_stem(name, ascii_only)) for ascii_only in (True, False))
+
+
+def distinct_stems(wanted: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
+    """Number the stems that Windows would take for an earlier one or for one in `taken`."""
+    return _numbered(wanted, [folded(stem) for stem in wanted], {folded(stem) for stem in taken}, "_")
+
+
+def distinct_names(wanted: Sequence[str], joint: str = " ") -> list[str]:
+    """Number repeats from 2 on. A name that occurs once never changes."""
+    return _numbered(wanted, wanted, set(), joint)
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """For a message: 'a', 'b' and 3 more."""
+    shown = ", ".join(f"'{name}'" for name in names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def _numbered(wanted: Sequence[str], keys: Sequence[str], used: set[str], joint: str) -> list[str]:
+    reserved, last, names = set(keys) | used, dict.fromkeys(keys, 1), []
+    for name, key in zip(wanted, keys, strict=True):
+        suffix = ""
+        while key + suffix in (reserved if suffix else used):
+            last[key] += 1
+            suffix = f"{joint}{last[key]}"
+        used.add(key + suffix)
+        reserved.add(key + suffix)
+        names.append(name + suffix)
+    return names
+
+
+def _in_ascii(character: str) -> str:
+    if syllable := _SYLLABLE.fullmatch(unicodedata.name(character, "")):
+        return syllable[1].lower()
+    base = unicodedata.normalize("NFD", character)[0]
+    return base if base.isascii() else f"u{ord(character):04x}"
