@@ -30,7 +30,9 @@ class ArrayFile:
         found = self.arrays.get(name)
         if found is None:
             raise self.damaged(f"it has no array '{name}'")
-        if found.ndim != len(shape) or any(want not in (None, got) for want, got in zip(shape, found.shape, strict=True)):
+        if found.ndim != len(shape) or any(
+            want not in (None, got) for want, got in zip(shape, found.shape, strict=True)
+        ):
             raise self.damaged(f"array '{name}' has shape {found.shape}, not {shape}")
         return found
 

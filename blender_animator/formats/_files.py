@@ -25,7 +25,9 @@ def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
             )
         data = path.read_bytes()
     except OSError as error:
-        raise AnimatorError(f"Can't read {path}: {error.strerror}. Check that it is readable and not in use.") from error
+        raise AnimatorError(
+            f"Can't read {path}: {error.strerror}. Check that it is readable and not in use."
+        ) from error
     if not data:
         raise AnimatorError(f"{path} is empty. Export or download it again.")
     if data.startswith(_LFS_POINTER):

@@ -32,7 +32,9 @@ def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
     """A file of this kind, of `version` or older."""
     document = read_json(path)
     if not isinstance(document, dict) or document.get("format") != f"blender-animator/{kind}":
-        raise AnimatorError(f"{path} is not a {kind} file: its 'format' isn't 'blender-animator/{kind}'. Check the path.")
+        raise AnimatorError(
+            f"{path} is not a {kind} file: its 'format' isn't 'blender-animator/{kind}'. Check the path."
+        )
     stored = document.get("version")
     if type(stored) not in (int, float) or stored < 1:  # type: ignore[operator]
         raise AnimatorError(f"{path} has no valid 'version'. Export it again.")

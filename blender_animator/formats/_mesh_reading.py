@@ -122,7 +122,9 @@ def _checked(file: MeshFile, place: int, skeleton: Skeleton, path: Path, report:
         if not sane(vertices[:, columns]).all():
             raise damaged(path, f"mesh '{name}' has NaN, infinite or huge {what}")
     if len(record.indices) and record.indices.max() >= len(vertices):
-        raise damaged(path, f"mesh '{name}' has index {record.indices.max()}, out of range for {len(vertices)} vertices")
+        raise damaged(
+            path, f"mesh '{name}' has index {record.indices.max()}, out of range for {len(vertices)} vertices"
+        )
     for part in record.parts:
         if part.first_index + part.index_count > len(record.indices):
             raise damaged(path, f"a part of mesh '{name}' is out of range for its {len(record.indices)} indices")

@@ -156,7 +156,9 @@ def legal_text(text: str) -> str:
 def number_text(value: float) -> str:
     """The shortest decimal that gives the engine the same single-precision number."""
     if not abs(value) <= float(np.finfo(np.float32).max):
-        raise AnimatorError(f"A material or the Animator holds the value {value}, which engines can't read. Correct it.")
+        raise AnimatorError(
+            f"A material or the Animator holds the value {value}, which engines can't read. Correct it."
+        )
     return np.format_float_positional(np.float32(value), trim="-")
 
 

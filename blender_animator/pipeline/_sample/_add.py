@@ -1,0 +1,31 @@
+"""Puts the sample into the scene."""
+
+import bpy
+
+from ...model._errors import Report
+from ...nodes._build import build_tree
+from ...scene._build_character import build_character
+from ...scene._build_state import all_or_nothing, select_only
+from ...scene._rigs import actions_of, clip_name
+from ...scene._settings import settings_of
+from ._character import sample_character
+
+
+def add_sample_character(report: Report) -> bpy.types.Object:
+    """The armature, selected and active, with its mesh, actions and graph."""
+    character = sample_character()
+    with all_or_nothing():
+        rig = build_character(character, report)
+        _forget_import_marks(rig.data)
+        rig.show_in_front, rig.data.display_type = False, "STICK"
+        actions = {clip_name(action): action for action in actions_of(rig)}
+        settings_of(rig).graph = build_tree(character.graph, actions, rig.name)
+        select_only([rig], rig)
+    return rig
+
+
+def _forget_import_marks(armature: bpy.types.Armature) -> None:
+    """The sample is an example of a rig made in Blender, and must behave as one when it is edited."""
+    for owner in (armature, *armature.bones):
+        for key in list(owner.keys()):
+            del owner[key]
