@@ -1,12 +1,11 @@
 """What belongs to a character: its rig, meshes and actions. Nothing here writes, so draw code may call it."""
 
-import re
 from collections.abc import Iterator
 
 import bpy
 from bpy.types import Action, Context, Object
 
-from . import _marks as marks
+from ._marks import engine_name
 from ._settings import settings_of
 from ._versions import channels_of, keyed_bones, slot_names
 
@@ -105,15 +104,6 @@ def _animates(action: Action, owner: _Owner, rivals: list[_Owner]) -> bool:
         return False
     keyed = set(keyed_bones(channels))
     return all(len(keyed & rival.bones) <= len(keyed & owner.bones) for rival in rivals)
-
-
-def engine_name(item: bpy.types.ID | bpy.types.Bone) -> str:
-    """The name that an import found, unless the user has renamed the item since."""
-    marked = item.get(marks.ENGINE_NAME)
-    if not isinstance(marked, str):
-        return item.name
-    # Blender cuts long names short and numbers repeated ones; an empty name gets a made-up one.
-    return marked if not marked or marked.startswith(re.sub(r"\.\d{3,}$", "", item.name)) else item.name
 
 
 def clip_name(action: Action) -> str:

@@ -69,7 +69,7 @@ class KeptBone(bpy.types.PropertyGroup):
 
 
 def _is_graph(_settings: Any, tree: bpy.types.NodeTree) -> bool:
-    return tree.type not in ("SHADER", "COMPOSITING", "TEXTURE", "GEOMETRY")
+    return tree.bl_idname == "BlenderAnimatorTree" and not getattr(tree, "is_layer", False)
 
 
 class AnimatorSettings(bpy.types.PropertyGroup):

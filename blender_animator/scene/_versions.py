@@ -34,6 +34,11 @@ def all_channels(action: Action) -> list[Any]:
     return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]  # type: ignore[attr-defined]
 
 
+def has_one_strip(action: Action) -> bool:
+    """Whether its curves play as they are, with no layers to mix."""
+    return not HAS_SLOTS or sum(len(layer.strips) for layer in action.layers) <= 1
+
+
 def slot_names(rig: Object, channels: Any) -> bool:
     """Whether the channels' slot was made for the rig or is in use by it."""
     return HAS_SLOTS and (channels.slot.identifier == f"OB{rig.name}" or rig in channels.slot.users())

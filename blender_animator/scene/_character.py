@@ -1,0 +1,203 @@
+"""A rig with its meshes and actions as a Character."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import bpy
+import numpy as np
+from bpy.types import Action, Depsgraph, Object
+
+from ..model._arrays import Floats
+from ..model._character import Character
+from ..model._clip import Clip
+from ..model._errors import AnimatorError, Report
+from ..model._mesh import Mesh
+from ..model._skeleton import Skeleton
+from ..model._travel import in_place
+from . import _marks as marks
+from ._carriers import RIG, Carrier, bones_behind, carrier_of
+from ._joints import Binding, Joint, Rest, bind_joints
+from ._keys import able_parents, local_keys
+from ._losses import some_of, warn_of_mesh, warn_of_model
+from ._materials import Materials
+from ._parts import Part, read_parts
+from ._rigs import actions_of, meshes_of
+from ._sampling import sample_takes
+from ._settings import require_known_version, settings_of
+from ._stage import Stage, staged
+from ._static import read_static
+from ._steps import Steps, finish, part_of
+from ._surface import records_of
+from ._takes import Motion, Take, take_of
+
+_bindings: WeakKeyDictionary[Skeleton, Binding] = WeakKeyDictionary()
+
+
+def read_character(rig: Object, report: Report) -> Character:
+    """`rig` is an armature or the root of a static model. The result has no graph. Blender is left as it was."""
+    return finish(reading_steps(rig, report))
+
+
+def reading_steps(rig: Object, report: Report) -> Steps[Character]:
+    """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
+    require_known_version(rig)
+    warn_of_model(rig, report)
+    if rig.type != "ARMATURE":
+        return read_static(rig, report)
+    with staged(rig) as stage:
+        objects = meshes_of(rig)
+        carriers = {obj: carrier_of(obj, rig) for obj in objects}
+        free = [obj for obj in objects if carriers[obj].kind == "OBJECT"]
+        always, sampled = _choose_bones(rig, objects, report)
+        takes = [take_of(rig, action) for action in actions_of(rig)]
+        motions = yield from sample_takes(stage, takes, sampled, free, part_of(report, 0, 0.7))
+        motion = Motion.joined(motions) if motions else None
+
+        stage.show(objects)
+        graph = _rest_position(stage, takes, motions)
+        rest = _rest_of(rig, sampled, free, graph, motion)
+        materials = Materials(report)
+        parts = []
+        for part in read_parts(objects, rig, graph, materials, part_of(report, 0.7, 0.9)):
+            parts.append(part)
+            yield
+        worlds = {obj.name_full: _world(obj, graph) for obj in objects} | dict(rest.objects)
+    del motions
+
+    homes = {obj.name_full: bones_behind(obj, rig) for obj in free}
+    joints = list(_joints_of(parts, carriers, homes, rest, motion))
+    for part, of_part in zip(parts, joints, strict=True):
+        warn_of_mesh(part.source, rig, of_part, report)
+    used = [joint for of_part in joints for joint in of_part.values()]
+    skeleton, binding = bind_joints(rig, rest, always, used, homes, settings_of(rig).unit_scale)
+    meshes = [
+        mesh
+        for part, of_part in zip(parts, joints, strict=True)
+        for mesh in _skinned(part, of_part, worlds[part.source.name_full], binding)
+    ]
+    clips = []
+    if motion:
+        model = binding.model(motion)
+        skeleton = _with_able_parents(skeleton, model, report)
+        for take, rows in zip(
+            takes, np.split(model, np.cumsum([len(t.frames) for t in takes[:-1]], dtype=int)), strict=True
+        ):
+            report.progress(0.9 + 0.1 * len(clips) / len(takes), take.name)
+            yield
+            clips.append(_clip(take, skeleton, rows))
+    _bindings[skeleton] = binding
+    return Character(marks.engine_name(rig), skeleton, tuple(meshes), materials.all(), tuple(clips))
+
+
+def reread_clip(rig: Object, character: Character, action: Action, report: Report) -> Clip:
+    """One action again, on the skeleton that `read_character` gave. Read it all again once bones or objects change."""
+    binding = _bindings.get(character.skeleton)
+    objects = {obj.name_full: obj for obj in bpy.data.objects}
+    with staged(rig) as stage:
+        if not binding or set(binding.rest.bones) - set(rig.pose.bones.keys()) or binding.rest.objects.keys() - objects:
+            raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
+        take, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
+        (motion,) = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
+    return _clip(take, character.skeleton, binding.model(motion))
+
+
+def _clip(take: Take, skeleton: Skeleton, model: Floats) -> Clip:
+    clip = Clip(take.name, take.rate, local_keys(skeleton, model))
+    return in_place(skeleton, clip) if take.in_place else clip
+
+
+def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tuple[list[str], list[str]]:
+    """The bones that are exported in any case, and all that may turn out to be needed."""
+    settings, bones = settings_of(rig), rig.data.bones  # type: ignore[union-attr]
+    if rig.data.get(marks.VERSION_KEY, 0) > marks.VERSION:
+        raise AnimatorError(f"'{rig.name}' was imported by a newer Blender Animator. Update the add-on to export it.")
+    kept = [each.bone for each in settings.kept_bones if each.bone]
+    if missing := [name for name in kept if name not in bones]:
+        report.warn(
+            f"'{rig.name}' has no bone for the attachment point {some_of(missing)}. Choose it again under Export."
+        )
+    real = [bone for bone in bones if marks.HELPER not in bone]
+    choice = settings.bones
+    if not objects and (choice == "WEIGHTED" or not any(bone.use_deform for bone in real)):
+        choice = "ALL"
+    always = [
+        bone.name
+        for bone in real
+        if choice == "ALL"
+        or bone.name in kept
+        or (choice == "DEFORM" and (bone.use_deform or marks.FILE_ORDER in bone))
+    ]
+    needed = {*always, *(name for obj in objects for name in bones_behind(obj, rig))}
+    return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
+
+
+def _rest_position(stage: Stage, takes: Sequence[Take], motions: Sequence[Motion]) -> Depsgraph:
+    """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
+    if not takes:
+        return stage.rest(None, bpy.context.scene.frame_start)
+    starts = []
+    for take, motion in sorted(zip(takes, motions, strict=True), key=lambda pair: pair[0].name):
+        row = _first_whole(motion.rig)
+        starts.append((take.action, float(take.frames[row]), motion.rig[row]))
+    places = [np.round(matrix, 5).tolist() for *_, matrix in starts]
+    best = max(range(len(starts)), key=lambda i: (np.linalg.det(starts[i][2]) != 0, places.count(places[i])))
+    return stage.rest(*starts[best][:2])
+
+
+def _first_whole(matrices: Floats) -> int:
+    """The first of (frames, 4, 4) matrices, unless it has shrunk away; then the largest."""
+    volumes = np.abs(np.linalg.det(matrices))
+    return 0 if volumes[0] > 1e-3 * volumes.max() else int(volumes.argmax())
+
+
+def _world(obj: Object, graph: Depsgraph) -> Floats:
+    return np.array(obj.evaluated_get(graph).matrix_world, float)
+
+
+def _rest_of(
+    rig: Object, bones: Sequence[str], free: Sequence[Object], graph: Depsgraph, motion: Motion | None
+) -> Rest:
+    world = _world(rig, graph)
+    if not np.linalg.det(world):
+        raise AnimatorError(f"'{rig.name}' is scaled to nothing. Give the object and its parents a size.")
+    objects = {obj.name_full: _world(obj, graph) for obj in free}
+    for name, track in motion.objects.items() if motion else ():
+        choices = np.concatenate([objects[name][None], track])
+        objects[name] = choices[_first_whole(choices)]
+    return Rest(world, {name: np.array(rig.pose.bones[name].bone.matrix_local, float) for name in bones}, objects)
+
+
+def _joints_of(
+    parts: Sequence[Part],
+    carriers: Mapping[Object, Carrier],
+    homes: Mapping[str, Sequence[str]],
+    rest: Rest,
+    motion: Motion | None,
+) -> Iterator[dict[str | None, Joint]]:
+    """For each part, the joint that stands for each bone that it has weights on."""
+    seen: dict[Carrier, None] = {}
+    for part in parts:
+        carrier = carriers[part.source]
+        near = [Carrier("BONE", name) for name in homes.get(part.source.name_full, ())]
+        carrier = rest.simplest(carrier, [*near, RIG, *seen], motion)
+        seen[carrier] = None
+        bones = part.weights.used(part.surface.vertices)
+        yield {bone: Joint.following(carrier) if bone is None else Joint(bone, carrier) for bone in bones}
+
+
+def _skinned(part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding) -> Iterator[Mesh]:
+    weights = part.weights
+    places = np.array([binding.joints.index(joints[bone]) if bone in joints else 0 for bone in weights.bones])
+    skin = np.where(weights.shares > 0, places[weights.slots], 0), weights.shares
+    matrix = np.diag([binding.scale] * 3 + [1]) @ world
+    # An engine that draws the model without clips multiplies by this bone's bind matrix.
+    bone = int(np.abs(binding.bind - np.eye(4)).max(axis=(1, 2)).argmin())
+    return records_of(part.surface, part.name, part.materials, matrix, bone, skin)
+
+
+def _with_able_parents(skeleton: Skeleton, model: Floats, report: Report) -> Skeleton:
+    parents = able_parents(skeleton, model)
+    if moved := [skeleton.names[bone] for bone in np.flatnonzero(parents != skeleton.parents)]:
+        report.note(f"Attached further up, because they stay while their parents shrink away: {some_of(moved)}.")
+    return replace(skeleton, parents=parents)

@@ -1,0 +1,25 @@
+"""Blender's collections as numpy arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..model._arrays import Floats
+
+
+def column(items: Any, attribute: str, *shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    """One attribute of every item, shape (items, *shape). `dtype` must be Blender's own for the fast copy."""
+    values = np.empty((len(items), *shape), dtype)
+    items.foreach_get(attribute, values.ravel())
+    return values
+
+
+def matrices(items: Any, attribute: str) -> Floats:
+    """Shape (items, 4, 4). Blender stores them column by column."""
+    return column(items, attribute, 4, 4).transpose(0, 2, 1)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Zero vectors stay zero."""
+    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-30)[..., None]

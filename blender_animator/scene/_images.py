@@ -1,0 +1,61 @@
+"""Blender's images as files that engines can load."""
+
+import re
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ..formats._png import encode_png
+from ..model._arrays import Floats
+from ..model._errors import Report
+from ..model._mesh import Image
+
+_LOADABLE = {b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg"), b"DDS ": (".dds",)}
+_SUFFIX = re.compile(r"\.(png|jpe?g|dds|tga|bmp|tiff?|exr|hdr|webp|psd)(\.\d{3})?$", re.IGNORECASE)
+
+
+def read_image(image: bpy.types.Image, report: Report) -> Image | None:
+    """PNG, JPEG and DDS files pass through as they are. All else, and unsaved painting, becomes PNG."""
+    stored = image.filepath_raw.replace("\\", "/")
+    path = Path(bpy.path.abspath(stored.replace("<UDIM>", "1001"), library=image.library))
+    name = stored.rpartition("/")[2] or image.name
+    stem = _SUFFIX.sub("", name)
+    if image.source not in ("FILE", "GENERATED"):
+        report.warn(f"The image '{image.name}' has several frames or tiles. Only the first is exported.")
+    data = b""
+    if not image.is_dirty and image.source not in ("GENERATED", "MOVIE"):
+        packed = image.packed_file
+        data = bytes(packed.data) if packed else path.read_bytes() if stored and path.is_file() else b""  # type: ignore[arg-type]
+    for magic, suffixes in _LOADABLE.items():
+        if data.startswith(magic):
+            name = name if name.lower().endswith(suffixes) else stem + suffixes[0]
+            return Image(name, data, "" if image.packed_file else str(path))
+    if not all(image.size):
+        report.warn(
+            f"The image '{image.name}' is missing or can't be read ({image.filepath or 'no file'}), so it is left out. "
+            "File > External Data > Find Missing Files may find it."
+        )
+        return None
+    return png_image(stem, pixels_of(image))
+
+
+def pixels_of(image: bpy.types.Image) -> Floats:
+    """As a file would store them, shape (height, width, 4), bottom row first."""
+    width, height = image.size
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())  # type: ignore[attr-defined]
+    if image.channels < 4:
+        pixels = np.dstack([pixels[..., [0, 1, 2] if image.channels == 3 else [0, 0, 0]], np.ones_like(pixels[..., 0])])
+    if image.is_float and not image.colorspace_settings.is_data:
+        pixels[..., :3] = to_srgb(pixels[..., :3])
+    return pixels
+
+
+def png_image(stem: str, pixels: Floats) -> Image:
+    return Image(f"{stem}.png", encode_png(np.rint(np.nan_to_num(pixels[::-1]).clip(0, 1) * 255).astype(np.uint8)))
+
+
+def to_srgb(linear: Floats) -> Floats:
+    linear = np.maximum(linear, 0)
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

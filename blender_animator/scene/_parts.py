@@ -1,0 +1,39 @@
+"""One mesh object, read in its rest pose."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bpy.types import Depsgraph, Object
+
+from ..model._errors import Report
+from . import _marks as marks
+from ._materials import Materials
+from ._surface import Surface, read_surface
+from ._weights import Weights, read_weights
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    source: Object
+    name: str
+    surface: Surface
+    materials: list[str]  # a name for each slot
+    weights: Weights
+
+
+def read_parts(
+    objects: list[Object], root: Object, graph: Depsgraph, materials: Materials, report: Report
+) -> Iterator[Part]:
+    """Objects without faces give none."""
+    for index, obj in enumerate(objects):
+        report.progress(index / len(objects), obj.name)
+        evaluated = obj.evaluated_get(graph)
+        mesh = evaluated.to_mesh()
+        try:
+            if mesh is None or not mesh.polygons:
+                continue
+            surface = read_surface(obj.name, mesh)
+            weights = read_weights(evaluated, mesh, root, report)
+        finally:
+            evaluated.to_mesh_clear()
+        yield Part(obj, marks.engine_name(obj), surface, materials.of(evaluated, surface.slots), weights)

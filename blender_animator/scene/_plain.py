@@ -1,0 +1,138 @@
+"""Plain keyframed rigs, posed in numpy. That is many times faster than stepping the scene."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import FCurve, Object
+
+from ..model import _quaternions as quaternions
+from ..model._arrays import Floats
+from ._carriers import has_constraints, hangs_rigidly, moves_by_itself
+from ._columns import matrices, unit
+from ._curves import sample_curves
+from ._rigs import ancestors_of
+from ._stage import REST_CHANNELS
+from ._takes import Motion, Take
+from ._versions import all_channels, channels_of, has_one_strip
+
+_OFFSETS = dict(zip(REST_CHANNELS, np.cumsum([0, *map(len, REST_CHANNELS.values())]).tolist(), strict=False))
+_REST = np.concatenate(list(REST_CHANNELS.values())).astype(float)
+
+
+def is_plain(rig: Object) -> bool:
+    """Whether nothing but keys on transforms moves the rig. In doubt it says no."""
+    own, data = rig.animation_data, rig.data.animation_data  # type: ignore[union-attr]
+    deltas = (*rig.delta_location, *rig.delta_rotation_euler, *rig.delta_rotation_quaternion, *rig.delta_scale)
+    return (
+        not (own and own.drivers)
+        and not (data and (data.drivers or data.action or data.nla_tracks))
+        and not has_constraints(rig)
+        and deltas == (0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1)
+        and all(hangs_rigidly(obj) for obj in (rig, *ancestors_of(rig)))
+        and not any(moves_by_itself(obj) for obj in ancestors_of(rig))
+        and not any(bone.constraints for bone in rig.pose.bones)
+        and all(
+            bone.inherit_scale == "FULL" and bone.use_inherit_rotation and bone.use_local_location
+            for bone in rig.data.bones  # type: ignore[union-attr]
+        )
+    )
+
+
+class PlainRig:
+    """A rig that `is_plain`, as it stands now. Channels are a table with a row for each bone, then the object's."""
+
+    def __init__(self, rig: Object, chosen: Sequence[str]) -> None:
+        bones = rig.data.bones  # type: ignore[union-attr]
+        places = {bone.name: index for index, bone in enumerate(bones)}  # Blender lists parents first
+        owners: list[Any] = [*(rig.pose.bones[name] for name in places), rig]
+        self._rig = rig
+        self._chosen = [places[name] for name in chosen]
+        self._parents = [places[bone.parent.name] if bone.parent else -1 for bone in bones]
+        self._connected = np.flatnonzero([bone.use_connect for bone in bones])
+        self._modes = np.array([owner.rotation_mode for owner in owners])
+        rest = np.concatenate([matrices(bones, "matrix_local"), np.eye(4)[None]])
+        self._offsets = np.linalg.inv(rest[self._parents]) @ rest[:-1]
+        self._above = np.eye(4)
+        for obj in (rig, *ancestors_of(rig)):
+            if obj.parent:
+                self._above = np.array(obj.parent.matrix_basis, float) @ obj.matrix_parent_inverse @ self._above
+        self._defaults = np.tile(_REST, (len(owners), 1))
+        self._defaults[-1] = [value for channel in REST_CHANNELS for value in getattr(rig, channel)]
+        prefixes = [*(owner.path_from_id() + "." for owner in owners[:-1]), ""]
+        self._cells = {
+            (prefix + channel, index): row * len(_REST) + offset + index
+            for row, prefix in enumerate(prefixes)
+            for channel, offset in _OFFSETS.items()
+            for index in range(len(REST_CHANNELS[channel]))
+        }
+
+    def motion(self, take: Take) -> Motion | None:
+        """None if the action does more than we can work out here."""
+        curves = self._curves(take)
+        if curves is None:
+            return None
+        table = np.repeat(self._defaults.reshape(-1, 1), len(take.frames), axis=1)
+        table[list(curves)] = sample_curves(list(curves.values()), take.frames)
+        table = table.reshape(*self._defaults.shape, -1).transpose(0, 2, 1)
+        table[self._connected, :, :3] = 0
+        bases = _bases(table, self._modes)
+        posed = self._offsets[:, None] @ bases[:-1]
+        for bone, parent in enumerate(self._parents):
+            if parent >= 0:
+                posed[bone] = posed[parent] @ posed[bone]
+        return Motion(self._above @ bases[-1], posed[self._chosen].swapaxes(0, 1), {})
+
+    def _curves(self, take: Take) -> dict[int, FCurve] | None:
+        """The curves that play, by their cell in the table."""
+        channels = channels_of(take.action, self._rig)
+        if channels is None:
+            return None if all_channels(take.action) else {}
+        if not has_one_strip(take.action) or any(group.mute for group in channels.groups):
+            return None
+        curves = {}
+        for curve in channels.fcurves:
+            cell = self._cells.get((curve.data_path, curve.array_index))
+            if curve.mute or curve.is_empty or (cell is None and self._is_idle(curve.data_path)):
+                continue
+            if cell is None or not curve.is_valid:
+                return None
+            curves[cell] = curve
+        return curves
+
+    def _is_idle(self, path: str) -> bool:
+        """Whether it is a custom property, which only a driver could use, or something that isn't there."""
+        try:
+            self._rig.path_resolve(path)
+        except ValueError:
+            return True
+        return path.endswith('"]')
+
+
+def _bases(table: Floats, modes: Any) -> Floats:
+    """Each owner's `matrix_basis`, shape (owners, frames, 4, 4), from channels of shape (owners, frames, 17)."""
+    bases = np.zeros((*table.shape[:2], 4, 4))
+    for mode in set(modes.tolist()):
+        rows = modes == mode
+        bases[rows, :, :3, :3] = quaternions.to_matrix(_rotations(table[rows], mode))
+    bases[..., :3, :3] *= _channel(table, "scale")[..., None, :]
+    bases[..., :3, 3] = _channel(table, "location")
+    bases[..., 3, 3] = 1
+    return bases
+
+
+def _channel(table: Floats, name: str) -> Floats:
+    return table[..., _OFFSETS[name] : _OFFSETS[name] + len(REST_CHANNELS[name])]
+
+
+def _rotations(table: Floats, mode: str) -> Floats:
+    if mode == "QUATERNION":
+        turns = unit(_channel(table, "rotation_quaternion")[..., [1, 2, 3, 0]])
+        turns[~turns.any(axis=-1), 0] = 1  # Blender reads a zero quaternion as half a turn about X
+        return turns
+    if mode == "AXIS_ANGLE":
+        values = _channel(table, "rotation_axis_angle")
+        return quaternions.from_rotation_vector(unit(values[..., 1:]) * values[..., :1])
+    angles = _channel(table, "rotation_euler")
+    first, second, third = (quaternions.from_rotation_vector(angles * np.eye(3)["XYZ".index(axis)]) for axis in mode)
+    return quaternions.multiply(third, quaternions.multiply(second, first))

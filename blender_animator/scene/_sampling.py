@@ -1,0 +1,62 @@
+"""A rig's motion over its takes, by the quickest way that is exact."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+
+from ..model._errors import AnimatorError, Report
+from ._columns import matrices
+from ._plain import PlainRig, is_plain
+from ._stage import Stage
+from ._steps import Steps
+from ._takes import Motion, Take
+
+
+def sample_takes(
+    stage: Stage, takes: Sequence[Take], bones: Sequence[str], objects: Sequence[Object], report: Report
+) -> Steps[list[Motion]]:
+    plain = PlainRig(stage.rig, bones) if is_plain(stage.rig) and not objects else None
+    total, done = sum(len(take.frames) for take in takes), 0
+    motions = []
+    for take in takes:
+        report.progress(done / total, take.name)
+        yield
+        motion = plain.motion(take) if plain else None
+        if motion is None:
+            motion = yield from step_through(stage, take, bones, objects)
+        _require_finite(motion, take, bones)
+        motions.append(motion)
+        done += len(take.frames)
+    return motions
+
+
+def step_through(stage: Stage, take: Take, bones: Sequence[str], objects: Sequence[Object]) -> Steps[Motion]:
+    """Let the dependency graph evaluate every frame."""
+    places = {name: index for index, name in enumerate(stage.rig.pose.bones.keys())}
+    chosen = np.array([places[name] for name in bones], int)
+    watched = [stage.rig, *objects]
+    posed = np.empty((len(take.frames), len(bones), 4, 4), np.float32)
+    worlds = np.empty((len(watched), len(take.frames), 4, 4))
+    stage.show(objects)
+    stage.play(take.action)
+    for row, frame in enumerate(take.frames.tolist()):
+        graph = stage.at(frame)
+        evaluated = [obj.evaluated_get(graph) for obj in watched]
+        posed[row] = matrices(evaluated[0].pose.bones, "matrix")[chosen]
+        worlds[:, row] = [obj.matrix_world for obj in evaluated]
+        yield
+    return Motion(worlds[0], posed, {obj.name_full: world for obj, world in zip(objects, worlds[1:], strict=True)})
+
+
+def _require_finite(motion: Motion, take: Take, bones: Sequence[str]) -> None:
+    whole = np.isfinite(motion.bones).all(axis=(0, 2, 3))
+    broken = [name for name, finite in zip(bones, whole, strict=True) if not finite]
+    broken += [
+        name for name, world in {"the armature": motion.rig, **motion.objects}.items() if not np.isfinite(world).all()
+    ]
+    if broken:
+        raise AnimatorError(
+            f"In '{take.action.name}', the transform of '{broken[0]}' is infinite or not a number. "
+            "Correct its keys, drivers or constraints, or leave the clip out."
+        )

@@ -1,0 +1,60 @@
+"""Objects without an armature as a static model."""
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..model._character import Character
+from ..model._errors import AnimatorError, Report
+from ..model._mesh import Mesh
+from ..model._skeleton import Skeleton, invert
+from . import _marks as marks
+from ._joints import distinct, unscaled
+from ._materials import Materials
+from ._parts import read_parts
+from ._rigs import ancestors_of, meshes_of
+from ._settings import settings_of
+from ._stage import edits_applied
+from ._surface import records_of
+
+
+def read_static(root: Object, report: Report) -> Character:
+    """Transforms go into the vertices, because some shaders leave the bone's matrix out for normals.
+
+    The nodes of an imported model stay bones, with their meshes in their space. Empties become attachment points.
+    """
+    with edits_applied():
+        graph = bpy.context.evaluated_depsgraph_get()
+        materials = Materials(report)
+        parts = list(read_parts(meshes_of(root), root, graph, materials, report))
+        if not parts:
+            raise AnimatorError(
+                f"'{root.name}' has no visible mesh with faces. Show its meshes, or select another model."
+            )
+        worlds = {
+            obj: np.array(obj.evaluated_get(graph).matrix_world, float) for obj in (root, *root.children_recursive)
+        }
+    scale = settings_of(root).unit_scale
+    scaling = np.diag([scale, scale, scale, 1])
+    nodes = [obj for obj in worlds if marks.FILE_ORDER in obj and np.linalg.det(worlds[obj])]
+    nodes.sort(key=lambda obj: max((each.get(marks.FILE_ORDER, -1), each == obj) for each in (obj, *ancestors_of(obj))))
+    places = {obj: index for index, obj in enumerate(nodes)}
+    holders = [_nearest(places, part.source, *ancestors_of(part.source)) for part in parts]
+    rows = [(marks.engine_name(obj), _nearest(places, *ancestors_of(obj)), worlds[obj]) for obj in nodes]
+    if -1 in holders:
+        holders = [len(rows) if holder < 0 else holder for holder in holders]
+        rows.append((marks.engine_name(root), -1, np.eye(4)))
+    sockets = [obj for obj in worlds if obj.type == "EMPTY" and not obj.children and obj not in places]
+    rows += [(obj.name, _nearest(places, *ancestors_of(obj)), unscaled(worlds[obj])) for obj in sockets]
+
+    names, parents, binds = zip(*rows, strict=True)
+    skeleton = Skeleton(distinct(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
+    meshes: list[Mesh] = []
+    for part, bone in zip(parts, holders, strict=True):
+        matrix = skeleton.inverse_bind[bone] @ scaling @ worlds[part.source]
+        meshes += records_of(part.surface, part.name, part.materials, matrix, bone)
+    return Character(marks.engine_name(root), skeleton, tuple(meshes), materials.all())
+
+
+def _nearest(places: dict[Object, int], *line: Object) -> int:
+    return next((places[obj] for obj in line if obj in places), -1)

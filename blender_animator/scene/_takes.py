@@ -1,0 +1,66 @@
+"""When an action is sampled, and what the rig does then."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ..model._arrays import Floats
+from ..model._errors import AnimatorError
+from . import _marks as marks
+from ._rigs import clip_name
+from ._settings import clip_settings, settings_of
+
+_MOST_FRAMES = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """An action on its way to becoming a clip."""
+
+    action: Action
+    name: str
+    frames: Floats  # (count,) Blender's frame numbers, evenly spaced; two or more
+    rate: float  # samples a second
+    in_place: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Blender's matrices over a take."""
+
+    rig: Floats  # (frames, 4, 4) the armature object in the world
+    bones: Floats  # (frames, bones, 4, 4) the chosen bones in the armature's space
+    objects: Mapping[str, Floats]  # (frames, 4, 4) in the world, for objects that move by themselves
+
+    @classmethod
+    def joined(cls, motions: Sequence["Motion"]) -> "Motion":
+        return cls(
+            np.concatenate([motion.rig for motion in motions]),
+            np.concatenate([motion.bones for motion in motions]),
+            {name: np.concatenate([motion.objects[name] for motion in motions]) for name in motions[0].objects},
+        )
+
+
+def take_of(rig: Object, action: Action) -> Take:
+    """Even samples over the action's range, both ends included, that last exactly as long as it does."""
+    render = bpy.context.scene.render
+    scene_rate = render.fps / render.fps_base
+    wanted = settings_of(rig).sample_rate or float(action.get(marks.RATE, 0)) or scene_rate
+    start, end = action.frame_range
+    seconds = (end - start) / scene_rate
+    steps = max(round(seconds * wanted), 1)
+    if steps > _MOST_FRAMES:
+        raise AnimatorError(f"'{action.name}' has {steps + 1} frames. Delete its stray keys, or set its frame range.")
+    # Blender keeps frame numbers in single precision, which would turn a rate of 30 into 30.000002.
+    exact = seconds == 0 or abs(steps / seconds / wanted - 1) < 2e-6
+    listed = clip_settings(rig, action)
+    return Take(
+        action,
+        clip_name(action),
+        np.linspace(start, end, steps + 1),
+        wanted if exact else steps / seconds,
+        bool(listed and listed.in_place),
+    )
