@@ -6,7 +6,6 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..formats._png import encode_png
 from ..model._arrays import Floats
 from ..model._errors import Report
 from ..model._mesh import Image
@@ -53,6 +52,8 @@ def pixels_of(image: bpy.types.Image) -> Floats:
 
 
 def png_image(stem: str, pixels: Floats) -> Image:
+    from ..formats._png import encode_png
+
     return Image(f"{stem}.png", encode_png(np.rint(np.nan_to_num(pixels[::-1]).clip(0, 1) * 255).astype(np.uint8)))
 
 

@@ -8,7 +8,7 @@ from bpy.types import FCurve, Object
 
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
-from ._carriers import has_constraints, hangs_rigidly, moves_by_itself
+from ._carriers import hangs_rigidly, has_constraints, moves_by_itself
 from ._columns import matrices, unit
 from ._curves import sample_curves
 from ._rigs import ancestors_of

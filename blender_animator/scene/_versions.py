@@ -84,7 +84,7 @@ def playing_fcurves(data: AnimData | None) -> list[FCurve]:
 def ensure_channels(action: Action, rig: Object) -> Any:
     """Like `channels_of`, adding a slot for the rig if there is none."""
     channels = channels_of(action, rig)
-    if channels is not None:
+    if not HAS_SLOTS or (channels and (slot_names(rig, channels) or any(keyed_bones(channels)))):
         return channels
     slot = action.slots.get(f"OB{rig.name}") or action.slots.new("OBJECT", rig.name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")

@@ -32,8 +32,24 @@ def test_each_kind(blender, name):
     check(blender, [name])
 
 
+# Blender divides by zero where something of the first kind meets something of the second.
+COLLAPSING = {
+    "bone_scaled_to_zero",
+    "bone_flattened",
+    "child_that_outlives_its_parent",
+    "object_that_grows_from_nothing",
+}
+INVERTING = {
+    *("stretch_to", "spline_ik", "inverse_kinematics", "target_outside_the_rig", "keyed_skinned_mesh"),
+    *("skinned_mesh_on_a_bone", "mesh_that_is_no_child", "second_mesh_that_is_no_child"),
+}
+
+
 def combination(seed):
-    return sorted(random.Random(seed).sample(list(CASES), 8), key=list(CASES).index)
+    names = set(random.Random(seed).sample(list(CASES), 9))
+    if names & COLLAPSING and names & INVERTING:
+        names -= INVERTING if seed % 2 else COLLAPSING
+    return [name for name in CASES if name in names]
 
 
 @pytest.mark.parametrize("seed", range(30))
