@@ -1,12 +1,15 @@
 """A clip as a Blender action."""
 
+from collections.abc import Sequence
+
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ..model import _quaternions as quaternions
-from ..model._arrays import Bools, Floats
+from ..model._arrays import Floats
 from ..model._clip import Clip
+from ..model._errors import Report
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
 from . import _marks as marks
@@ -14,6 +17,7 @@ from ._build_armature import bones_for, nearest_ancestor
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
 from ._rigs import actions_of
+from ._settings import settings_of
 from ._versions import fcurves_of
 
 FIRST_FRAME = 1
@@ -21,28 +25,17 @@ _SHEAR = 1e-5  # less than this, as a share of the scale, is rounding in the fil
 
 
 def build_action(
-    rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats | None = None
+    rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats | None = None, report: Report | None = None
 ) -> bpy.types.Action:
     """An action that deforms the rig as `clip` does `skeleton`. It has a fake user and is not assigned.
 
     Bones pair up by name, and either side may have more. `to_model` (4, 4) takes the armature's space to the
-    skeleton's, and is the rig's world matrix unless given.
+    skeleton's, and is the space that the rig exports to unless given.
     """
-    to_model = np.array(rig.matrix_world, float) if to_model is None else to_model
+    if to_model is None:
+        to_model = np.diag([*[settings_of(rig).unit_scale] * 3, 1]) @ np.array(rig.matrix_world, float)
     names, bases = _bases(rig, skeleton, clip, to_model)
-    pose, sheared = _unsheared(bases)
-    poses = {name: pose[:, column] for column, name in enumerate(names)}
-
-    lacking = [
-        name for name, shears in zip(names, sheared, strict=True) if shears and not helpers_of(rig.data.bones[name])
-    ]
-    if lacking and not (rig.data.library or rig.data.override_library):
-        _rest_in_other_actions(rig, add_helpers(rig, lacking))
-    for column, name in enumerate(names):
-        if helpers := helpers_of(rig.data.bones[name]):
-            still = Pose.identity(clip.frames)
-            parts = split_shear(bases[:, column]) if sheared[column] else (still, still, poses[name])
-            poses.update(zip([*helpers, name], parts, strict=True))
+    poses = _poses(rig, names, bases, clip.name, report or Report())
 
     action = bpy.data.actions.new(clip.name)
     action.use_fake_user = True
@@ -51,6 +44,33 @@ def build_action(
     step = scene_rate() / clip.rate
     write_keys(action, rig, FIRST_FRAME + np.arange(clip.frames) * (1.0 if abs(step - 1) < 1e-6 else step), poses)
     return action
+
+
+def _poses(rig: bpy.types.Object, names: list[str], bases: Floats, clip: str, report: Report) -> dict[str, Pose]:
+    """What to key on each bone and shear helper. Only a rig that we built gets new helpers."""
+    pose, shear = _unsheared(bases)
+    bones = rig.data.bones
+    helpers = {name: helpers_of(bones[name]) for name in names}
+    lacking = {name: amount for name, amount in zip(names, shear, strict=True) if amount > _SHEAR and not helpers[name]}
+    if lacking and marks.VERSION_KEY in rig.data and not (rig.data.library or rig.data.override_library):
+        _rest_in_other_actions(rig, add_helpers(rig, list(lacking)))
+        helpers = {name: helpers_of(bones[name]) for name in names}
+    elif visible := [name for name, amount in lacking.items() if amount > 1e-3]:
+        report.warn(f"'{clip}' shears {listed(visible)}, which the bones of '{rig.name}' can't show. They only scale.")
+
+    poses = {name: pose[:, column] for column, name in enumerate(names)}
+    still = Pose.identity(len(bases))
+    for column, name in enumerate(names):
+        if helpers[name]:
+            parts = split_shear(bases[:, column]) if shear[column] > _SHEAR else (still, still, poses[name])
+            poses.update(zip([*helpers[name], name], parts, strict=True))
+    return poses
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Names for a message."""
+    shown = ", ".join(f"'{name}'" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
 def scene_rate() -> float:
@@ -105,14 +125,14 @@ def _unusual_basis(bone: bpy.types.Bone, moved: Floats, parent_moved: Floats) ->
     )
 
 
-def _unsheared(bases: Floats) -> tuple[Pose, Bools]:
-    """The nearest poses that Blender's channels hold, and the bones for which that is not near enough."""
+def _unsheared(bases: Floats) -> tuple[Pose, Floats]:
+    """The nearest poses that Blender's channels hold, and each bone's worst shear as a share of its scale."""
     pose = Pose.from_matrices(bases)
     scale = np.einsum("...ii->...i", pose.stretch)
     diagonal = Pose.scaled(pose.translation, pose.rotation, scale)
     error = np.abs(pose.stretch - diagonal.stretch).max(axis=(-2, -1))
-    sheared = (error > _SHEAR * np.abs(scale).max(axis=-1)).any(axis=0)
-    return _steady_while_collapsed(diagonal), sheared
+    shear = (error / np.maximum(np.abs(scale).max(axis=-1), 1e-30)).max(axis=0)
+    return _steady_while_collapsed(diagonal), shear
 
 
 def _steady_while_collapsed(pose: Pose) -> Pose:

@@ -9,7 +9,7 @@ from mathutils import Euler, Quaternion
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._pose import Pose
-from ._versions import new_fcurve
+from ._versions import ensure_channels
 
 _LINEAR = 1  # Keyframe.interpolation as foreach_set takes it
 _STILL = 1e-7  # a channel that moves less than this only holds rounding noise
@@ -23,7 +23,9 @@ def write_keys(action: bpy.types.Action, rig: bpy.types.Object, frames: Floats, 
     points, linear = np.empty((len(frames), 2), np.float32), np.full(len(frames), _LINEAR, np.int32)
     points[:, 0] = frames
     ends = points[[0, -1]]
+    channels = ensure_channels(action, rig)
     for name, pose in poses.items():
+        group = channels.groups.new(name)
         bone = rig.pose.bones[name]
         prefix = bone.path_from_id()
         for attribute, values in _channels(bone.rotation_mode, pose):
@@ -31,7 +33,8 @@ def write_keys(action: bpy.types.Action, rig: bpy.types.Object, frames: Floats, 
             for index, moving in enumerate(moves.tolist()):
                 keyed = points if moving else ends
                 keyed[:, 1] = values[:, index] if moving else values[0, index]
-                curve = new_fcurve(action, rig, path, index, name)
+                curve = channels.fcurves.new(path, index=index)
+                curve.group = group
                 keys = curve.keyframe_points
                 keys.add(len(keyed))
                 keys.foreach_set("co", keyed.ravel())

@@ -59,10 +59,24 @@ def all_or_nothing() -> Iterator[Additions]:
     try:
         yield additions
     except BaseException:
-        leave_mode()
-        additions.remove()
-        view.restore()
+        _take_back(view, additions)
         raise
+
+
+@contextmanager
+def scratch_work() -> Iterator[None]:
+    """Whatever the block creates is removed afterwards, and the selection, mode and timing are put back."""
+    view, additions = _View(), Additions()
+    try:
+        yield
+    finally:
+        _take_back(view, additions)
+
+
+def _take_back(view: _View, additions: Additions) -> None:
+    leave_mode()
+    additions.remove()
+    view.restore()
 
 
 @contextmanager

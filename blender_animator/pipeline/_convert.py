@@ -1,0 +1,119 @@
+"""Opens any source that can be exported."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..model._character import Character
+from ..model._errors import AnimatorError, Report
+from ..scene import _marks as marks
+from ..scene._build_action import build_action, listed
+from ..scene._build_body import SKIN, add_body, body_of
+from ..scene._build_character import build_character
+from ..scene._build_state import new_object, select_only
+from ..scene._rigs import ancestors_of, armature_of, meshes_of
+from ..scene._take_bvh import read_bvh
+from ..scene._take_files import SUFFIXES, Loaded, is_unnamed, load_file, sample_takes
+from ._convert_animations import add_animations, require_file
+from ._convert_blend import open_blend
+from ._import import import_files
+
+__all__ = ["add_animations", "import_capture", "open_source"]
+
+_SOURCE_SUFFIXES = (".blend", *SUFFIXES, ".bvh", ".mesh")
+
+
+def open_source(source: Path, more: Sequence[Path], report: Report, trust_scripts: bool = False) -> Object:
+    """Load `source` into the empty scene, with the takes of `more`. Returns the rig, or a static model's root."""
+    require_file(source, _SOURCE_SUFFIXES)
+    suffix = source.suffix.lower()
+    if suffix == ".blend":
+        open_blend(source, report, trust_scripts)
+        model = _model_among(list(bpy.context.scene.objects), source, report)
+    elif suffix == ".bvh":
+        model = import_capture(source, report)
+    elif suffix == ".mesh":
+        beside = [path for path in more if path.suffix.lower() in (".clip", ".xml", ".material")]
+        model = import_files([source, *beside], report)[0]
+        more = [path for path in more if path not in beside]
+    else:
+        model = _convert(source, report)
+    if more:
+        add_animations(model, more, report)
+    if model.type == "ARMATURE" and not _meshes(model):
+        add_body(model, report)
+        report.note(f"{source.name} has a skeleton but no mesh, so it was given a simple body.")
+    return model
+
+
+def import_capture(path: Path, report: Report) -> Object:
+    """A BVH file as a rig with a simple body and one action."""
+    capture = read_bvh(path, report)
+    skeleton = capture.take.skeleton
+    tails = skeleton.bind[:, :3, 3] + np.einsum("bij,bj->bi", skeleton.bind[:, :3, :3], capture.tips)
+    character = Character(path.stem, skeleton, (body_of(skeleton, tails),), (SKIN,), (capture.take.clip(),))
+    rig = build_character(character, report)
+    select_only([rig], rig)
+    return rig
+
+
+def _convert(source: Path, report: Report) -> Object:
+    loaded = load_file(source)
+    model = _model_among(loaded.objects, source, report)
+    if model.type == "ARMATURE":
+        _keep_takes(model, loaded, source, report)
+        if _meshes(model) and (loose := [obj.name for obj in loaded.objects if obj.type == "MESH" and not armature_of(obj)]):
+            report.warn(
+                f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "
+                "To keep them, parent them to it in Blender."
+            )
+    elif loaded.takes:
+        report.warn(f"{source.name} is animated without a skeleton, so it becomes a static model. Rig it to keep that.")
+    return model
+
+
+def _keep_takes(rig: Object, loaded: Loaded, source: Path, report: Report) -> None:
+    """Leave one action for each take, under the take's own name."""
+    takes = loaded.takes_of(rig)
+    kept = {name: actions[rig] for name, actions in takes.items() if rig in actions}
+    bpy.data.batch_remove([action for action in bpy.data.actions if action not in kept.values()])
+    for action in kept.values():
+        action.name = ""  # so that none holds the name that another needs
+    for name, action in kept.items():
+        wanted = source.stem if len(kept) == 1 and source.suffix.lower() == ".fbx" and is_unnamed(name) else name
+        action.name = wanted
+        marks.keep_name(action, wanted)
+
+
+def _meshes(rig: Object) -> list[Object]:
+    return [obj for obj in bpy.context.scene.objects if obj.type == "MESH" and armature_of(obj) == rig]
+
+
+def _model_among(objects: list[Object], source: Path, report: Report) -> Object:
+    """The armature that was set up for export or moves the most, or else a root above all the meshes."""
+    rigs = [obj for obj in objects if obj.type == "ARMATURE" and obj.data.bones]
+    sizes = {rig: sum(len(mesh.data.vertices) for mesh in meshes_of(rig)) for rig in rigs}
+    meshes = [obj for obj in objects if obj.type == "MESH" and obj.visible_get()]
+    if rigs:
+        active = bpy.context.view_layer.objects.active
+        chosen = armature_of(active) if active and source.suffix.lower() == ".blend" else None
+        rig = max(rigs, key=lambda rig: (sizes[rig] > 0, rig == chosen, sizes[rig], len(rig.data.bones)))
+        if others := [other.name for other in rigs if other != rig and sizes[other] and rig not in ancestors_of(other)]:
+            report.warn(
+                f"{source.name} holds more than one character. '{rig.name}' is used, and not {listed(others)}. "
+                "To choose another, make it the active object and save the scene as a .blend."
+            )
+        return rig
+    if not meshes:
+        raise AnimatorError(f"{source.name} holds no skeleton and no visible mesh. Check that it is the right file.")
+    tops = list(dict.fromkeys([mesh, *ancestors_of(mesh)][-1] for mesh in meshes))
+    if len(tops) == 1:
+        return tops[0]
+    root = new_object(source.stem, None)
+    for top in tops:
+        top.parent = root
+        top.matrix_parent_inverse.identity()
+    return root

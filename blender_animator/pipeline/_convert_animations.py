@@ -1,0 +1,109 @@
+"""Adds the takes of other files to a rig."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ..model._arrays import Floats, Ints
+from ..model._errors import AnimatorError, Report
+from ..model._skeleton import Skeleton
+from ..scene import _marks as marks
+from ..scene._build_action import build_action, listed
+from ..scene._build_armature import armature_skeleton, bones_for
+from ..scene._build_character import append_clips
+from ..scene._build_layout import pivots_of
+from ..scene._build_state import all_or_nothing
+from ..scene._take import Take, limb_span
+from ..scene._take_bvh import read_bvh
+from ..scene._take_files import SUFFIXES, is_unnamed, read_takes
+from ..scene._take_names import match_bones
+from ..scene._take_retarget import retarget
+from ._import import clip_actions
+
+ANIMATION_SUFFIXES = (*SUFFIXES, ".bvh", ".clip")
+
+
+def add_animations(rig: Object, paths: Sequence[Path], report: Report) -> list[Action]:
+    """One action for each take, named after its file, after the rig's other clips. A refusal adds none."""
+    for path in paths:
+        require_file(path, ANIMATION_SUFFIXES)
+    if rig.type != "ARMATURE":
+        raise AnimatorError(f"'{rig.name}' has no skeleton for {paths[0].name} to move. Start from a rigged character.")
+    actions: list[Action] = []
+    with all_or_nothing():
+        bpy.context.view_layer.update()
+        for done, path in enumerate(paths):
+            report.progress(done / len(paths), path.name)
+            is_clip = path.suffix.lower() == ".clip"
+            actions += clip_actions(rig, [path], report) if is_clip else _take_actions(rig, path, report)
+        append_clips(rig, actions)
+    return actions
+
+
+def require_file(path: Path, suffixes: Sequence[str]) -> None:
+    if not path.is_file():
+        raise AnimatorError(f"There is no file at {path}. Check the path.")
+    if path.suffix.lower() not in suffixes:
+        raise AnimatorError(f"{path.name} is not a kind of file that can be used here. Choose {', '.join(suffixes)}.")
+
+
+def _take_actions(rig: Object, path: Path, report: Report) -> list[Action]:
+    target, to_model = _target(rig)
+    takes = [read_bvh(path, report).take] if path.suffix.lower() == ".bvh" else read_takes(path, set(target.names))
+    if any(take.moves for take in takes):  # converters add a still take to every file
+        takes = [take for take in takes if take.moves or not is_unnamed(take.name)]
+    if takes:
+        pairs = _pairs(rig, target, takes[0].skeleton, path, report)
+        takes = [retarget(take, target, pairs) for take in takes]
+        takes = [take for take in takes if take.moves or not _rests(take)]
+    if not takes:
+        report.warn(f"{path.name} holds no motion, so it was skipped.")
+    names = [path.stem] if len(takes) == 1 else [f"{path.stem}_{take.name}" for take in takes]
+    return [
+        build_action(rig, target, replace(take, name=name).clip(), to_model, report)
+        for take, name in zip(takes, names, strict=True)
+    ]
+
+
+def _target(rig: Object) -> tuple[Skeleton, Floats]:
+    """The rig's bones as they would stand at the world's origin, and the matrix that puts them there."""
+    skeleton = armature_skeleton(rig)
+    if marks.VERSION_KEY in rig.data:
+        return skeleton, np.eye(4)
+    to_model = np.array(rig.matrix_world, float)
+    # A small offset is part of the character: the object of an FBX rig often sits at its hips.
+    if np.linalg.norm(to_model[:2, 3]) > 0.2 * limb_span(replace(skeleton, bind=to_model @ skeleton.bind)):
+        to_model[:2, 3] = 0
+    return replace(skeleton, bind=to_model @ skeleton.bind), to_model
+
+
+def _rests(take: Take) -> bool:
+    return bool(np.allclose(take.joints[0] @ take.skeleton.inverse_bind, np.eye(4), atol=1e-3))
+
+
+def _pairs(rig: Object, target: Skeleton, source: Skeleton, path: Path, report: Report) -> Ints:
+    pairs = match_bones(target.names, source.names)
+    if (pairs >= 0).sum() < max(0.2 * min(len(target), len(source)), 1):
+        raise AnimatorError(
+            f"{path.name} was made for another skeleton: its bones are called {listed(source.names[1:], 3)}, and those "
+            f"of '{rig.name}' {listed(target.names, 3)}. Rename the bones to match, or choose another armature."
+        )
+    first = 0 if path.suffix.lower() == ".bvh" else 1  # the armature object of other files needs no partner
+    if unused := [name for index, name in enumerate(source.names) if index >= first and index not in pairs]:
+        report.warn(f"{path.name} has bones that '{rig.name}' lacks, which were left out: {listed(unused)}.")
+    bones = bones_for(rig, target)
+    lacking = (pairs < 0) & ~pivots_of(target)
+    if still := [bone.name for bone, lacks in zip(bones, lacking, strict=True) if lacks and _is_body(bone)]:
+        report.warn(f"{path.name} has no motion for these bones of '{rig.name}', which stay at rest: {listed(still)}.")
+    paired = [rig.pose.bones[bone.name] for bone, pair in zip(bones, pairs, strict=True) if pair >= 0]
+    if held := [bone.name for bone in paired if any(c.enabled and c.influence for c in bone.constraints)]:
+        report.warn(f"Constraints on {listed(held)} override the added motion. Turn them off to see it as recorded.")
+    return pairs
+
+
+def _is_body(bone: bpy.types.Bone) -> bool:
+    return bone.use_deform and "Scene Nodes" not in bone.collections

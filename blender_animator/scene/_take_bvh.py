@@ -1,0 +1,138 @@
+"""BVH motion capture, upright and in metres. The format says nothing of units, up or a rest pose, so we look."""
+
+import importlib
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..model import _quaternions as quaternions
+from ..model._arrays import Floats
+from ..model._errors import AnimatorError, Report
+from ..model._pose import Pose
+from ..model._skeleton import Skeleton
+from ._take import Take, limb_span
+
+_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+
+# The largest span from hand to foot at which each unit is believed. A person's is about 2.2 m.
+_UNITS = (
+    (8.0, 1.0, "metres"),
+    (24.0, 0.1, "decimetres"),
+    (55.0, 0.0254 / 0.45, "the CMU library's units"),
+    (110.0, 0.0254, "inches"),
+    (700.0, 0.01, "centimetres"),
+    (np.inf, 0.001, "millimetres"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    take: Take
+    tips: Floats  # (bones, 3) where each bone ends, in its own space
+
+
+def read_bvh(path: Path, report: Report) -> Capture:
+    """The rest pose stands on the ground at the origin, facing -Y. The motion stays where it was recorded."""
+    nodes, frame_time = _parse(path, report)
+    parents = np.array([nodes.index(node.parent) if node.parent else -1 for node in nodes])
+    offsets = np.array([node.rest_head_local for node in nodes], float)
+    tips = np.array([node.rest_tail_world - node.rest_head_world for node in nodes], float)
+    local = np.stack([_local(node) for node in nodes], axis=1)
+    if not (np.isfinite(local).all() and np.isfinite(offsets).all() and np.isfinite(tips).all()):
+        raise AnimatorError(f"{path.name} holds a value that is not a number. Export it again from its source.")
+
+    skeleton = Skeleton(tuple(node.name for node in nodes), parents, np.empty(0))
+    zero = skeleton.to_model(Pose.scaled(offsets, Pose.identity(len(nodes)).rotation, np.ones_like(offsets)).matrices())
+    joints = skeleton.to_model(local) if len(local) else zero[None]
+    span = limb_span(replace(skeleton, bind=zero))
+    if not _is_z_up(joints[..., :3, 3], span):
+        zero, joints = _Y_UP @ zero, _Y_UP @ joints
+    scale, unit = next((scale, unit) for most, scale, unit in _UNITS if span <= most)
+    if scale != 1:
+        report.note(f"The motion capture looks like {unit}, so it was scaled by {scale:.4g} to metres.")
+    zero[..., :3, 3] *= scale
+    joints = joints.copy() if len(local) else zero[None].copy()
+    joints[..., :3, 3] *= scale if len(local) else 1
+
+    rest = _placed(_rest_pose(zero, joints, skeleton), tips * scale, skeleton.names)
+    joints = joints if len(joints) > 1 else np.repeat(joints if len(local) else rest[None], 2, axis=0)
+    return Capture(Take(path.stem, _rate(frame_time), replace(skeleton, bind=rest), joints), tips * scale)
+
+
+def _parse(path: Path, report: Report) -> tuple[list[Any], float]:
+    """Blender's reader, without its operator: that one keys frame by frame in Python, and knows no units."""
+    reader = importlib.import_module("io_anim_bvh.import_bvh")
+    try:
+        nodes, frame_time, frames = reader.read_bvh(bpy.context, str(path))
+    except OSError:
+        raise
+    except Exception as error:  # it raises whatever its indexing runs into
+        raise AnimatorError(
+            f"{path.name} is cut off or is not a BVH file ({error}). Export it again from its source."
+        ) from error
+    if not nodes or not frame_time or not 1e-5 < frame_time < 1e5:
+        raise AnimatorError(f"{path.name} has no joints or no frame time. Export it again from its source.")
+    ordered = reader.sorted_nodes(nodes)
+    found = len(ordered[0].anim_data) - 1
+    if frames and found < frames:
+        report.warn(f"{path.name} promises {frames} frames but holds {found}. It may have been cut off.")
+    return ordered, frame_time
+
+
+def _local(node: Any) -> Floats:
+    """Parent-local matrices, shape (frames, 4, 4)."""
+    values = np.array(node.anim_data[1:], float).reshape(-1, 6)  # the reader puts a row of zeros first
+    translation = np.where(np.array(node.channels[:3]) >= 0, values[:, :3], np.array(node.rest_head_local))
+    rotation = np.tile(quaternions.IDENTITY, (len(values), 1))
+    for axis in (axis for axis in node.rot_order if axis is not None):
+        turn = quaternions.from_rotation_vector(values[:, 3 + axis, None] * np.eye(3)[axis])
+        rotation = quaternions.multiply(rotation, turn)
+    return Pose.scaled(translation, rotation, np.ones_like(translation)).matrices()
+
+
+def _rate(frame_time: float) -> float:
+    """Files round the frame time, so 0.0333 means 30 a second."""
+    decimals = len(f"{frame_time:.7f}".rstrip("0").partition(".")[2])
+    whole = max(round(1 / frame_time), 1)
+    return float(whole) if decimals > 2 and abs(1 / whole - frame_time) < 10**-decimals else 1 / frame_time
+
+
+def _is_z_up(positions: Floats, span: float) -> bool:
+    """Y is up by custom, but Blender and 3ds Max write Z up. The feet tell: they stay near zero on the up axis."""
+    off_ground = np.median(np.abs(positions.min(axis=1)), axis=0)
+    extent = np.median(np.ptp(positions, axis=1), axis=0)
+    return bool(extent[2] > 1.5 * extent[1] and off_ground[2] < min(0.1 * span, off_ground[1]))
+
+
+def _rest_pose(zero: Floats, joints: Floats, skeleton: Skeleton) -> Floats:
+    """The pose with no rotations if that stands upright, as a T-pose does. In many files it is a tangle of limbs."""
+    heights = joints[..., 2, 3] - joints[:, :1, 2, 3]
+    tall = np.ptp(heights, axis=1)
+    # Of the tallest frames, the one with its limbs most nearly under it: standing, or feet passing in a stride.
+    spread = joints[..., :2, 3].std(axis=1).sum(axis=1)
+    frame = int(np.where(tall >= 0.97 * np.percentile(tall, 90), spread, np.inf).argmin())
+    extremes = [heights[frame].argmin(), heights[frame].argmax()]
+    at_zero = zero[extremes, 2, 3] - zero[0, 2, 3]
+    upright = np.abs(at_zero - heights[frame, extremes]).max() <= 0.12 * tall[frame]
+    lying = tall[frame] < 0.5 * limb_span(replace(skeleton, bind=zero)) < np.ptp(zero[:, 2, 3])
+    return zero if upright or lying else joints[frame]
+
+
+def _placed(rest: Floats, tips: Floats, names: tuple[str, ...]) -> Floats:
+    heads = rest[:, :3, 3]
+    left, right = (
+        heads[[bool(re.search(side, name, re.IGNORECASE)) for name in names]]
+        for side in (r"left|(^|[ _.:])l([ _.]|$)|^l(hip|thigh)", r"right|(^|[ _.:])r([ _.]|$)|^r(hip|thigh)")
+    )
+    across = left.mean(axis=0) - right.mean(axis=0) if len(left) and len(right) else np.array([1.0, 0, 0])
+    angle = np.arctan2(across[1], across[0])
+    move = np.eye(4)
+    if abs(angle) > np.radians(3):
+        move[:3, :3] = quaternions.to_matrix(quaternions.from_rotation_vector(np.array([0, 0, -angle])))
+    ends = heads + np.einsum("bij,bj->bi", rest[:, :3, :3], tips)
+    move[:3, 3] = -move[:3, :3] @ [*heads[0, :2], min(heads[:, 2].min(), ends[:, 2].min())]
+    return move @ rest
