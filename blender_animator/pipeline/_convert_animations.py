@@ -12,9 +12,9 @@ from ..model._arrays import Floats, Ints
 from ..model._errors import AnimatorError, Report
 from ..model._skeleton import Skeleton
 from ..scene import _marks as marks
-from ..scene._build_action import build_action, listed
+from ..scene._build_action import listed
 from ..scene._build_armature import armature_skeleton, bones_for
-from ..scene._build_character import append_clips
+from ..scene._build_character import append_clips, build_actions
 from ..scene._build_layout import pivots_of
 from ..scene._build_state import all_or_nothing
 from ..scene._take import Take, limb_span
@@ -63,10 +63,8 @@ def _take_actions(rig: Object, path: Path, report: Report) -> list[Action]:
     if not takes:
         report.warn(f"{path.name} holds no motion, so it was skipped.")
     names = [path.stem] if len(takes) == 1 else [f"{path.stem}_{take.name}" for take in takes]
-    return [
-        build_action(rig, target, replace(take, name=name).clip(), to_model, report)
-        for take, name in zip(takes, names, strict=True)
-    ]
+    clips = [replace(take, name=name).clip() for take, name in zip(takes, names, strict=True)]
+    return build_actions(rig, target, clips, to_model, report)
 
 
 def _target(rig: Object) -> tuple[Skeleton, Floats]:

@@ -8,17 +8,20 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..model._arrays import Floats
 from ..model._character import Character
 from ..model._clip import Clip
 from ..model._errors import Report
 from ..model._mesh import Material, Mesh
 from ..model._pose import Pose
+from ..model._skeleton import Skeleton
 from . import _marks as marks
 from ._build_action import build_action, scene_rate
 from ._build_armature import bones_for, build_armature
 from ._build_material import build_material
 from ._build_mesh import build_mesh, skinned
 from ._build_state import new_object
+from ._rigs import actions_of
 from ._settings import set_clip_order
 from ._versions import assign_action
 
@@ -39,32 +42,47 @@ def build_character(
     for parts in _by_name(character.meshes):
         build_mesh(parts, materials, rig, weld, groups)
 
-    first_animation = not bpy.data.actions
-    if first_animation:
-        adopt_rate(character.clips)
-    actions = []
-    for clip in character.clips:
-        report.progress(len(actions) / len(character.clips), clip.name)
-        actions.append(build_action(rig, skeleton, clip))
-    if actions:
-        set_clip_order(rig, actions)
-        play(rig, actions[0], fit_range=first_animation)
+    actions = build_actions(rig, skeleton, character.clips, np.eye(4), report)
+    set_clip_order(rig, actions)
+    append_clips(rig, actions)
     return rig
 
 
-def adopt_rate(clips: Sequence[Clip]) -> None:
-    """Give the scene the commonest rate, so that keys land on whole frames. Only for a scene with no animation yet."""
+def build_actions(
+    rig: bpy.types.Object, skeleton: Skeleton, clips: Sequence[Clip], to_model: Floats | None, report: Report
+) -> list[bpy.types.Action]:
+    if not bpy.data.actions:
+        _adopt_rate(clips)
+    actions = []
+    for done, clip in enumerate(clips):
+        if len(clips) > 1:
+            report.progress(done / len(clips), clip.name)
+        actions.append(build_action(rig, skeleton, clip, to_model, report))
+    return actions
+
+
+def _adopt_rate(clips: Sequence[Clip]) -> None:
+    """Give a scene with no animation yet the commonest rate, so that keys land on whole frames."""
     rates = Counter(clip.rate for clip in clips if 10 <= clip.rate <= 1000)
     if rates and (rate := rates.most_common(1)[0][0]) != scene_rate():
         render = bpy.context.scene.render
         render.fps, render.fps_base = round(rate), round(rate) / rate
 
 
-def play(rig: bpy.types.Object, action: bpy.types.Action, fit_range: bool) -> None:
-    assign_action(rig, action)
-    if fit_range:
+def append_clips(rig: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
+    """List the actions after the rig's other clips, and play the first."""
+    if not actions:
+        return
+    set_clip_order(rig, [*(action for action in actions_of(rig, left_out=True) if action not in actions), *actions])
+    data = rig.animation_data
+    if data and data.use_tweak_mode:
+        return
+    if data and data.action and data.action.users == 1 and not data.action.library:
+        data.action.use_fake_user = True  # or Blender would drop it on saving
+    assign_action(rig, actions[0])
+    if len(bpy.data.actions) == len(actions):
         scene = bpy.context.scene
-        scene.frame_start, scene.frame_end = (round(frame) for frame in action.frame_range)
+        scene.frame_start, scene.frame_end = (round(frame) for frame in actions[0].frame_range)
 
 
 def _materials(character: Character, report: Report) -> dict[str, bpy.types.Material]:
