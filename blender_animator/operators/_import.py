@@ -16,10 +16,17 @@ from ._reporting import Outcome, run_job
 
 
 class _ChoosesFiles(bpy.types.Operator):
-    filepath: StringProperty(name="File", description="The file to read", subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
-    directory: StringProperty(name="Folder", description="The folder of the files", subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    filepath: StringProperty(
+        name="File", description="The file to read", subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"}
+    )
+    directory: StringProperty(
+        name="Folder", description="The folder of the files", subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"}
+    )
     files: CollectionProperty(
-        type=bpy.types.OperatorFileListElement, name="Files", description="The files to read", options={"HIDDEN", "SKIP_SAVE"}
+        type=bpy.types.OperatorFileListElement,
+        name="Files",
+        description="The files to read",
+        options={"HIDDEN", "SKIP_SAVE"},
     )
 
     def invoke(self, context: Context, _event: Event) -> Outcome:
@@ -140,4 +147,6 @@ class BLENDER_ANIMATOR_FH_animations(_DroppedOnScene):
 
 def draw_import_menu(menu: bpy.types.Menu, _context: Context) -> None:
     menu.layout.operator(BLENDER_ANIMATOR_OT_import_files.bl_idname, text="Engine Model (.mesh, .clip, .xml)")
-    menu.layout.operator(BLENDER_ANIMATOR_OT_add_animations.bl_idname, text="Animations for Armature (.fbx, .glb, .bvh)")
+    menu.layout.operator(
+        BLENDER_ANIMATOR_OT_add_animations.bl_idname, text="Animations for Armature (.fbx, .glb, .bvh)"
+    )

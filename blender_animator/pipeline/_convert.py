@@ -65,7 +65,9 @@ def _convert(source: Path, report: Report) -> Object:
     model = _model_among(loaded.objects, source, report)
     if model.type == "ARMATURE":
         _keep_takes(model, loaded, source, report)
-        if _meshes(model) and (loose := [obj.name for obj in loaded.objects if obj.type == "MESH" and not armature_of(obj)]):
+        if _meshes(model) and (
+            loose := [obj.name for obj in loaded.objects if obj.type == "MESH" and not armature_of(obj)]
+        ):
             report.warn(
                 f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "
                 "To keep them, parent them to it in Blender."

@@ -60,7 +60,9 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
         else:
             bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True, import_pack_images=not for_motion)
     except RuntimeError as error:
-        cause = next((line for line in reversed(str(error).splitlines()) if line and not line.startswith("Location")), "")
+        cause = next(
+            (line for line in reversed(str(error).splitlines()) if line and not line.startswith("Location")), ""
+        )
         way_out = "binary FBX 2013 or later" if is_fbx else "glTF 2.0"
         raise AnimatorError(
             f"Blender can't import {path.name} ({cause.removeprefix('Error: ')}). Export it again as {way_out}."
@@ -140,7 +142,10 @@ def read_takes(path: Path, wanted: set[str]) -> list[Take]:
         rigs = [obj for obj in loaded.objects if obj.type == "ARMATURE" and obj.data.bones]
         if not rigs:
             raise AnimatorError(f"{path.name} holds no skeleton. Export it again with its bones.")
-        rig = max(rigs, key=lambda obj: (bool(loaded.takes_of(obj)), len(wanted & set(obj.data.bones.keys())), len(obj.data.bones)))
+        rig = max(
+            rigs,
+            key=lambda obj: (bool(loaded.takes_of(obj)), len(wanted & set(obj.data.bones.keys())), len(obj.data.bones)),
+        )
         return sample_takes(rig, loaded.takes_of(rig))
 
 

@@ -16,7 +16,9 @@ from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
 from ._take import Take
 
-_SIGNED = np.array([np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)])
+_SIGNED = np.array(
+    [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
+)
 _AXIS_SWAPS = _SIGNED[np.linalg.det(_SIGNED) > 0]  # all the ways in which two programs name a joint's axes
 
 
