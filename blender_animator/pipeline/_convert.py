@@ -10,13 +10,13 @@ from bpy.types import Object
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
 from ..scene import _marks as marks
-from ..scene._build_action import build_action, listed
+from ..scene._build_action import listed
 from ..scene._build_body import SKIN, add_body, body_of
 from ..scene._build_character import build_character
 from ..scene._build_state import new_object, select_only
+from ..scene._motion_bvh import read_bvh
+from ..scene._motion_files import SUFFIXES, Loaded, is_unnamed, load_file
 from ..scene._rigs import ancestors_of, armature_of, meshes_of
-from ..scene._take_bvh import read_bvh
-from ..scene._take_files import SUFFIXES, Loaded, is_unnamed, load_file, sample_takes
 from ._convert_animations import add_animations, require_file
 from ._convert_blend import open_blend
 from ._import import import_files

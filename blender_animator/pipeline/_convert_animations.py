@@ -17,11 +17,11 @@ from ..scene._build_armature import armature_skeleton, bones_for
 from ..scene._build_character import append_clips, build_actions
 from ..scene._build_layout import pivots_of
 from ..scene._build_state import all_or_nothing
-from ..scene._take import Take, limb_span
-from ..scene._take_bvh import read_bvh
-from ..scene._take_files import SUFFIXES, is_unnamed, read_takes
-from ..scene._take_names import match_bones
-from ..scene._take_retarget import retarget
+from ..scene._motion import Take, limb_span
+from ..scene._motion_bvh import read_bvh
+from ..scene._motion_files import SUFFIXES, is_unnamed, read_takes
+from ..scene._motion_names import match_bones
+from ..scene._motion_retarget import retarget
 from ._import import clip_actions
 
 ANIMATION_SUFFIXES = (*SUFFIXES, ".bvh", ".clip")

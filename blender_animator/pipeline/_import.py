@@ -7,7 +7,6 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..formats._load import load_files
 from ..model._arrays import Floats
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
@@ -19,6 +18,7 @@ from ..scene._build_armature import file_skeleton
 from ..scene._build_character import append_clips, build_actions, build_character
 from ..scene._build_material import fill_material
 from ..scene._build_state import all_or_nothing, leave_mode, select_only
+from ..scene._character import read_character
 from ..scene._rigs import actions_of, clip_name, meshes_of
 from ..scene._settings import settings_of
 
@@ -74,8 +74,6 @@ def _skeleton_of(rig: Object, paths: Sequence[Path]) -> tuple[Skeleton | None, F
         return None, None
     if skeleton := file_skeleton(rig):
         return skeleton, np.eye(4)
-    from ..scene._character import read_character
-
     return read_character(rig, Report()).skeleton, None
 
 
@@ -120,3 +118,9 @@ def _set_materials(model: Object, character: Character, report: Report) -> None:
     for material in matched:
         fill_material(material, described[marks.engine_name(material)], report)
     report.note(f"Updated {listed([material.name for material in matched])} on '{model.name}'.")
+
+
+def load_files(paths: Sequence[Path], report: Report, skeleton: Skeleton | None = None) -> list[Character]:
+    from ..formats import _load
+
+    return _load.load_files(paths, report, skeleton)

@@ -14,7 +14,7 @@ from ._build_armature import armature_skeleton
 from ._build_layout import pivots_of
 from ._build_material import build_material
 from ._build_mesh import build_mesh
-from ._take import limb_span
+from ._motion import limb_span
 
 SKIN = Material("Mannequin", ambient=(0.45, 0.62, 0.8, 1.0), diffuse=(0.45, 0.62, 0.8, 1.0))
 

@@ -19,8 +19,8 @@ from . import _marks as marks
 from ._build_action import scene_rate
 from ._build_armature import armature_skeleton
 from ._build_state import Additions, leave_mode, scratch_work
+from ._motion import Take
 from ._rigs import ancestors_of
-from ._take import Take
 from ._versions import HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
 
 SUFFIXES = (".fbx", ".glb", ".gltf")

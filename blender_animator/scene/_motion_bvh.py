@@ -14,7 +14,7 @@ from ..model._arrays import Floats
 from ..model._errors import AnimatorError, Report
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton
-from ._take import Take, limb_span
+from ._motion import Take, limb_span
 
 _Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 

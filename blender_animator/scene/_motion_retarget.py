@@ -14,7 +14,7 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Bools, Floats, Ints
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
-from ._take import Take
+from ._motion import Take
 
 _SIGNED = np.array(
     [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
