@@ -3,6 +3,7 @@
 A graph may be unfinished or wrong; it is what the user drew. Ids are unique within it and survive renaming.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -156,3 +157,9 @@ def graph_of_clips(clips: list[str]) -> Graph:
         for place, name in enumerate(clips)
     )
     return Graph((Layer("base", "Base", states, entry=states[0].id if states else ""),))
+
+
+def tried_from(state: str, transitions: Sequence[Transition]) -> list[Transition]:
+    """Those that can leave a state, in the order they are tried: Any State's, then its own."""
+    shared = [t for t in transitions if t.source == ANY_STATE and (t.to_self or t.target != state)]
+    return shared + [t for t in transitions if t.source == state]

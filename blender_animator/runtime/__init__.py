@@ -2,6 +2,7 @@
 
 from ..model._errors import AnimatorError
 from ._animator import Animator
+from ._classic_animator import ClassicAnimator
 from ._happenings import Happening, Happenings
 
-__all__ = ["Animator", "AnimatorError", "Happening", "Happenings"]
+__all__ = ["Animator", "AnimatorError", "ClassicAnimator", "Happening", "Happenings"]

@@ -13,7 +13,7 @@ from ..model._character import Character
 from ..model._errors import AnimatorError
 from ..model._graph import Parameter, ParameterKind
 from ._attachments import Attachment, world_transforms
-from ._classic_record import classic_records
+from ._classic_stepper import ClassicStepper
 from ._driver import DriverFactory
 from ._evaluate import skin_of
 from ._happenings import Happenings
@@ -23,6 +23,7 @@ from ._stepper import Stepper
 
 # None for all, one index, a list of indices, a slice or a boolean mask. One index gives one result, not an array.
 Instances = ArrayLike | slice | None
+AnyStepper = Stepper | ClassicStepper
 Handler = TypeVar("Handler", bound=Callable[[int], object])
 
 _TYPES = {ParameterKind.FLOAT: float, ParameterKind.INT: int, ParameterKind.BOOL: bool, ParameterKind.TRIGGER: bool}
@@ -103,13 +104,10 @@ class Animator:
         if not (self._speeds.min() >= 0 and self._speeds.max() < math.inf):
             raise AnimatorError("The animator's speeds must be finite and 0 or more. An animator can't run backward.")
         start, stepper = self._time, self._stepper
-        instances, seconds, labels = stepper.step(dt * self._speeds)
-        if stepper.root:
-            stepper.root.move(stepper.clock, self._positions, self._headings)
+        instances, seconds, labels = stepper.step(dt, self._speeds)
+        stepper.move(self._positions, self._headings)
         self._time = max(start + (dt - self._time_error), start)
         self._time_error = (self._time - start) - (dt - self._time_error)
-        if len(instances):
-            seconds = np.minimum(seconds / np.maximum(self._speeds[instances], 1e-200), dt)
         happenings = Happenings(stepper.labels, instances, start + seconds, labels)
         if self._handlers and happenings:
             for event in happenings._events(list(self._handlers)):
@@ -130,9 +128,9 @@ class Animator:
 
     def state(self, instances: Instances = None, layer: str | int = 0) -> Any:
         """The names of the current states. A transition's target is current from the moment it starts."""
-        machine, chosen = self._stepper.machines[self._layer(layer)], self._chosen(instances)
-        names = np.array([state.name for state in machine.states.states])
-        return _shaped(names[machine.mix.current.state[chosen.reshape(-1)]], chosen)
+        place, chosen = self._layer(layer), self._chosen(instances)
+        names = np.array(self._state_names(place) or [""])
+        return _shaped(names[self._stepper.states(place, chosen.reshape(-1))], chosen)
 
     def progress(self, instances: Instances = None, layer: str | int = 0) -> Any:
         """How far the current states have played: 1 is the clip's end, and a loop keeps counting."""
@@ -144,10 +142,9 @@ class Animator:
     ) -> None:
         """Cut to `progress` in a state, or in the current one: `play(progress=rng.random(count))` spreads a crowd."""
         place, chosen = self._layer(layer), self._chosen(instances).reshape(-1)
-        machine = self._stepper.machines[place]
-        states = machine.mix.current.state[chosen]
+        states = self._stepper.states(place, chosen)
         if state is not None:
-            states[:] = _find("state", state, [known.name for known in machine.states.states])
+            states[:] = _find("state", state, self._state_names(place))
         self._stepper.play(place, chosen, states, _numbers(progress, chosen.shape, "progress"), state is not None)
 
     def set_layer_weight(self, layer: str | int, weight: ArrayLike, instances: Instances = None) -> None:
@@ -174,7 +171,7 @@ class Animator:
 
     def classic_records(self) -> np.ndarray:
         """The classic shader's 80-byte record for each instance, as a structured array to upload as it is."""
-        return classic_records(self._stepper)
+        return self._stepper.records()
 
     @property
     def _bake(self) -> Bake:
@@ -186,7 +183,7 @@ class Animator:
 
     def _status(self, instance: int, layer: int = 0) -> tuple[str, float, str, float]:
         """The state's id, its unwrapped progress, the id of the transition that is blending or "", and its share."""
-        if layer >= len(self._stepper.machines):
+        if layer >= len(self._stepper.playable.graph.layers):
             return "", 0.0, "", 1.0
         return self._stepper.status(layer, instance)
 
@@ -202,8 +199,12 @@ class Animator:
         self._drivers = drivers
         self._reload(self._stepper.playable.character)
 
-    def _new_stepper(self, character: Character, old: Stepper | None) -> Stepper:
-        return Stepper(Playable.of(character, old and old.playable), self.count, self._drivers, old)
+    def _new_stepper(self, character: Character, old: AnyStepper | None) -> AnyStepper:
+        playable = Playable.of(character, old.playable if old else None)
+        return Stepper(playable, self.count, self._drivers, old if isinstance(old, Stepper) else None)
+
+    def _state_names(self, layer: int) -> list[str]:
+        return [state.name for state in self._stepper.playable.graph.layers[layer].states]
 
     def _parameter(self, name: str) -> Parameter:
         parameters = self._stepper.playable.graph.parameters

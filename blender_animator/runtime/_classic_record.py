@@ -4,8 +4,9 @@ import numpy as np
 
 from ..model._arrays import Bools, Floats, Ints
 from ..model._clip import split_frames
+from ._mix import Mix
 from ._playable import Playable
-from ._stepper import Stepper
+from ._samples import LayerSamples
 
 _SIDE = np.dtype(
     [
@@ -21,10 +22,9 @@ RECORD = np.dtype(
 )
 
 
-def classic_records(stepper: Stepper) -> np.ndarray:
+def classic_records(playable: Playable, mix: Mix, layer: LayerSamples, now: Floats) -> np.ndarray:
     """The base layer, shape (instances,). Each side of a blend gives its heaviest sample."""
-    mix, now, everyone = stepper.machines[0].mix, stepper.clock, np.arange(len(stepper.clock))
-    layer = stepper.samples().layers[0]
+    everyone = np.arange(len(now))
     split = layer.clips.shape[1] - len(mix.current.clips)
     blending = (mix.fading | mix.frozen) & (split > 0)
     # At a blend's very start the target's samples weigh nothing yet.
@@ -38,7 +38,7 @@ def classic_records(stepper: Stepper) -> np.ndarray:
     records["blend_time"] = records["blend_ratio"] * records["blend_duration"]
     for side, slots, speeds, active in (("current", source, source_speed, True), ("next", target, speed, blending)):
         clips, seconds = layer.clips[everyone, slots], layer.seconds[everyone, slots]
-        _fill(records[side], stepper.playable, clips, seconds, speeds, np.broadcast_to(active, len(now)))
+        _fill(records[side], playable, clips, seconds, speeds, np.broadcast_to(active, len(now)))
     return records
 
 

@@ -106,8 +106,7 @@ class Machine:
         table, current = self.transitions, self.mix.current
         states = current.state[instances]
         ready = table.choice_exit.take(states, axis=1) <= current.passed[instances]
-        for bits, needs in zip(self._parameters.bits, table.choice_needs, strict=True):
-            ready &= (needs.take(states, axis=1) & ~bits[instances]) == 0
+        ready &= table.holding(states, instances, self._parameters)
         rows = ready.any(axis=0).nonzero()[0]
         if not len(rows):
             return rows, now[rows], rows

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..model._arrays import Bools, Floats, Ints
 from ..model._graph import DistanceMotion, Layer, MatchingMotion
+from ._classic_record import classic_records
 from ._driver import DriverFactory
 from ._happenings import Labels, Log
 from ._layer import Machine
@@ -45,16 +46,14 @@ class Stepper:
         self._masks = [None if layer.mask is None else np.isin(names, layer.mask).astype(float) for layer in layers]
         if old:
             self._carry_on(old)
-        self.root = (
-            RootMotion(Travels(playable.travels), self.machines[0].mix, self.clock) if playable.travels else None
-        )
-        self.machines[0].root = self.root
+        if playable.travels:
+            self.machines[0].root = RootMotion(Travels(playable.travels), self.machines[0].mix, self.clock)
 
-    def step(self, seconds: Floats) -> tuple[Ints, Floats, Ints]:
-        """Let each instance's `seconds` pass. Returns who met what: instances, seconds into the step, and labels."""
+    def step(self, dt: float, speeds: Floats) -> tuple[Ints, Floats, Ints]:
+        """Returns who met what: instances, seconds into the step, and labels."""
         start, log = self.clock, Log()
         # Compensated summation: an hour of steps ends where one long step does.
-        seconds = seconds - self._clock_error
+        seconds = dt * speeds - self._clock_error
         end = np.maximum(start + seconds, start)
         self._clock_error = (end - start) - seconds
         self._follow_parameters()
@@ -65,7 +64,21 @@ class Stepper:
         self._run(start, end, log)
         self.clock = end
         instances, times, labels = log.columns()
-        return instances, times - start[instances], labels
+        if len(instances):
+            times = np.minimum((times - start[instances]) / np.maximum(speeds[instances], 1e-200), dt)
+        return instances, times, labels
+
+    def move(self, positions: Floats, headings: Floats) -> None:
+        """Add the last step's root motion."""
+        if root := self.machines[0].root:
+            root.move(self.clock, positions, headings)
+
+    def states(self, layer: int, instances: Ints) -> Ints:
+        """Places among the layer's states."""
+        return self.machines[layer].mix.current.state[instances]
+
+    def records(self) -> np.ndarray:
+        return classic_records(self.playable, self.machines[0].mix, self.samples().layers[0], self.clock)
 
     def play(self, layer: int, instances: Ints, states: Ints, progress: Floats, announce: bool) -> None:
         self._follow_parameters()

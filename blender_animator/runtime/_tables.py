@@ -1,15 +1,19 @@
 """One layer of a graph as arrays. What the graph leaves unfinished gets a harmless meaning here."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from ..model._arrays import Floats, Ints
+from ..model._arrays import Bools, Floats, Ints
 from ..model._bake import Bake
-from ..model._graph import ANY_STATE, BlendTree, ClipMotion, Layer, State, Transition, clip_motions
+from ..model._graph import BlendTree, ClipMotion, Layer, State, Transition, clip_motions, tried_from
 from ._blend_space import BlendSpace
 from ._happenings import Labels
 from ._parameters import Parameters
+
+Order = Callable[[str, Sequence[Transition]], list[Transition]]
 
 INSTANT = 1e-9  # seconds; times that differ by no more are equal
 EMPTY_SECONDS = 1.0  # how long a state without a clip lasts
@@ -66,7 +70,7 @@ class StateTable:
 class TransitionTable:
     """For each state, the transitions to try in order, as columns of shape (most, states) padded with dead ones."""
 
-    def __init__(self, layer: Layer, states: StateTable, parameters: Parameters) -> None:
+    def __init__(self, layer: Layer, states: StateTable, parameters: Parameters, tried: Order = tried_from) -> None:
         self.transitions = [t for t in layer.transitions if _can_start(t, states, parameters)]
         self.target = np.array([states.index[t.target] for t in self.transitions] + [0])
         self.offset = np.clip([t.offset for t in self.transitions] + [0.0], 0, states.limit[self.target])
@@ -76,16 +80,17 @@ class TransitionTable:
         needs = np.stack([*(parameters.mask(t.conditions) for t in self.transitions), parameters.mask(())], axis=1)
         self.keeps = ~(needs & parameters.trigger_bits[:, None])  # (words, transitions)
         self.uses_triggers = bool((~self.keeps).any())
-        self.choices = _padded([self._tried_from(state) for state in states.states], -1)
+        places = {id(transition): place for place, transition in enumerate(self.transitions)}
+        self.choices = padded([[places[id(t)] for t in tried(s.id, self.transitions)] for s in states.states], -1)
         self.choice_needs = needs[:, self.choices]
         exits = np.array([t.exit_time if t.has_exit_time else -np.inf for t in self.transitions] + [np.inf])
         self.choice_exit = np.where(exits[self.choices] > states.limit, np.inf, exits[self.choices])
-        self.exits = _padded([sorted(set(column[np.isfinite(column)])) for column in self.choice_exit.T], np.inf)
+        self.exits = padded([sorted(set(column[np.isfinite(column)])) for column in self.choice_exit.T], np.inf)
 
-    def _tried_from(self, state: State) -> list[int]:
-        numbered = list(enumerate(self.transitions))
-        shared = [n for n, t in numbered if t.source == ANY_STATE and (t.to_self or t.target != state.id)]
-        return shared + [n for n, t in numbered if t.source == state.id]
+    def holding(self, states: Ints, instances: Ints, parameters: Parameters) -> Bools:
+        """Whether the conditions of each instance's choices hold, shape (most, instances)."""
+        words = zip(parameters.bits, self.choice_needs, strict=True)
+        return reduce(np.logical_and, [(needs.take(states, axis=1) & ~bits[instances]) == 0 for bits, needs in words])
 
 
 def _can_start(transition: Transition, states: StateTable, parameters: Parameters) -> bool:
@@ -97,12 +102,12 @@ def _events(motions: list[ClipMotion], layer: str, labels: Labels) -> tuple[Floa
     """Times and labels in time order, shape (most, motions). Padding has label -1; with no events, `most` is 0."""
     events = [sorted((e for e in m.events if 0 <= e.time <= 1 and e.function), key=lambda e: e.time) for m in motions]
     most = max(map(len, events))
-    times = _padded([[event.time for event in row] for row in events], 0.0)
-    codes = _padded([[labels.code("event", event.function, layer) for event in row] for row in events], -1)
+    times = padded([[event.time for event in row] for row in events], 0.0)
+    codes = padded([[labels.code("event", event.function, layer) for event in row] for row in events], -1)
     return times[:most], codes[:most]
 
 
-def _padded(columns: list[list[int]] | list[list[float]], filler: float) -> np.ndarray:
+def padded(columns: list[list[int]] | list[list[float]], filler: float) -> np.ndarray:
     table = np.full((max(1, *map(len, columns)), len(columns)), filler)
     for place, column in enumerate(columns):
         table[: len(column), place] = column
