@@ -1,5 +1,7 @@
 """Samples to poses in numpy. The GPU's pose pass does the same maths."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..model import _quaternions as quaternions
@@ -9,19 +11,22 @@ from ..model._graph import Blending
 from ..model._pose import Pose
 from ._samples import LayerSamples, Samples
 
+Rows = Ints | slice
+
 
 def skin_of(bake: Bake, samples: Samples, instances: Ints) -> Floats:
     """Skin matrices of the chosen instances, shape (instances, bones, 4, 4)."""
     if samples.blending is Blending.LOCAL:
         return skin_matrices(bake.skeleton, local_pose(bake, samples, instances))
     layer = samples.layers[0]
-    rows, share = bake.rows_at(layer.clips[instances], layer.seconds[instances])
-    weights = layer.weights[instances]
-    skin = np.einsum("ns,nsbij->nbij", weights * (1 - share), bake.skin[rows])
-    skin += np.einsum("ns,nsbij->nbij", weights * share, bake.skin[rows + 1])
+    skin = np.zeros((len(instances), *bake.skin.shape[1:]))
+    for users, clips, seconds, weights in _slots(layer, instances):
+        rows, share = bake.rows_at(clips, seconds)
+        for frames, part in ((rows, 1 - share), (rows + 1, share)):
+            skin[users] += bake.skin.take(frames, axis=0) * (weights * part)[:, None, None, None]
     if explicit := _explicit(layer, instances):
-        poses, weights = explicit
-        skin += weights[:, None, None, None] * skin_matrices(bake.skeleton, poses)
+        users, poses, weights = explicit
+        skin[users] += weights[:, None, None, None] * skin_matrices(bake.skeleton, poses)
     return skin
 
 
@@ -37,34 +42,41 @@ def local_pose(bake: Bake, samples: Samples, instances: Ints) -> Pose:
 
 def layer_pose(bake: Bake, layer: LayerSamples, instances: Ints) -> Pose:
     """One layer's weighted sum, slot by slot and the explicit pose last, shape (instances, bones)."""
-    terms = []
-    for slot in range(layer.clips.shape[1]):
-        clips = layer.clips[instances, slot]
-        rows, share = bake.rows_at(clips, layer.seconds[instances, slot])
+    terms: list[tuple[Rows, Pose, Floats]] = []
+    for users, clips, seconds, weights in _slots(layer, instances):
+        rows, share = bake.rows_at(clips, seconds)
         pose = bake.keys[rows].blend(bake.keys[rows + 1], share[:, None])
-        if layer.additive:
-            pose = _change(bake.keys[bake.first_rows[clips]], pose)
-        terms.append((pose, layer.weights[instances, slot]))
+        terms.append((users, _change(bake.keys[bake.first_rows[clips]], pose) if layer.additive else pose, weights))
     if explicit := _explicit(layer, instances):
         terms.append(explicit)
     shape = len(instances), len(bake.skeleton)
     translation, rotation, stretch = np.zeros((*shape, 3)), np.zeros((*shape, 4)), np.zeros((*shape, 3, 3))
-    for pose, weights in terms:
+    for users, pose, weights in terms:
         weights = weights[:, None, None]
-        translation += weights * pose.translation
-        rotation += weights * quaternions.aligned(pose.rotation, rotation)
-        stretch += weights[..., None] * pose.stretch
+        translation[users] += weights * pose.translation
+        rotation[users] += weights * quaternions.aligned(pose.rotation, rotation[users])
+        stretch[users] += weights[..., None] * pose.stretch
     return Pose(translation, quaternions.normalized(rotation), stretch)
 
 
-def _explicit(layer: LayerSamples, instances: Ints) -> tuple[Pose, Floats] | None:
-    """Explicit poses for all of `instances`, with weight 0 for those that have none."""
-    if layer.explicit is None or not len(layer.explicit.instances):
+def _slots(layer: LayerSamples, instances: Ints) -> Iterator[tuple[Rows, Ints, Floats, Floats]]:
+    """For each slot in use: which of `instances` use it, and their clips, seconds and weights."""
+    for clips, seconds, weights in zip(layer.clips.T, layer.seconds.T, layer.weights.T, strict=True):
+        used = weights[instances] != 0
+        if used.any():
+            users: Rows = slice(None) if used.all() else used.nonzero()[0]
+            yield users, clips[instances[users]], seconds[instances[users]], weights[instances[users]]
+
+
+def _explicit(layer: LayerSamples, instances: Ints) -> tuple[Rows, Pose, Floats] | None:
+    """Which of `instances` have an explicit pose, and their poses and weights."""
+    if layer.explicit is None:
         return None
     places = np.full(len(layer.clips), -1)
     places[layer.explicit.instances] = np.arange(len(layer.explicit.instances))
-    places = places[instances]
-    return layer.explicit.poses[places], np.where(places >= 0, layer.explicit.weights[places], 0)
+    users = (places[instances] >= 0).nonzero()[0]
+    places = places[instances[users]]
+    return (users, layer.explicit.poses[places], layer.explicit.weights[places]) if len(users) else None
 
 
 def _change(start: Pose, pose: Pose) -> Pose:

@@ -1,5 +1,6 @@
 """Moves instances by the travel of what their base layer plays. Places on the ground are complex numbers, x + iy."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..model._arrays import Floats, Ints
 from ._mix import Mix
-from ._track import Track
+from ._track import Track, Who
 
 Places = NDArray[np.complex128]
 
@@ -29,7 +30,7 @@ class Travels:
     def between(self, clips: Ints, start: Floats, end: Floats, laps: Floats) -> tuple[Places, Floats]:
         """The move and the turn from phase `start` over `laps` wraps to phase `end`, as seen from the start."""
         (place, heading), (end_place, end_heading) = self._at(clips, start), self._at(clips, end)
-        rows = laps.nonzero()[0]
+        rows = (laps > 0).nonzero()[0]
         if len(rows):
             last, count = self._first[clips[rows]] + self._spans[clips[rows]], laps[rows]
             lap, turn = self._places[last], self._headings[last]
@@ -43,7 +44,7 @@ class Travels:
         return self.turned(end_place - place, -heading), end_heading - heading
 
     def turned(self, places: Places, angles: Floats) -> Places:
-        return places * np.exp(1j * angles) if self.turns else places
+        return _turned(places, angles) if self.turns else places
 
     def _at(self, clips: Ints, phase: Floats) -> tuple[Places, Floats]:
         frame = phase * self._spans[clips]
@@ -79,8 +80,8 @@ class RootMotion:
     def move(self, now: Floats, positions: Floats, headings: Floats) -> None:
         """Add the travel since the last call to `positions` (instances, 3) and `headings`."""
         self._tick(self._everyone, now)
-        place, heading = self._reached(self._everyone, now)
-        move = (place - self._shown_place) * np.exp(1j * (headings - self._shown_heading))
+        place, heading = self._reached(slice(None), now)
+        move = _turned(place - self._shown_place, headings - self._shown_heading)
         positions[:, 0] += move.real
         positions[:, 1] += move.imag
         headings += heading - self._shown_heading
@@ -98,32 +99,31 @@ class RootMotion:
         self._place[instances], self._heading[instances] = self._reached(instances, until)
         self._time[instances] = until
 
-    def _reached(self, instances: Ints, until: Floats) -> tuple[Places, Floats]:
+    def _reached(self, instances: Who, until: Floats) -> tuple[Places, Floats]:
         since, heading = self._time[instances], self._heading[instances]
         move, turn = self._travel(instances, since, until, self._mix.share(instances, (since + until) / 2))
         return self._place[instances] + self._travels.turned(move, heading), heading + turn
 
-    def _travel(self, instances: Ints, since: Floats, until: Floats, share: Floats) -> tuple[Places, Floats]:
+    def _travel(self, instances: Who, since: Floats, until: Floats, share: Floats) -> tuple[Places, Floats]:
         mix = self._mix
         move, turn = self._track_travel(mix.current, instances, since, until, share)
-        if len(rows := mix.fading[instances].nonzero()[0]):
-            more = self._track_travel(mix.previous, instances[rows], since[rows], until[rows], 1 - share[rows])
-            move[rows] += more[0]
-            turn[rows] += more[1]
-        if len(rows := mix.frozen[instances].nonzero()[0]):
-            seconds = (until[rows] - since[rows]) * (1 - share[rows])
-            move[rows] += self._frozen_velocity[instances[rows]] * seconds
-            turn[rows] += self._frozen_spin[instances[rows]] * seconds
+        if (fading := mix.fading[instances]).any():
+            old_move, old_turn = self._track_travel(mix.previous, instances, since, until, (1 - share) * fading)
+            move, turn = move + old_move, turn + old_turn
+        if (frozen := mix.frozen[instances]).any():
+            seconds = (until - since) * (1 - share) * frozen
+            move += self._frozen_velocity[instances] * seconds
+            turn += self._frozen_spin[instances] * seconds
         return move, turn
 
     def _track_travel(
-        self, track: Track, instances: Ints, since: Floats, until: Floats, share: Floats
+        self, track: Track, instances: Who, since: Floats, until: Floats, share: Floats
     ) -> tuple[Places, Floats]:
         loops = track.limit[instances] > 1
         start, end = np.maximum(track.progress(instances, since), 0), np.maximum(track.progress(instances, until), 0)
         first_lap, last_lap = np.floor(start) * loops, np.floor(end) * loops
         start, end, laps = start - first_lap, end - last_lap, last_lap - first_lap
-        move, turn = np.zeros(len(instances), complex), np.zeros(len(instances))
+        move, turn = np.zeros(len(since), complex), np.zeros(len(since))
         for clips, weights in zip(track.clips, track.weights, strict=True):
             weights = weights[instances] * share
             if weights.any():
@@ -131,3 +131,11 @@ class RootMotion:
                 move += clip_move * weights
                 turn += clip_turn * weights
         return move, turn
+
+
+def _turned(moves: Places, angles: Floats) -> Places:
+    """Single-precision sines are several times faster, and put a move off by a few parts in ten million at most."""
+    angles = (angles - np.rint(angles / math.tau) * math.tau).astype(np.float32)
+    turn = np.empty(len(moves), complex)
+    turn.real, turn.imag = np.cos(angles), np.sin(angles)
+    return moves * turn
