@@ -16,7 +16,11 @@ from ._lookup import graph_of
 
 def read_animated(rig: bpy.types.Object, report: Report) -> Character:
     """The rig's skeleton, meshes and clips, with its graph and its locomotion."""
-    character = read_character(rig, report)
+    return with_graph(rig, read_character(rig, report), report)
+
+
+def with_graph(rig: bpy.types.Object, character: Character, report: Report) -> Character:
+    """Add the rig's graph and locomotion to what `read_character` gave."""
     return replace(character, graph=read_graph(rig, character))
 
 

@@ -129,6 +129,13 @@ def add_layer(root: AnimatorTree, name: str) -> AnimatorLayer:
     return layer
 
 
+def remove_layer(root: AnimatorTree, place: int) -> None:
+    tree, root.layers[place].tree = root.layers[place].tree, None
+    root.layers.remove(place)
+    if tree and not tree.users:
+        bpy.data.node_groups.remove(tree)
+
+
 def own_tree(root: AnimatorTree, layer: AnimatorLayer) -> AnimatorTree:
     """The tree to edit for `layer`. A copied graph shares its layers' trees with the original until then."""
     if layer == root.layers[0]:

@@ -47,6 +47,10 @@ def trees_of(root: AnimatorTree) -> list[AnimatorTree]:
     return [root, *(layer.tree for layer in root.layers[1:] if layer.tree)]
 
 
+def layer_place(root: AnimatorTree, tree: AnimatorTree) -> int:
+    return next((place for place, layer in enumerate(root.layers) if layer.tree == tree), 0)
+
+
 def is_writable(tree: AnimatorTree) -> bool:
     return tree.is_editable and tree.version <= VERSION
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ._edits import connect, remove_transitions, set_entry, set_up
+from ._edits import connect, remove_transitions, select_transition, set_entry, set_up
 from ._lookup import (
     ANY,
     ENTRY,
@@ -37,6 +37,8 @@ def tidy(tree: AnimatorTree) -> None:
             _fit_in_copies(tree)
         _absorb_links(tree)
         _drop_dead_ends(tree)
+        if tree.active_transition and any(node.select for node in tree.nodes):
+            select_transition(tree, "")
 
 
 def _absorb_links(tree: AnimatorTree) -> None:

@@ -42,6 +42,8 @@ class AnimatorMaskBone(bpy.types.PropertyGroup):
 def _keep_name_unique(layer: "AnimatorLayer") -> None:
     others = {other.name for other in root_of(layer.id_data).layers if other != layer}
     layer.name = unique_name(layer.name.strip() or "Layer", others)
+    if layer.tree and layer.tree.is_editable:
+        layer.tree.name = f".{layer.name}"  # it shows in the editor's path
 
 
 class AnimatorLayer(bpy.types.PropertyGroup):
