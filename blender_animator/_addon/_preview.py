@@ -1,5 +1,25 @@
 """The crowd preview."""
 
+import bpy
+from bpy.props import CollectionProperty, PointerProperty
+
+from ..operators import _preview as operators
+from ..panels import _preview as panels
+from ..preview._live import LiveParameter
+from ..preview._playback import stop_all
+from ..preview._settings import PreviewSettings
 from ._feature import Feature
 
-FEATURE = Feature()
+_SETTINGS = PointerProperty(
+    type=PreviewSettings, name="Preview", description="How this model is previewed", override={"LIBRARY_OVERRIDABLE"}
+)
+_LIVE = CollectionProperty(type=LiveParameter, options={"HIDDEN", "SKIP_SAVE"})
+
+FEATURE = Feature(
+    classes=(PreviewSettings, LiveParameter, *operators.CLASSES, *panels.CLASSES),
+    properties=(
+        (bpy.types.Object, "blender_animator_preview", _SETTINGS),
+        (bpy.types.WindowManager, "blender_animator_live", _LIVE),
+    ),
+    services=((lambda: None, stop_all),),
+)

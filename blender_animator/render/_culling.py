@@ -38,17 +38,19 @@ class Bounds:
         radius = np.maximum(radius, np.linalg.norm(centre[following] - centre, axis=1) + radius[following])
         return cls(np.vstack([centre.T, radius]).astype(np.float32), np.append(*_around(centre, radius)))
 
-    def in_world(self, samples: Samples, playhead: Playhead, positions: Floats, headings: Floats) -> Floats:
-        """A sphere around each instance, shape (4, instances), float32."""
+    def in_world(
+        self, samples: Samples, playhead: Playhead, positions: Floats, headings: Floats, generous: bool = True
+    ) -> Floats:
+        """A sphere around each instance, shape (4, instances), float32. Unless `generous`, around its base clips."""
         base = samples.layers[0]
         spheres = np.zeros((4, len(positions)), np.float32)
         for rows, weights in zip(playhead.rows.T, base.weights.T, strict=True):
             spheres += self.spheres.take(rows, axis=1) * weights.astype(np.float32)
         if base.explicit is not None:
             spheres[:, base.explicit.instances] += np.outer(self.whole, base.explicit.weights)
-        if len(samples.layers) > 1:  # a layer above may take the body to where any clip goes
+        if generous and len(samples.layers) > 1:  # a layer above may take the body to where any clip goes
             spheres[3] = np.linalg.norm(spheres[:3] - self.whole[:3, None], axis=0) + self.whole[3]
-        if samples.blending is Blending.LOCAL or base.explicit is not None:
+        if generous and (samples.blending is Blending.LOCAL or base.explicit is not None):
             spheres[3] *= _LOCAL_REACH
         turned = headings.astype(np.float32)
         cos, sin = np.cos(turned), np.sin(turned)

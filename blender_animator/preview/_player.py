@@ -1,0 +1,118 @@
+"""One character's crowd as it plays. It holds no Blender data, which undo or loading would pull from under it."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from ..model._character import Character
+from ..model._detail import detail_levels_of
+from ..model._graph import Parameter, ParameterKind
+from ..model._weld import box_of
+from ..render._renderer import Crowd
+from ..runtime._animator import Animator
+from ..runtime._happenings import Happening, Happenings
+from ._recipe import Recipe
+
+_RECENT = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    name: str
+    value: float
+    instance: int | None  # None for all
+
+
+class Controller(Protocol):
+    """Takes over stepping, and moves the instances through `animator.positions` and `animator.headings`."""
+
+    def restart(self, playback: "Playback") -> None:
+        """`playback.animator` is a new one: after Reset, or a change of the crowd's settings."""
+
+    def step(self, playback: "Playback", seconds: float) -> Happenings | None:
+        """Let time pass, in place of `playback.animator.step`."""
+
+    def draw(self, playback: "Playback") -> None:
+        """Draw overlays in the 3D viewport, in world space, after the crowd."""
+
+
+class Playback:
+    def __init__(self, character: Character, recipe: Recipe) -> None:
+        self.character, self.recipe = character, recipe
+        self.box = box_of(character.meshes, character.skeleton)
+        self.playing = True
+        self.controller: Controller | None = None
+        self.watched = 0
+        self.watched_only = False  # whom `set_parameter` is for
+        self.recent_events: deque[Happening] = deque(maxlen=_RECENT)  # of the watched instance, newest last
+        self.history: list[Step | Change] = []  # since the crowd started
+        self.problem = ""  # why the last edit isn't shown
+        self.warnings: list[str] = []
+        self._set_for_all: dict[str, float] = {}
+        self._crowd: Crowd | None = None
+        self.animator = recipe.animator(character, self.box)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.character.graph.parameters if self.character.graph else ()
+
+    def set_parameter(self, name: str, value: float = 1.0) -> None:
+        """For all, or for the watched instance if `watched_only`. It takes effect at the next step."""
+        self._set(name, value, self.watched if self.watched_only else None)
+
+    def step(self, seconds: float) -> None:
+        happenings = self.controller.step(self, seconds) if self.controller else self.animator.step(seconds)
+        if happenings:
+            self.recent_events.extend(happenings.of(self.watched))
+        self.history.append(Step(seconds))
+        self._crowd = None
+
+    def reset(self) -> None:
+        """Back to the start, parameters too."""
+        self._set_for_all.clear()
+        self.rearrange(self.recipe)
+
+    def rearrange(self, recipe: Recipe) -> None:
+        """Start another crowd, with the parameters that were set for all."""
+        self.animator = recipe.animator(self.character, self.box)
+        self.recipe, self.watched, self._crowd = recipe, min(self.watched, recipe.count - 1), None
+        self.recent_events.clear()
+        self.history.clear()
+        for parameter in self.parameters:
+            if parameter.kind is not ParameterKind.TRIGGER and parameter.id in self._set_for_all:
+                value = self._set_for_all[parameter.id]
+                self._set(parameter.name, round(value) if parameter.kind is ParameterKind.INT else value, None)
+        if self.controller:
+            self.controller.restart(self)
+
+    def reload(self, character: Character) -> None:
+        """Play an edited character on from where the crowd stands."""
+        self.animator._reload(character)
+        if character.meshes is not self.character.meshes:
+            self.box = box_of(character.meshes, character.skeleton)
+        self.character, self._crowd = character, None
+
+    def add_detail_levels(self) -> None:
+        self.reload(replace(self.character, detail_levels=detail_levels_of(self.character)))
+
+    def watched_at_start(self) -> Animator:
+        """An animator of one instance, as the watched one began. Apply `history` to it to play the take again."""
+        return self.recipe.animator(self.character, self.box, self.watched)
+
+    def crowd(self) -> Crowd:
+        """What to draw. Every view of one moment shares it."""
+        if self._crowd is None or not self.playing:  # while paused, a script may have moved the animator
+            animator = self.animator
+            self._crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+        return self._crowd
+
+    def _set(self, name: str, value: float, instance: int | None) -> None:
+        self.animator.set(name, value, instance)
+        self.history.append(Change(name, float(value), instance))
+        if instance is None:
+            self._set_for_all |= {known.id: float(value) for known in self.parameters if known.name == name}

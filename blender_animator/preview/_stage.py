@@ -1,0 +1,99 @@
+"""A playback tied to its rig: it follows the rig's settings and edits."""
+
+import time
+from dataclasses import replace
+
+import bpy
+from bpy.types import Object
+
+from ..model._errors import AnimatorError, Report
+from ..nodes._character import read_animated
+from ._edits import Edits
+from ._player import Playback
+from ._recipe import Recipe
+from ._settings import check_version, preview_settings
+from ._viewport import View
+
+_SIMPLIFY_FROM_TRIANGLES = 300_000  # any GPU draws fewer without help
+
+
+class Stage:
+    """Finds its rig anew each time, by `session_uid`: a kept reference would dangle after undo."""
+
+    def __init__(self, rig: Object, report: Report) -> None:
+        check_version(rig)
+        self.scene = bpy.context.scene.session_uid
+        self._rig, self._name = rig.session_uid, rig.name
+        self.playback = Playback(replace(read_animated(rig, report), name=rig.name), Recipe.of(rig))
+        self.view = View(self.playback)
+        self.edits = Edits(rig, self.playback.character)
+        self.time_scale = 1.0
+        self._settings: object = None
+        self._points_moved = False
+        self._simplified: object = None
+        self._follow_settings(rig)
+
+    def rig(self) -> Object | None:
+        """None once it has left its scene."""
+        scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self.scene), None)
+        if scene is None:
+            return None
+        rig = scene.objects.get(self._name)
+        if rig is None or rig.session_uid != self._rig:
+            rig = next((obj for obj in scene.objects if obj.session_uid == self._rig), None)
+            self._name = rig.name if rig else ""
+        return rig
+
+    def bake(self, rig: Object, report: Report) -> None:
+        """Read everything again, and play on."""
+        self.playback.reload(replace(read_animated(rig, report), name=rig.name))
+        self.edits = Edits(rig, self.playback.character)
+        self.playback.problem, self._settings = "", None
+        self._follow_settings(rig)
+
+    def scene_changed(self) -> None:
+        self._points_moved = True
+        self.edits.suspect_list()
+
+    def follow(self, rig: Object, *, edits: bool) -> bool:
+        """Apply what the user has changed, and say whether there was anything. A refusal is shown, not raised."""
+        playback = self.playback
+        before = playback.character, playback.animator, self._settings, playback.problem
+        try:
+            self._follow_settings(rig)
+            character = self.edits.applied(rig, playback.character, Report(playback.warnings)) if edits else None
+            if character and character is not playback.character:
+                playback.reload(replace(character, name=rig.name))
+                playback.problem = ""
+        except AnimatorError as refusal:
+            playback.problem = str(refusal)
+        return before != (playback.character, playback.animator, self._settings, playback.problem)
+
+    def step(self, seconds: float) -> None:
+        start = time.perf_counter()
+        try:
+            self.playback.step(seconds)
+        except AnimatorError as refusal:
+            self.playback.problem, self.playback.playing = str(refusal), False
+        self.view.step_seconds = time.perf_counter() - start
+
+    def _follow_settings(self, rig: Object) -> None:
+        settings, playback = preview_settings(rig), self.playback
+        values = [getattr(settings, name) for name in type(settings).__annotations__ if name != "points"]
+        values.append(settings.points and settings.points.session_uid)
+        if values != self._settings or (self._points_moved and settings.layout == "POINTS"):
+            if values != self._settings:
+                playback.problem = ""
+            self._settings, self._points_moved, self.time_scale = values, False, settings.time_scale
+            if (recipe := Recipe.of(rig)) != playback.recipe:
+                playback.rearrange(recipe)
+            if min(settings.watched, recipe.count - 1) != playback.watched:
+                playback.watched = min(settings.watched, recipe.count - 1)
+                playback.recent_events.clear()
+            playback.watched_only = settings.watched_only
+        meshes = playback.character.meshes
+        is_heavy = playback.recipe.count * sum(len(mesh.triangles) for mesh in meshes) > _SIMPLIFY_FROM_TRIANGLES
+        wanted = settings.use_detail and ((is_heavy and playback.recipe.count > 4) or settings.coloring == "DETAIL")
+        if wanted and self._simplified is not meshes:
+            self._simplified = meshes
+            playback.add_detail_levels()
