@@ -169,18 +169,16 @@ class Simplifier:
         forward = corners[triangle, side] < corners[triangle, following]
         kept = self._triangles[triangle, np.where(forward, side, following)]
         gone = self._triangles[triangle, np.where(forward, following, side)]
-        _, once = np.unique(gone, return_index=True)
-        kept, gone, share = kept[once], gone[once], shares[triangle, side][once, None]
-        for values in (self._vertices.uvs, self._vertices.normals):
-            values[kept] += (values[gone] - values[kept]) * share
         merged = np.arange(len(self._point_of))
         merged[gone] = kept
-        # Where a seam ends on the edge, one vertex faces two; it can join only one, and stays for the other's sake.
-        is_pure = np.ones(len(merged), bool)
-        every_gone = self._triangles[triangle, np.where(forward, following, side)]
-        every_kept = self._triangles[triangle, np.where(forward, side, following)]
-        is_pure[every_gone[merged[every_gone] != every_kept]] = False
-        self._triangles = np.where(is_pure, merged, np.arange(len(merged)))[self._triangles]
+        # Where a seam starts on the edge, one vertex faces two. It joins neither.
+        torn = gone[merged[gone] != kept]
+        merged[torn] = torn
+        whole = merged[gone] == kept
+        kept, gone, share = kept[whole], gone[whole], shares[triangle, side][whole, None]
+        for values in (self._vertices.uvs, self._vertices.normals):
+            values[kept] += (values[gone] - values[kept]) * share
+        self._triangles = merged[self._triangles]
 
     def _drop_collapsed(self) -> None:
         """Drop triangles that have lost a corner, and one of each pair that has been pressed flat together."""
