@@ -32,7 +32,7 @@ def table_shape(texels: int) -> tuple[int, int, int]:
     return -(-rows // SIDE), min(rows, SIDE), SIDE
 
 
-def _blank(*shape: int) -> tuple[Floats, Floats]:
+def blank_table(*shape: int) -> tuple[Floats, Floats]:
     """A table of zeros, and a view of its first texels with shape (*shape, 4) to fill it through."""
     texels = int(np.prod(shape))
     table = np.zeros((*table_shape(texels), 4), np.float32)
@@ -41,14 +41,14 @@ def _blank(*shape: int) -> tuple[Floats, Floats]:
 
 def skin_table(bake: Bake) -> Floats:
     """Three texels for each frame and bone: the top rows of the skin matrix."""
-    table, texels = _blank(*bake.skin.shape[:2], 3)
+    table, texels = blank_table(*bake.skin.shape[:2], 3)
     texels[:] = bake.skin[:, :, :3]
     return table
 
 
 def key_table(keys: Pose) -> Floats:
     """Four texels for each pose and bone: translation, rotation, scale and shear."""
-    table, texels = _blank(*keys.shape, 4)
+    table, texels = blank_table(*keys.shape, 4)
     _write_keys(texels, keys)
     return table
 
@@ -63,7 +63,7 @@ def _write_keys(texels: Floats, keys: Pose) -> None:
 
 def skeleton_table(skeleton: Skeleton) -> Floats:
     """Four texels a bone: the top rows of the inverse bind matrix, then the parent."""
-    table, texels = _blank(len(skeleton), 4)
+    table, texels = blank_table(len(skeleton), 4)
     texels[:, :3] = skeleton.inverse_bind[:, :3]
     texels[:, 3, 0] = skeleton.parents
     return table
@@ -71,7 +71,7 @@ def skeleton_table(skeleton: Skeleton) -> Floats:
 
 def layer_table(samples: Samples, bones: int) -> Floats:
     """A texel for each layer and bone: its mask, and whether the layer is additive."""
-    table, texels = _blank(len(samples.layers), bones)
+    table, texels = blank_table(len(samples.layers), bones)
     for row, layer in zip(texels, samples.layers, strict=True):
         row[:, 0] = 1 if layer.mask is None else layer.mask
         row[:, 1] = layer.additive
@@ -94,7 +94,7 @@ def pack_instances(
     pose, its weight) followed by a texel a slot (row, share of the next row, weight, the clip's first row).
     """
     stride = 2 + sum(1 + layer.clips.shape[1] for layer in samples.layers)
-    table, records = _blank(len(chosen), stride)
+    table, records = blank_table(len(chosen), stride)
     records[:, 0, :3] = positions.take(chosen, axis=0)
     # A GPU's own sine is too coarse, and so is float32 for a heading that has wound up many turns.
     turned = headings.take(chosen)
@@ -132,7 +132,7 @@ def _note_explicit(layer: LayerSamples, chosen: Ints, header: Floats, explicit: 
 
 def _explicit_table(explicit: list[Pose], bones: int) -> Floats:
     ends = np.cumsum([poses.shape[0] for poses in explicit])
-    table, texels = _blank(int(ends[-1]), bones, 4)
+    table, texels = blank_table(int(ends[-1]), bones, 4)
     for part, poses in zip(np.split(texels, ends[:-1]), explicit, strict=True):
         _write_keys(part, poses)
     return table

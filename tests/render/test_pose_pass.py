@@ -146,7 +146,7 @@ def test_matches_a_playing_graph_with_a_blend_tree_layers_and_an_interruption(re
     animator.speeds = np.linspace(0.05, 1, 9)
     animator.step(0.4)
     crowd = crowd_of(animator)
-    assert len(crowd.samples.layers[0].explicit.instances)
+    assert animator._status(8)[2] == "u"
     assert worst_error(reader, FIGURE, crowd) < TOLERANCE
 
 
