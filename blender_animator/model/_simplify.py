@@ -121,7 +121,9 @@ class Simplifier:
         low, high = edges.ends.T
         places = self._places[corners]
         normals = _area_normals(places)
-        cones = np.column_stack([normals, np.einsum("ij,ij->i", normals, places[:, 0]), np.linalg.norm(normals, axis=1)])
+        cones = np.column_stack(
+            [normals, np.einsum("ij,ij->i", normals, places[:, 0]), np.linalg.norm(normals, axis=1)]
+        )
         around = _sums(corners, cones, len(self._places))
         around = around[low] + around[high] - _sums(edges.of_side, cones, len(low))
         areas = np.maximum(around[:, 4], 1e-30)

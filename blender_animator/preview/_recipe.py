@@ -45,7 +45,9 @@ class Recipe:
         """The crowd at its start, or just the instance `only`. `box` (2, 3) holds the character at rest."""
         chosen = slice(None) if only is None else slice(only, only + 1)
         count = self.count if only is None else 1
-        animator = ClassicAnimator(character, count, self.classic_fps) if self.classic_fps else Animator(character, count)
+        animator = (
+            ClassicAnimator(character, count, self.classic_fps) if self.classic_fps else Animator(character, count)
+        )
         self.variety.apply(animator, character.graph, only or 0)
         headings = self.variety.headings(self.count)
         animator.headings = headings[chosen]

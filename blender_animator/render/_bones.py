@@ -36,7 +36,9 @@ def bone_mesh(skeleton: Skeleton, meshes: Sequence[Mesh], height: float) -> Mesh
     count = len(owners)
     weights = np.tile([1.0, 0.0, 0.0, 0.0], (count, 1))
     blank, triangles = np.zeros((count, 3)), np.arange(count).reshape(-1, 3)
-    return Mesh("", "", 0, corners.reshape(-1, 3), normals, blank, blank[:, :2], owners.repeat(4, 1), weights, triangles)
+    return Mesh(
+        "", "", 0, corners.reshape(-1, 3), normals, blank, blank[:, :2], owners.repeat(4, 1), weights, triangles
+    )
 
 
 def _links(skeleton: Skeleton, meshes: Sequence[Mesh]) -> tuple[Ints, Ints]:

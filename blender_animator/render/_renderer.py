@@ -23,7 +23,14 @@ from ._device import Bindings, Device, Resource
 from ._pose_pass import Palette, PosePass
 from ._surfaces import Surface, Surfaces
 
-LEVEL_COLORS = ((0.8, 0.8, 0.8), (0.1, 0.6, 0.1), (0.8, 0.6, 0.03), (0.8, 0.08, 0.05), (0.3, 0.1, 0.8), (0.05, 0.4, 0.8))
+LEVEL_COLORS = (
+    (0.8, 0.8, 0.8),
+    (0.1, 0.6, 0.1),
+    (0.8, 0.6, 0.03),
+    (0.8, 0.08, 0.05),
+    (0.3, 0.1, 0.8),
+    (0.05, 0.4, 0.8),
+)
 _BONES = Material("Bones", diffuse=(1.0, 0.75, 0.3, 1.0))
 _KEY_LIGHT = unit(np.array([-0.45, 0.6, 0.66]))  # in the camera's space: over the left shoulder
 _BUMPS_FROM_PIXELS = 100  # a normal map is lost on a character less tall than this

@@ -8,8 +8,19 @@ import pytest
 from blender_animator.model._bake import Bake
 from blender_animator.model._clip import Clip
 from blender_animator.model._errors import AnimatorError
-from blender_animator.model._graph import Blending, BlendChild, BlendTree, ClipMotion, Condition, Graph, Layer
-from blender_animator.model._graph import Parameter, ParameterKind, State, Transition
+from blender_animator.model._graph import (
+    BlendChild,
+    Blending,
+    BlendTree,
+    ClipMotion,
+    Condition,
+    Graph,
+    Layer,
+    Parameter,
+    ParameterKind,
+    State,
+    Transition,
+)
 from blender_animator.render._pose_pass import PosePass
 from blender_animator.render._renderer import Crowd
 from blender_animator.runtime._animator import Animator

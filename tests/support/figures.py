@@ -53,7 +53,9 @@ def tube(bones, rig, radius, material, rings, sides):
 def random_poses(rig, count, rng, turn=0.6, shear=0.1):
     shape = count, len(rig)
     wobble = rng.normal(size=(*shape, 3, 3)) * shear
-    rotation = quaternions.multiply(rig.rest.rotation, quaternions.from_rotation_vector(rng.normal(size=(*shape, 3)) * turn))
+    rotation = quaternions.multiply(
+        rig.rest.rotation, quaternions.from_rotation_vector(rng.normal(size=(*shape, 3)) * turn)
+    )
     return Pose(
         rig.rest.translation + rng.normal(size=(*shape, 3)) * shear / 2,
         rotation * rng.choice([-1, 1], (*shape, 1)),
