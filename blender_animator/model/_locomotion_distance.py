@@ -1,0 +1,105 @@
+"""Distance curves: how far a clip is from its marker at each moment, and the reverse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ._arrays import Floats
+from ._locomotion import Marker, MarkerKind
+from ._locomotion_signals import length, stretches, unit
+from ._locomotion_takes import PreparedTake
+
+_STILL = 0.05  # of the clip's top speed
+_MOVING = 0.5
+_FLAT = 1e-6  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceCurve:
+    """Signed distance along the ground to a marker, negative before it. `times` rise; both have shape (keys,)."""
+
+    times: Floats  # seconds
+    distances: Floats  # metres
+    kind: MarkerKind = MarkerKind.TRAVEL
+    marker: float = 0.0  # seconds
+
+    def time_at(self, distance: Floats) -> Floats:
+        """Seconds at which the clip reaches each `distance`.
+
+        Clamps at both ends, and gives 0 with fewer than two keys. On a flat stretch, such as a stop's standing tail,
+        gives its start. Where the curve runs backward, gives the first time that the distance is reached.
+        """
+        distance = np.asarray(distance, float)
+        if len(self.times) < 2:
+            return np.zeros_like(distance)
+        times, distances = np.asarray(self.times, float), np.asarray(self.distances, float)
+        reached = np.maximum.accumulate(distances)
+        distance = np.clip(distance, reached[0], reached[-1])
+        after = np.clip(np.searchsorted(reached, distance), 1, len(times) - 1)
+        rise = distances[after] - distances[after - 1]
+        share = (distance - distances[after - 1]) / np.where(rise > 0, rise, np.inf)
+        return times[after - 1] + share * (times[after] - times[after - 1])
+
+    def distance_at(self, seconds: Floats) -> Floats:
+        if not len(self.times):
+            return np.zeros_like(seconds, float)
+        return np.interp(seconds, self.times, self.distances)
+
+    def problem(self) -> str:
+        """What makes the curve a poor one to match against; empty when nothing does."""
+        falls = np.flatnonzero(np.diff(self.distances) < -_FLAT)
+        if len(falls):
+            return (
+                f"runs backward at {self.times[falls[0]]:.2f} s, so playback will skip that part. "
+                "Trim the clip there, or move its marker."
+            )
+        if len(self.times) < 2 or np.ptp(self.distances) < 1e-3:
+            return "covers no distance. Use a clip that travels over the ground."
+        return ""
+
+
+def distance_curve(take: PreparedTake, marker: Marker) -> DistanceCurve:
+    """Bakes a key a frame, finding the marker's kind and time where `marker` leaves them open."""
+    steps = np.diff(take.root[:, :2], axis=0)
+    speeds = length(np.gradient(take.root[:, :2], axis=0))
+    speeds = speeds / max(speeds.max(), 1e-12)
+    moving = np.flatnonzero(speeds >= min(_MOVING, speeds.max()))
+    still = np.flatnonzero(speeds < _STILL)
+    turn = _pivot(take.root[:, :2], speeds)
+    kind = marker.kind if marker.kind != MarkerKind.AUTO else _kind(take, speeds, turn)
+    frame = {
+        MarkerKind.START: max(still[still < moving[0]], default=0),
+        MarkerKind.STOP: min(still[still > moving[-1]], default=take.frames - 1),
+        MarkerKind.PIVOT: moving[0] + speeds[moving[0] : moving[-1] + 1].argmin() if turn is None else turn,
+        MarkerKind.TRAVEL: 0,
+    }[kind]
+    times = np.arange(take.frames) / take.rate
+    seconds = float(times[frame] if marker.seconds is None else np.clip(marker.seconds, 0, times[-1]))
+    covered = np.concatenate([[0], np.cumsum(length(steps))])
+    covered -= np.interp(seconds, times, covered)
+    # Swaying on the spot before a start or after a stop is no progress.
+    if kind == MarkerKind.STOP:
+        covered = np.minimum(covered, 0)
+    elif kind == MarkerKind.START:
+        covered = np.maximum(covered, 0)
+    return DistanceCurve(times, covered, kind, seconds)
+
+
+def _kind(take: PreparedTake, speeds: Floats, turn: int | None) -> MarkerKind:
+    if take.loop:
+        return MarkerKind.TRAVEL
+    if turn is not None:
+        return MarkerKind.PIVOT
+    if speeds[-1] < 0.25 and speeds[-1] <= max(speeds[0], _STILL):
+        return MarkerKind.STOP
+    return MarkerKind.START if speeds[0] < 0.25 else MarkerKind.TRAVEL
+
+
+def _pivot(path: Floats, speeds: Floats) -> int | None:
+    """The slowest frame between two stretches of travel that go more than a right angle apart."""
+    for first, end in stretches(speeds < _MOVING):
+        if first > 0 and end < len(speeds):
+            before, after = unit(path[first] - path[max(first - 5, 0)]), unit(path[end:][:5][-1] - path[end - 1])
+            if before @ after < 0:
+                return first + int(speeds[first:end].argmin())
+    return None

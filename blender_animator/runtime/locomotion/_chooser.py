@@ -1,0 +1,53 @@
+"""Picks the databases to search from the state of the character."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model._arrays import Bools, Ints
+from ...model._locomotion import Chooser, ChooserRow
+from ...model._locomotion_library import Library
+from ._search import Index
+from ._snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The poses of some databases, ready to search."""
+
+    databases: tuple[str, ...]
+    holds: Bools  # (takes,)
+    rows: Ints  # the library's row for each of the index's
+    index: Index
+
+
+class Selections:
+    """One for each row of the chooser and, last, the fallback's. A row with nothing to search is passed over."""
+
+    def __init__(self, library: Library, chooser: Chooser, end_margin: float) -> None:
+        assert library.features
+        self._rows: list[tuple[int, ChooserRow]] = []
+        made: dict[tuple[str, ...], Selection] = {}
+        self.by_row: list[Selection] = []
+        for place, row in enumerate((*chooser.rows, ChooserRow("", (), chooser.fallback))):
+            names = tuple(name for name in library.databases if name in row.databases)
+            if names and place < len(chooser.rows):
+                self._rows.append((place, row))
+            names = names or tuple(library.databases)
+            if names not in made:
+                takes = np.unique([take for name in names for take in library.databases[name]])
+                rows = library.searchable(takes, end_margin)
+                holds = np.isin(np.arange(len(library.takes)), takes)
+                made[names] = Selection(names, holds, rows, Index(library.features.rows[rows]))
+            self.by_row.append(made[names])
+
+    def choose(self, snapshot: Snapshot) -> Ints:
+        """Each instance's first passing row, or -1 for the fallback."""
+        chosen = np.full(len(snapshot.speeds), -1)
+        values = {test.value: snapshot.value(test.value) for _, row in self._rows for test in row.tests}
+        for place, row in reversed(self._rows):
+            passes = np.ones(len(chosen), bool)
+            for test in row.tests:
+                passes &= ((test.low <= values[test.value]) & (values[test.value] <= test.high)) != test.negate
+            chosen[passes] = place
+        return chosen

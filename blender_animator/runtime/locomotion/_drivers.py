@@ -1,0 +1,58 @@
+"""Gives an animator's distance-matching and motion-matching states their drivers."""
+
+from collections.abc import Callable
+
+from ...model._character import Character
+from ...model._errors import Report
+from ...model._graph import DistanceMotion, MatchingMotion, State
+from ...model._locomotion import Chooser, LocomotionSet
+from ...model._locomotion_library import Library, build_library, library_inputs
+from ._chooser import Selections
+from ._distance import DistanceDriver
+from ._matching import MatchingDriver
+from ._snapshot import Snapshot
+
+AnyDriver = MatchingDriver | DistanceDriver
+
+
+class Drivers:
+    """A DriverFactory. It keeps what `previous` built, and where it was playing, as far as an edit allows."""
+
+    def __init__(
+        self, character: Character, snapshot: Callable[[], Snapshot], report: Report, previous: "Drivers | None" = None
+    ) -> None:
+        self.settings, self._snapshot, self._report = character.locomotion or LocomotionSet(), snapshot, report
+        self._inputs = library_inputs(character)
+        kept = previous if previous and previous._inputs == self._inputs else None
+        self.library: Library = kept.library if kept else build_library(character, report)
+        self.by_state: dict[str, tuple[State, AnyDriver]] = {}
+        self._earlier = kept.by_state if kept else {}
+
+    def __call__(self, state: State) -> AnyDriver | None:
+        old_state, old = self.by_state.get(state.id) or self._earlier.get(state.id, (None, None))
+        if not old_state or (old_state.motion, old_state.loop) != (state.motion, state.loop):
+            old = None
+        driver: AnyDriver | None = None
+        motion, matching = state.motion, self.settings.matching
+        if isinstance(motion, MatchingMotion) and (selections := self._selections(state.name, motion)):
+            driver = old or MatchingDriver(self.library, selections, matching, self._snapshot)
+            assert isinstance(driver, MatchingDriver)
+            driver.select(selections)
+        elif isinstance(motion, DistanceMotion) and motion.motion.clip in self.library.curves:
+            driver = old or DistanceDriver(self.library, motion, state.loop, matching, self._snapshot)
+        if driver:
+            driver.player.settings = matching
+            self.by_state[state.id] = state, driver
+        return driver
+
+    def _selections(self, state: str, motion: MatchingMotion) -> Selections | None:
+        if not self.library.features:
+            self._report.warn(f"The state '{state}' has no poses to match, so it is empty. Add clips to a database.")
+            return None
+        if motion.database and motion.database not in self.library.databases:
+            self._report.warn(
+                f"The state '{state}' searches '{motion.database}', which is empty or missing, so it searches "
+                "every database. Choose another."
+            )
+        chooser = Chooser((), (motion.database,)) if motion.database else self.settings.chooser
+        return Selections(self.library, chooser, self.settings.matching.end_margin)

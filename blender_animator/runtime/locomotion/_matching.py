@@ -1,0 +1,143 @@
+"""Motion matching: a state that keeps jumping to the pose that best continues the body and the wanted path."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...model._arrays import Bools, Floats, Ints
+from ...model._locomotion import FeatureKind, Matching
+from ...model._locomotion_features import TRAJECTORY_KINDS
+from ...model._locomotion_library import Library
+from ...model._locomotion_signals import facing_of, length, turned, wrapped
+from ...model._pose import Pose
+from ._chooser import Selection, Selections
+from ._drift import Drift
+from ._player import Player
+from ._snapshot import Snapshot
+
+_SHARP_MOVE = 0.3  # of full input
+_SHARP_TURN = np.radians(20)
+_NEAR_BEHIND, _NEAR_AHEAD = 0.5, 0.2  # seconds round the playhead, where a jump would only stutter
+_WORTH_A_SWITCH = 0.1  # cost
+_GOLDEN = 0.6180339887
+REL=1.0
+
+
+class MatchingDriver:
+    def __init__(
+        self, library: Library, selections: Selections, settings: Matching, snapshot: Callable[[], Snapshot]
+    ) -> None:
+        assert library.features
+        count = len(snapshot().speeds)
+        self.library, self.selections, self._features, self._snapshot = library, selections, library.features, snapshot
+        self.player, self._drift = Player(library, settings, count), Drift(count, library.body.size)
+        self.chosen = np.full(count, -1)  # the chooser's row
+        self.switches = np.zeros(count, int)
+        self._due = np.zeros(count)  # seconds until the next search
+        self._asked = np.zeros((count, 4))  # the input at the last search: move, wanted heading, gait
+        self._paths = [
+            (feature, columns)
+            for feature, columns in zip(self._features.schema, self._features.columns, strict=True)
+            if feature.kind in TRAJECTORY_KINDS
+        ]
+
+    def select(self, selections: Selections) -> None:
+        """Follow an edited chooser."""
+        self.selections = selections
+        self.chosen[:] = selections.choose(self._snapshot())
+
+    def enter(self, instances: Ints, offset: Floats) -> Floats:
+        """Starts at the pose that suits the path best. Progress counts seconds."""
+        snapshot, player = self._snapshot(), self.player
+        player.roots[instances] = np.column_stack([snapshot._travel[instances, :2], snapshot.headings[instances]])
+        self.chosen[instances] = self.selections.choose(snapshot)[instances]
+        rows, queries = np.zeros(len(instances), int), self.queries(instances)
+        unknown = np.ones(queries.shape[1], bool)
+        for _, columns in self._paths:
+            unknown[columns] = False
+        queries[:, unknown] = 0  # the average pose
+        for selection, members in self._by_selection(instances):
+            rows[members] = selection.rows[selection.index.nearest(queries[members])[0]]
+        takes = self.library.take_of_row[rows]
+        player.start(instances, takes, (rows - self.library.first_rows[takes]).astype(float))
+        self._drift.reset(instances)
+        self._due[instances] = instances * _GOLDEN % 1 * player.settings.search_seconds  # a crowd takes turns
+        return offset
+
+    def advance(self, instances: Ints, progress: Floats, seconds: Floats) -> Floats:
+        snapshot, player = self._snapshot(), self.player
+        steps = player.play(instances, seconds * self.library.rate * self._drift.paces[instances], seconds)
+        controllers = player.move(instances, steps, snapshot)
+        player.roots[instances] = self._drift.corrected(
+            instances, player.roots[instances], controllers, player.velocities(instances), seconds, player.settings
+        )
+        self._due[instances] -= seconds
+        self._search_where_due(instances, snapshot)
+        player.pose(instances, snapshot, seconds)
+        return progress + seconds
+
+    def shown(self, instances: Ints) -> Pose:
+        return self.player.shown(instances)
+
+    def queries(self, who: Ints) -> Floats:
+        """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""
+        snapshot, features, roots = self._snapshot(), self._features, self.player.roots[who]
+        queries = features.rows[self.player.rows(who)]
+        places = snapshot.positions[who, :2] + (roots[:, :2] - snapshot._travel[who, :2])*REL
+        for feature, columns in self._paths:
+            positions, headings = snapshot.trajectory.at(feature.times)
+            if feature.kind == FeatureKind.TRAJECTORY_POSITION:
+                raw = turned(positions[who, :, :2] - places[:, None], -roots[:, 2:])
+            else:
+                raw = facing_of(headings[who] - roots[:, 2:])
+            queries[:, columns] = (raw.reshape(len(who), -1) - features.mean[columns]) * features.scale[columns]
+        return queries
+
+    def _search_where_due(self, who: Ints, snapshot: Snapshot) -> None:
+        player, settings = self.player, self.player.settings
+        move = snapshot.input_accelerations[who]
+        move = move * (snapshot.acceleration_shares[who] / np.maximum(length(move), 1e-12))[:, None]
+        asked = np.column_stack([move, snapshot.wanted_headings[who], snapshot.gaits[who]])
+        change, chosen = asked - self._asked[who], self.selections.choose(snapshot)[who]
+        sharp = (length(change[:, :2]) > _SHARP_MOVE) | (np.abs(wrapped(change[:, 2])) > _SHARP_TURN)
+        sharp |= (change[:, 3] != 0) | (chosen != self.chosen[who])
+        due = sharp | (self._due[who] <= 1e-9)
+        if not due.any():
+            return
+        who = who[due]
+        self.chosen[who], self._asked[who], self._due[who] = chosen[due], asked[due], settings.search_seconds
+        takes, queries = player.takes[who], self.queries(who)
+        left = (self.library.frames[takes] - 1 - player.frames[who]) / self.library.rate
+        # A jump's last pose holds until the character lands.
+        ending = ~self.library.loops[takes] & (left <= 1.5 * min(settings.search_seconds, 0.1)) & ~snapshot.in_air[who]
+        rows = np.full(len(who), -1)
+        for selection, members in self._by_selection(who):
+            must = ending[members] | ~selection.holds[takes[members]]
+            rows[members] = self._better_rows(selection, who[members], queries[members], must)
+        if (rows >= 0).any():
+            who, rows = who[rows >= 0], rows[rows >= 0]
+            takes = self.library.take_of_row[rows]
+            player.switch(who, takes, (rows - self.library.first_rows[takes]).astype(float))
+            self.switches[who] += 1
+
+    def _better_rows(self, selection: Selection, who: Ints, queries: Floats, must: Bools) -> Ints:
+        """The rows to jump to, or -1 to play on."""
+        playing = self.player.rows(who)
+        found, costs = selection.index.nearest(queries)
+        rows = selection.rows[found]
+        near = self._near(playing, rows)
+        for at in np.flatnonzero(near & must).tolist():
+            others = ((selection.index.rows - queries[at]) ** 2).sum(axis=1)
+            others[self._near(playing[at : at + 1], selection.rows)] = np.inf
+            rows[at] = selection.rows[others.argmin()]
+        staying = ((self._features.rows[playing] - queries) ** 2).sum(axis=1)
+        cheaper = costs + _WORTH_A_SWITCH < staying * (1 - self.player.settings.keep_bias)
+        return np.where(must | (cheaper & ~near), rows, -1)
+
+    def _near(self, playing: Ints, rows: Ints) -> Bools:
+        ahead, takes = (rows - playing) / self.library.rate, self.library.take_of_row
+        return (takes[rows] == takes[playing]) & (ahead > -_NEAR_BEHIND) & (ahead < _NEAR_AHEAD)
+
+    def _by_selection(self, who: Ints) -> list[tuple[Selection, Ints]]:
+        chosen = self.chosen[who]
+        return [(self.selections.by_row[row], np.flatnonzero(chosen == row)) for row in np.unique(chosen).tolist()]
