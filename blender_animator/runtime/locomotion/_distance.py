@@ -9,8 +9,7 @@ from ...model._graph import DistanceMode, DistanceMotion
 from ...model._locomotion import MarkerKind, Matching
 from ...model._locomotion_library import Library
 from ...model._locomotion_signals import length, limited, turned, unit, wrapped
-from ...model._pose import Pose
-from ._player import Player
+from ._player import Player, PlayerDriver
 from ._snapshot import Snapshot
 
 _FASTEST = 2.0  # times the clip's own pace, where the controller stops more sharply than the actor did
@@ -18,7 +17,7 @@ _RATES = (0.0, 3.0)  # the range of SCALE_RATE
 _ARRIVED = 1e-4  # metres
 
 
-class DistanceDriver:
+class DistanceDriver(PlayerDriver):
     def __init__(
         self, library: Library, motion: DistanceMotion, loop: bool, settings: Matching, snapshot: Callable[[], Snapshot]
     ) -> None:
@@ -50,6 +49,7 @@ class DistanceDriver:
         return times / self._seconds
 
     def advance(self, instances: Ints, progress: Floats, seconds: Floats) -> Floats:
+        self.adopt(instances)
         snapshot, player, before = self._snapshot(), self.player, self._times[instances]
         places = snapshot._travel[instances, :2]
         self._distances[instances] += length(places - self._places[instances])
@@ -63,9 +63,6 @@ class DistanceDriver:
         self._follow(instances, controllers, np.where(fresh, 0, length(steps[:, :2])), snapshot, seconds)
         player.pose(instances, snapshot, seconds)
         return times / self._seconds
-
-    def shown(self, instances: Ints) -> Pose:
-        return self.player.shown(instances)
 
     def _later(self, who: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
         """The clip's time at the end of this step."""

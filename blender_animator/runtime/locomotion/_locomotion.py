@@ -81,6 +81,7 @@ class Locomotion:
         _, driver = self._drivers.by_state.get(self.animator._status(int(who[0]))[0], (None, None))
         if driver is None:
             return None
+        driver.adopt(who)
         library, player, snapshot = driver.library, driver.player, self._snapshot
         take, frame = library.takes[player.takes[who[0]]], float(player.frames[who[0]])
         times = snapshot.trajectory.times

@@ -9,10 +9,9 @@ from ...model._locomotion import FeatureKind, Matching
 from ...model._locomotion_features import TRAJECTORY_KINDS
 from ...model._locomotion_library import Library
 from ...model._locomotion_signals import facing_of, length, turned, wrapped
-from ...model._pose import Pose
 from ._chooser import Selection, Selections
 from ._drift import Drift
-from ._player import Player
+from ._player import Player, PlayerDriver
 from ._snapshot import Snapshot
 
 _SHARP_MOVE = 0.3  # of full input
@@ -23,7 +22,7 @@ _GOLDEN = 0.6180339887
 REL=1.0
 
 
-class MatchingDriver:
+class MatchingDriver(PlayerDriver):
     def __init__(
         self, library: Library, selections: Selections, settings: Matching, snapshot: Callable[[], Snapshot]
     ) -> None:
@@ -65,6 +64,7 @@ class MatchingDriver:
         return offset
 
     def advance(self, instances: Ints, progress: Floats, seconds: Floats) -> Floats:
+        self.adopt(instances)
         snapshot, player = self._snapshot(), self.player
         steps = player.play(instances, seconds * self.library.rate * self._drift.paces[instances], seconds)
         controllers = player.move(instances, steps, snapshot)
@@ -75,9 +75,6 @@ class MatchingDriver:
         self._search_where_due(instances, snapshot)
         player.pose(instances, snapshot, seconds)
         return progress + seconds
-
-    def shown(self, instances: Ints) -> Pose:
-        return self.player.shown(instances)
 
     def queries(self, who: Ints) -> Floats:
         """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""

@@ -1,5 +1,7 @@
 """Plays the library's takes: playheads, inertialized switches, and a body that follows its controller."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
 from ...model import _quaternions as quaternions
@@ -14,6 +16,25 @@ from ._foot_lock import FootLock
 from ._snapshot import Snapshot
 
 
+class PlayerDriver(ABC):
+    """What the two kinds of state share."""
+
+    library: Library
+    player: "Player"
+
+    @abstractmethod
+    def enter(self, instances: Ints, offset: Floats) -> Floats: ...
+
+    def shown(self, instances: Ints) -> Pose:
+        self.adopt(instances)
+        return self.player.shown(instances)
+
+    def adopt(self, instances: Ints) -> None:
+        """After an edit, instances may be in the state already without having entered this driver."""
+        if len(new := instances[~self.player.started[instances]]):
+            self.enter(new, np.zeros(len(new)))
+
+
 class Player:
     """`roots` holds each body's x, y and heading. Like Snapshot._travel, x and y leave out teleports."""
 
@@ -21,6 +42,7 @@ class Player:
         self.library, self.settings = library, settings
         self.takes, self.frames = np.zeros(count, int), np.zeros(count)
         self.roots, self.fresh = np.zeros((count, 3)), np.ones(count, bool)
+        self.started = np.zeros(count, bool)
         skeleton = library.skeleton
         # What is left of past switches: for each bone a translation and a rotation vector, and the root's velocity.
         self._offsets, self._offset_rates = np.zeros((2, count, len(skeleton), 6))
@@ -32,6 +54,7 @@ class Player:
     def start(self, who: Ints, takes: Ints, frames: Floats) -> None:
         """Cut to these frames. The next `follow` puts the bodies on their controllers."""
         self.takes[who], self.frames[who], self.fresh[who] = takes, frames, True
+        self.started[who] = True
         self._offsets[who] = self._offset_rates[who] = self._root_offsets[who] = self._root_offset_rates[who] = 0
         if self._feet:
             self._feet.reset(who)
