@@ -70,14 +70,16 @@ class Library:
         return np.concatenate([first + np.arange(n) for first, n in zip(self.first_rows[takes], counts, strict=True)])
 
 
-def build_library(character: Character, report: Report) -> Library:
-    """Refuses settings that can't work. Warns of, and leaves out, missing clips and empty databases."""
+def build_library(character: Character, report: Report) -> Library | None:
+    """None where no clip is used. Refuses settings that can't work; warns of missing clips and empty databases."""
     settings = character.locomotion or LocomotionSet()
     check_settings(settings, report)
     skeleton, clips = character.skeleton, {clip.name: clip for clip in character.clips}
     wanted = _wanted_takes(character, settings, report)
     markers = _markers(character, settings, report)
     used = [clips[take.clip] for takes in wanted.values() for take in takes] + [clips[name] for name in markers]
+    if not used:
+        return None
     body, rate = find_body(skeleton, character.clips, settings), common_rate(used)
     if body.thighs is None and settings.matching.foot_lock:
         report.warn("The feet don't hang from a thigh and a shin below the hips, so they can't be locked.")

@@ -8,7 +8,7 @@ from ...model._arrays import Floats, Ints
 from ...model._graph import DistanceMode, DistanceMotion
 from ...model._locomotion import MarkerKind, Matching
 from ...model._locomotion_library import Library
-from ...model._locomotion_signals import length, limited, turned, unit, wrapped
+from ...model._locomotion_signals import length, limited, wrapped
 from ._player import Player, PlayerDriver
 from ._snapshot import Snapshot
 
@@ -86,9 +86,15 @@ class DistanceDriver(PlayerDriver):
         lag = np.zeros(len(who))
         if self._targeted:
             lag = np.maximum(self._distances[who] - self.curve.distance_at(self._times[who]), 0)
-        roots[:, :2] = controllers[:, :2] - limited(controllers[:, :2] - roots[:, :2], np.minimum(lag, settings.max_drift))
-        moving = snapshot.moving[who] & ~(self._targeted & (snapshot.stop_distances[who] > _ARRIVED) & (self.curve.kind == MarkerKind.PIVOT))
-        roots[:, 2] += wrapped(controllers[:, 2] - roots[:, 2]) * moving * (1 - 0.5 ** (seconds / settings.drift_seconds))
+        roots[:, :2] = controllers[:, :2] - limited(
+            controllers[:, :2] - roots[:, :2], np.minimum(lag, settings.max_drift)
+        )
+        moving = snapshot.moving[who] & ~(
+            self._targeted & (snapshot.stop_distances[who] > _ARRIVED) & (self.curve.kind == MarkerKind.PIVOT)
+        )
+        roots[:, 2] += (
+            wrapped(controllers[:, 2] - roots[:, 2]) * moving * (1 - 0.5 ** (seconds / settings.drift_seconds))
+        )
         player.roots[who] = roots
 
     def _frames(self, times: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model._arrays import Floats, Ints
 from ...model._locomotion import Matching
-from ...model._locomotion_signals import length, limited, ramp, turned, unit, wrapped
+from ...model._locomotion_signals import length, limited, ramp, turned, wrapped
 
 _PACE = 0.15  # the most that playback speeds up or slows down to keep up
 _PULL = 0.25  # of the body's speed: correction hides in movement, and would show on a body at rest
@@ -37,11 +37,14 @@ class Drift:
         # Near its limit the pull grows steeply, so that the body meets the limit without a jolt.
         pull = limited(gaps * rate, _PULL * speeds) + gaps * (FAR * ramp(length(gaps), 0.5 * most, most))[:, None]
         steer = _STEER * speeds / self._size + _STANDING_STEER * ramp(np.abs(turns), _STANDING_TURN, 2 * _STANDING_TURN)
-        steer = np.clip(turns * rate * TURN, -steer, steer) + turns * FAR * ramp(np.abs(turns), 0.5 * _MAX_TURN, 1.5*_MAX_TURN)
+        steer = np.clip(turns * rate * TURN, -steer, steer) + turns * FAR * ramp(
+            np.abs(turns), 0.5 * _MAX_TURN, 1.5 * _MAX_TURN
+        )
         self._velocities[who] += (np.column_stack([pull, steer]) - self._velocities[who]) * ease[:, None]
         roots = roots + self._velocities[who] * np.minimum(seconds, _EASE_SECONDS)[:, None]
         roots[:, :2] = controllers[:, :2] - limited(controllers[:, :2] - roots[:, :2], most)
         return roots
 
-FAR=5.0
-TURN=1.0
+
+FAR = 5.0
+TURN = 1.0

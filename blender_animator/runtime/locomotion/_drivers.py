@@ -8,6 +8,7 @@ from ...model._graph import DistanceMotion, MatchingMotion, State
 from ...model._locomotion import Chooser, LocomotionSet
 from ...model._locomotion_library import Library, build_library, library_inputs
 from ._chooser import Selections
+from ._controller import Controller
 from ._distance import DistanceDriver
 from ._matching import MatchingDriver
 from ._snapshot import Snapshot
@@ -24,7 +25,7 @@ class Drivers:
         self.settings, self._snapshot, self._report = character.locomotion or LocomotionSet(), snapshot, report
         self._inputs = library_inputs(character)
         kept = previous if previous and previous._inputs == self._inputs else None
-        self.library: Library = kept.library if kept else build_library(character, report)
+        self.library: Library | None = kept.library if kept else build_library(character, report)
         self.by_state: dict[str, tuple[State, AnyDriver]] = {}
         self._earlier = kept.by_state if kept else {}
 
@@ -34,11 +35,12 @@ class Drivers:
             old = None
         driver: AnyDriver | None = None
         motion, matching = state.motion, self.settings.matching
-        if isinstance(motion, MatchingMotion) and (selections := self._selections(state.name, motion)):
+        selections = self._selections(state.name, motion) if isinstance(motion, MatchingMotion) else None
+        if self.library and selections:
             driver = old or MatchingDriver(self.library, selections, matching, self._snapshot)
             assert isinstance(driver, MatchingDriver)
             driver.select(selections)
-        elif isinstance(motion, DistanceMotion) and motion.motion.clip in self.library.curves:
+        elif isinstance(motion, DistanceMotion) and self.library and motion.motion.clip in self.library.curves:
             driver = old or DistanceDriver(self.library, motion, state.loop, matching, self._snapshot)
         if driver:
             driver.player.settings = matching
@@ -46,7 +48,7 @@ class Drivers:
         return driver
 
     def _selections(self, state: str, motion: MatchingMotion) -> Selections | None:
-        if not self.library.features:
+        if not self.library or not self.library.features:
             self._report.warn(f"The state '{state}' has no poses to match, so it is empty. Add clips to a database.")
             return None
         if motion.database and motion.database not in self.library.databases:
@@ -56,3 +58,9 @@ class Drivers:
             )
         chooser = Chooser((), (motion.database,)) if motion.database else self.settings.chooser
         return Selections(self.library, chooser, self.settings.matching.end_margin)
+
+
+def standing_drivers(character: Character, count: int) -> Drivers:
+    """For an animator with no controller: its matching states show characters that stand still."""
+    snapshot = Controller(character, count).snapshot
+    return Drivers(character, lambda: snapshot, Report())

@@ -92,7 +92,9 @@ class Locomotion:
         place = snapshot.positions[who[0]] + ((x, y, 0) - snapshot._travel[who[0]]) * (1, 1, 0)
         positions: Floats = turned(path * (1, 1, 0), heading - take.root[round(frame), 2]) + place
         seconds, trajectory = max(take.take.start, 0) + frame / take.rate, path[None, :, 2] + heading
-        match = Match(take.take.clip, seconds, take.take.mirror, None, (), {}, Trajectory(times, positions[None], trajectory))
+        match = Match(
+            take.take.clip, seconds, take.take.mirror, None, (), {}, Trajectory(times, positions[None], trajectory)
+        )
         if not isinstance(driver, MatchingDriver) or not library.features:
             return match
         features, row = library.features, int(driver.chosen[who[0]])
@@ -120,7 +122,9 @@ class Locomotion:
         self._sourced = [parameter for parameter in parameters if parameter.source in known]
         for parameter in parameters:
             if parameter.source not in known:
-                report.warn(f"The parameter '{parameter.name}' reads '{parameter.source}', which is not a locomotion value.")
+                report.warn(
+                    f"The parameter '{parameter.name}' reads '{parameter.source}', which is not a locomotion value."
+                )
 
 
 def _with_state(character: Character) -> Character:

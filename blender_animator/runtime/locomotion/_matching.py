@@ -19,7 +19,7 @@ _SHARP_TURN = np.radians(20)
 _NEAR_BEHIND, _NEAR_AHEAD = 0.5, 0.2  # seconds round the playhead, where a jump would only stutter
 _WORTH_A_SWITCH = 0.1  # cost
 _GOLDEN = 0.6180339887
-REL=1.0
+REL = 1.0
 
 
 class MatchingDriver(PlayerDriver):
@@ -80,7 +80,7 @@ class MatchingDriver(PlayerDriver):
         """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""
         snapshot, features, roots = self._snapshot(), self._features, self.player.roots[who]
         queries = features.rows[self.player.rows(who)]
-        places = snapshot.positions[who, :2] + (roots[:, :2] - snapshot._travel[who, :2])*REL
+        places = snapshot.positions[who, :2] + (roots[:, :2] - snapshot._travel[who, :2]) * REL
         for feature, columns in self._paths:
             positions, headings = snapshot.trajectory.at(feature.times)
             if feature.kind == FeatureKind.TRAJECTORY_POSITION:

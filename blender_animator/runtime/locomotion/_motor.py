@@ -92,7 +92,9 @@ class Motor:
         pushed = places[:, :2] - self.positions[:, :2] - shifts
         walls = unit(pushed) * (length(pushed) > 1e-7)[:, None]
         velocities = velocities - walls * np.minimum((velocities * walls).sum(axis=1, keepdims=True), 0)
-        turns, self.turn_rates[:] = (values[:, 0] for values in self.turning(movement.turn_seconds, np.array([seconds])))
+        turns, self.turn_rates[:] = (
+            values[:, 0] for values in self.turning(movement.turn_seconds, np.array([seconds]))
+        )
         self.travel += np.column_stack([places - self.positions, turns])
         self.positions[:], self.velocities[:] = places, np.column_stack([velocities, rising])
         self.headings[:] = self._stepped_headings[:] = wrapped(self.headings + turns)

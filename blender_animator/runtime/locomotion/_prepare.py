@@ -87,7 +87,9 @@ def _chooser(names: set[str], movement: Movement) -> Chooser:
         ChooserRow("Walk", (ChooserTest("gait", Gait.WALK, Gait.WALK), slow), ("Walk", "Idle")),
         ChooserRow("Run", (), ("Run", "Walk", "Idle")),
     )
-    rows = tuple(replace(r, databases=tuple(n for n in r.databases if n in names)) for r in rows if r.databases[0] in names)
+    rows = tuple(
+        replace(r, databases=tuple(n for n in r.databases if n in names)) for r in rows if r.databases[0] in names
+    )
     return Chooser(rows, tuple(name for name in ("Idle", "Walk", "Run") if name in names))
 
 

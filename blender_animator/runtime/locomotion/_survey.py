@@ -104,13 +104,20 @@ class Survey:
         sound = (hips > _DOWN) & (take.loop | (rolling_minimum(-jolts, 2 * stride) > -_GLITCH * size))
         low = (smoothed(hips, 0.3 * rate) < _CROUCHED) & (speeds < _RUNNING * size**0.5) & ~take.airborne
         crouched = lasting(low, min(1.5 * rate, take.frames))
-        quiet = (speeds < _STILL * size) & (length(joints).max(axis=1) < _QUIET * size) & (take.contacts.min(axis=1) > 0.5)
+        quiet = (
+            (speeds < _STILL * size) & (length(joints).max(axis=1) < _QUIET * size) & (take.contacts.min(axis=1) > 0.5)
+        )
         return Reading(take, speeds, np.abs(heading_of(velocity)), steady, sound, crouched, quiet)
 
     def _cruising(self, least: float, most: float, crouched: bool = False) -> Floats:
         """Speeds of steady travel between two angles from straight ahead."""
         masks = [
-            r.steady & r.sound & (r.crouched == crouched) & ~r.take.airborne & (least <= r.directions) & (r.directions <= most)
+            r.steady
+            & r.sound
+            & (r.crouched == crouched)
+            & ~r.take.airborne
+            & (least <= r.directions)
+            & (r.directions <= most)
             for r in self._readings
         ]
         return np.concatenate([reading.speeds[mask] for reading, mask in zip(self._readings, masks, strict=True)])
@@ -149,10 +156,16 @@ class Survey:
         whole = take.frames < _LONG_TAKE * take.rate
         if whole and reading.sound.mean() < 0.8:
             return {}
-        jumping = take.airborne & (speeds < self._running) if take.loop else lasting(take.airborne, 0.35 * take.rate * size**0.5)
+        jumping = (
+            take.airborne & (speeds < self._running)
+            if take.loop
+            else lasting(take.airborne, 0.35 * take.rate * size**0.5)
+        )
         jumping |= take.airborne & (speeds < _TRAVELLING * size)
         upright = reading.sound & ~reading.crouched & ~_widened(jumping, _CONTEXT / 4 * take.rate)
-        running = _widened(upright & (speeds >= self._running), take.frames if whole else _CONTEXT * take.rate) & upright
+        running = (
+            _widened(upright & (speeds >= self._running), take.frames if whole else _CONTEXT * take.rate) & upright
+        )
         stepping = lasting(speeds > _TRAVELLING * size, min(0.6 * take.rate, take.frames))
         turning = np.abs(smoothed(take.velocity[:, 2], 0.3 * take.rate)) > 0.5
         if np.ptp(take.root[:, 2]) > 0.7 and (not whole or abs(take.root[-1, 2] - take.root[0, 2]) > 0.7):
@@ -163,7 +176,9 @@ class Survey:
         if whole and jumping.any():
             return {"Jump": jumping}
         return {
-            "Idle": lasting(upright & reading.quiet, min(take.rate, take.frames)) if not take.loop else np.full(take.frames, (upright & reading.quiet).mean() > 0.7),
+            "Idle": lasting(upright & reading.quiet, min(take.rate, take.frames))
+            if not take.loop
+            else np.full(take.frames, (upright & reading.quiet).mean() > 0.7),
             "Walk": walking,
             "Run": running,
             "Crouch": reading.sound & reading.crouched,
@@ -173,14 +188,24 @@ class Survey:
     def _plainest(self, idles: list[tuple[PreparedTake, int, int]]) -> list[tuple[PreparedTake, int, int]]:
         """Of the stretches that stand still, those posed most like the walk: not aiming, waving or in a T-pose."""
         masks = [r.steady & r.sound & ~r.crouched & (r.speeds < self._running) for r in self._readings]
-        walking = np.concatenate([r.take.places[mask][:, self._bones] for r, mask in zip(self._readings, masks, strict=True)])
+        walking = np.concatenate(
+            [r.take.places[mask][:, self._bones] for r, mask in zip(self._readings, masks, strict=True)]
+        )
         if not idles or not len(walking):
             return idles
         usual = walking.mean(axis=0)
-        odds = np.array([length(t.places[first:end, self._bones].mean(axis=0) - usual).mean() for t, first, end in idles])
+        odds = np.array(
+            [length(t.places[first:end, self._bones].mean(axis=0) - usual).mean() for t, first, end in idles]
+        )
         return [idle for idle, odd in zip(idles, odds, strict=True) if odd <= odds.min() + 0.04 * self.body.size]
 
-ACC=0.8;FRIC=1.2;BRK=0.8;BFRIC=1.2;TURN=0.9
+
+ACC = 0.8
+FRIC = 1.2
+BRK = 0.8
+BFRIC = 1.2
+TURN = 0.9
+
 
 def _widened(mask: Bools, frames: float) -> Bools:
     near = np.zeros_like(mask)
