@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
@@ -16,7 +16,9 @@ from ..scene._build_character import build_character
 from ..scene._build_state import new_object, select_only
 from ..scene._motion_bvh import read_bvh
 from ..scene._motion_files import SUFFIXES, Loaded, is_unnamed, load_file
+from ..scene._motion_nodes import bake_nodes
 from ..scene._rigs import ancestors_of, armature_of, meshes_of
+from ..scene._settings import set_clip_order
 from ._convert_animations import add_animations, require_file
 from ._convert_blend import open_blend
 from ._import import import_files
@@ -63,25 +65,34 @@ def import_capture(path: Path, report: Report) -> Object:
 def _convert(source: Path, report: Report) -> Object:
     loaded = load_file(source)
     model = _model_among(loaded.objects, source, report)
-    if model.type == "ARMATURE":
-        _keep_takes(model, loaded, source, report)
-        if _meshes(model) and (
-            loose := [obj.name for obj in loaded.objects if obj.type == "MESH" and not armature_of(obj)]
-        ):
-            report.warn(
-                f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "
-                "To keep them, parent them to it in Blender."
-            )
-    elif loaded.takes:
-        report.warn(f"{source.name} is animated without a skeleton, so it becomes a static model. Rig it to keep that.")
+    meshes, movers = [obj for obj in loaded.objects if obj.type == "MESH"], loaded.movers()
+    if model.type != "ARMATURE":
+        if not any(obj in movers for mesh in meshes for obj in (mesh, *ancestors_of(mesh))):
+            return model
+        rig = new_object(source.stem, bpy.data.armatures.new(source.stem))
+        model.parent, model = rig, rig
+    if _meshes(model) and (loose := [mesh.name for mesh in meshes if not armature_of(mesh)]):
+        report.warn(
+            f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "
+            "To keep them, parent them to it in Blender."
+        )
+    rigid = [mesh for mesh in _meshes(model) if not any(modifier.type == "ARMATURE" for modifier in mesh.modifiers)]
+    holders = {obj for mesh in rigid for obj in (mesh, *ancestors_of(mesh))} & set(model.children_recursive)
+    props = [obj for obj in loaded.objects if obj in holders and obj in movers]
+    if props or movers & set(ancestors_of(model)):
+        # The armature object stops moving, so what hung from it needs a bone too.
+        props += [obj for obj in model.children if obj in holders and obj not in props and obj.parent_type != "BONE"]
+        kept = bake_nodes(model, props, loaded, report)
+    else:
+        kept = {name: actions[model] for name, actions in loaded.takes_of(model).items() if model in actions}
+    _keep_only(kept, loaded, source)
+    set_clip_order(model, [action for action in bpy.data.actions if action in kept.values()])
     return model
 
 
-def _keep_takes(rig: Object, loaded: Loaded, source: Path, report: Report) -> None:
+def _keep_only(kept: dict[str, Action], loaded: Loaded, source: Path) -> None:
     """Leave one action for each take, under the take's own name."""
-    takes = loaded.takes_of(rig)
-    kept = {name: actions[rig] for name, actions in takes.items() if rig in actions}
-    bpy.data.batch_remove([action for action in bpy.data.actions if action not in kept.values()])
+    bpy.data.batch_remove({action for each in loaded.takes.values() for action in each.values()} - set(kept.values()))
     for action in kept.values():
         action.name = ""  # so that none holds the name that another needs
     for name, action in kept.items():

@@ -15,6 +15,7 @@ from ..scene import _marks as marks
 from ..scene._build_action import listed
 from ..scene._build_armature import armature_skeleton, bones_for
 from ..scene._build_character import append_clips, build_actions
+from ..scene._build_keys import hold_object
 from ..scene._build_layout import pivots_of
 from ..scene._build_state import all_or_nothing
 from ..scene._motion import Take, limb_span
@@ -22,6 +23,8 @@ from ..scene._motion_bvh import read_bvh
 from ..scene._motion_files import SUFFIXES, is_unnamed, read_takes
 from ..scene._motion_names import match_bones
 from ..scene._motion_retarget import retarget
+from ..scene._rigs import actions_of
+from ..scene._versions import fcurves_of
 from ._import import clip_actions
 
 ANIMATION_SUFFIXES = (*SUFFIXES, ".bvh", ".clip")
@@ -36,10 +39,12 @@ def add_animations(rig: Object, paths: Sequence[Path], report: Report) -> list[A
     actions: list[Action] = []
     with all_or_nothing():
         bpy.context.view_layer.update()
+        keyed = (curve.data_path for action in actions_of(rig, left_out=True) for curve in fcurves_of(action, rig))
+        travels = any(path.startswith(("location", "rotation_", "scale")) for path in keyed)
         for done, path in enumerate(paths):
             report.progress(done / len(paths), path.name)
             is_clip = path.suffix.lower() == ".clip"
-            actions += clip_actions(rig, [path], report) if is_clip else _take_actions(rig, path, report)
+            actions += clip_actions(rig, [path], report) if is_clip else _take_actions(rig, path, travels, report)
         append_clips(rig, actions)
     return actions
 
@@ -51,30 +56,40 @@ def require_file(path: Path, suffixes: Sequence[str]) -> None:
         raise AnimatorError(f"{path.name} is not a kind of file that can be used here. Choose {', '.join(suffixes)}.")
 
 
-def _take_actions(rig: Object, path: Path, report: Report) -> list[Action]:
-    target, to_model = _target(rig)
-    takes = [read_bvh(path, report).take] if path.suffix.lower() == ".bvh" else read_takes(path, set(target.names))
+def _take_actions(rig: Object, path: Path, travels: bool, report: Report) -> list[Action]:
+    """`travels` says that other actions move the armature object itself."""
+    is_bvh = path.suffix.lower() == ".bvh"
+    takes = [read_bvh(path, report).take] if is_bvh else read_takes(path, set(rig.data.bones.keys()))
     if any(take.moves for take in takes):  # converters add a still take to every file
         takes = [take for take in takes if take.moves or not is_unnamed(take.name)]
+    actions = []
     if takes:
+        target, to_model = _target(rig, takes[0].skeleton, travels)
         pairs = _pairs(rig, target, takes[0].skeleton, path, report)
         takes = [retarget(take, target, pairs) for take in takes]
         takes = [take for take in takes if take.moves or not _rests(take)]
-    if not takes:
+        names = [path.stem] if len(takes) == 1 else [f"{path.stem}_{take.name}" for take in takes]
+        clips = [replace(take, name=name).clip() for take, name in zip(takes, names, strict=True)]
+        actions = build_actions(rig, target, clips, to_model, report)
+    if not actions:
         report.warn(f"{path.name} holds no motion, so it was skipped.")
-    names = [path.stem] if len(takes) == 1 else [f"{path.stem}_{take.name}" for take in takes]
-    clips = [replace(take, name=name).clip() for take, name in zip(takes, names, strict=True)]
-    return build_actions(rig, target, clips, to_model, report)
+    for action in actions if travels else ():
+        hold_object(action, rig)
+    return actions
 
 
-def _target(rig: Object) -> tuple[Skeleton, Floats]:
-    """The rig's bones as they would stand at the world's origin, and the matrix that puts them there."""
+def _target(rig: Object, source: Skeleton, travels: bool) -> tuple[Skeleton, Floats]:
+    """The rig's bones in the file's world, and the matrix that puts them there.
+
+    A character that the user has put aside plays the take where it stands.
+    """
     skeleton = armature_skeleton(rig)
     if marks.VERSION_KEY in rig.data:
         return skeleton, np.eye(4)
     to_model = np.array(rig.matrix_world, float)
     # A small offset is part of the character: the object of an FBX rig often sits at its hips.
-    if np.linalg.norm(to_model[:2, 3]) > 0.2 * limb_span(replace(skeleton, bind=to_model @ skeleton.bind)):
+    near = 0.2 * limb_span(replace(skeleton, bind=to_model @ skeleton.bind))
+    if not travels and min(np.linalg.norm(to_model[:2, 3] - origin) for origin in (0, source.bind[0, :2, 3])) > near:
         to_model[:2, 3] = 0
     return replace(skeleton, bind=to_model @ skeleton.bind), to_model
 

@@ -16,6 +16,7 @@ from . import _marks as marks
 from ._build_armature import bones_for, nearest_ancestor
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
+from ._build_state import editing_bones
 from ._rigs import actions_of
 from ._settings import settings_of
 from ._versions import fcurves_of
@@ -35,7 +36,9 @@ def build_action(
     if to_model is None:
         to_model = np.diag([*[settings_of(rig).unit_scale] * 3, 1]) @ np.array(rig.matrix_world, float)
     names, bases = _bases(rig, skeleton, clip, to_model)
-    poses = _poses(rig, names, bases, clip.name, report or Report())
+    report = report or Report()
+    _disconnect_sliding(rig, names, bases, report)
+    poses = _poses(rig, names, bases, clip.name, report)
 
     action = bpy.data.actions.new(clip.name)
     action.use_fake_user = True
@@ -46,13 +49,33 @@ def build_action(
     return action
 
 
+def _disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, report: Report) -> None:
+    """Blender ignores a connected bone's location, and its FBX importer connects hips that stand above a root."""
+    reach = np.abs(bases[..., :3, 3]).max(axis=(0, 2)).tolist()
+    bones = (rig.data.bones[name] for name in names)
+    sliding = [b.name for b, far in zip(bones, reach, strict=True) if b.use_connect and far > 1e-3 * b.parent.length]
+    if sliding and not _editable(rig):
+        report.warn(
+            f"{listed(sliding)} can't leave their parents as the clip asks. Disconnect them in the linked file."
+        )
+    elif sliding:
+        with editing_bones(rig) as editable:
+            for name in sliding:
+                editable[name].use_connect = False
+        report.note(f"Disconnected from their parents, so that they can follow the clip: {listed(sliding)}.")
+
+
+def _editable(rig: bpy.types.Object) -> bool:
+    return not (rig.data.library or rig.data.override_library)
+
+
 def _poses(rig: bpy.types.Object, names: list[str], bases: Floats, clip: str, report: Report) -> dict[str, Pose]:
     """What to key on each bone and shear helper. Only a rig that we built gets new helpers."""
     pose, shear = _unsheared(bases)
     bones = rig.data.bones
     helpers = {name: helpers_of(bones[name]) for name in names}
     lacking = {name: amount for name, amount in zip(names, shear, strict=True) if amount > _SHEAR and not helpers[name]}
-    if lacking and marks.VERSION_KEY in rig.data and not (rig.data.library or rig.data.override_library):
+    if lacking and marks.VERSION_KEY in rig.data and _editable(rig):
         _rest_in_other_actions(rig, add_helpers(rig, list(lacking)))
         helpers = {name: helpers_of(bones[name]) for name in names}
     elif visible := [name for name, amount in lacking.items() if amount > 1e-3]:
@@ -109,7 +132,7 @@ def _inherits_plainly(bone: bpy.types.Bone) -> bool:
 
 
 def _unusual_basis(bone: bpy.types.Bone, moved: Floats, parent_moved: Floats) -> Floats:
-    """Let Blender undo its own inheritance. Both motions are from rest, in the armature's space, shape (frames, 4, 4)."""
+    """Let Blender undo its inheritance. Both motions are from rest, in the armature's space, shape (frames, 4, 4)."""
     rest, parent_rest = bone.matrix_local, bone.parent.matrix_local if bone.parent else Matrix()
     return np.array(
         [

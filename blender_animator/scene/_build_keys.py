@@ -9,7 +9,7 @@ from mathutils import Euler, Quaternion
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._pose import Pose
-from ._versions import ensure_channels
+from ._versions import ensure_channels, new_fcurve
 
 _LINEAR = 1  # Keyframe.interpolation as foreach_set takes it
 _STILL = 1e-7  # a channel that moves less than this only holds rounding noise
@@ -40,6 +40,15 @@ def write_keys(action: bpy.types.Action, rig: bpy.types.Object, frames: Floats, 
                 keys.foreach_set("co", keyed.ravel())
                 keys.foreach_set("interpolation", linear[: len(keyed)])
                 curve.update()
+
+
+def hold_object(action: bpy.types.Action, rig: bpy.types.Object) -> None:
+    """Key the armature object where it stands, so that it goes back there after an action that moves it."""
+    rotation = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+    frame = action.frame_range[0]
+    for path in ("location", rotation.get(rig.rotation_mode, "rotation_euler"), "scale"):
+        for index, value in enumerate(getattr(rig, path)):
+            new_fcurve(action, rig, path, index, "Object Transforms").keyframe_points.insert(frame, value)
 
 
 def _channels(mode: str, pose: Pose) -> list[tuple[str, Floats]]:

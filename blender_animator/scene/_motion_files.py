@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -19,6 +18,7 @@ from . import _marks as marks
 from ._build_action import scene_rate
 from ._build_armature import armature_skeleton
 from ._build_state import Additions, leave_mode, scratch_work
+from ._columns import column
 from ._motion import Take
 from ._rigs import ancestors_of
 from ._versions import HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
@@ -36,14 +36,26 @@ class Loaded:
     objects: list[Object]
     takes: dict[str, dict[Object, Action]] = field(default_factory=dict)  # by the take's name in the file
 
-    def takes_of(self, rig: Object) -> dict[str, dict[Object, Action]]:
-        """The takes with keys for the rig or for what it hangs from."""
-        carriers = {rig, *ancestors_of(rig)}
+    def movers(self) -> set[Object]:
+        """The objects whose own transform depends on the take or the frame."""
+        pairs = (pair for actions in self.takes.values() for pair in actions.items())
+        return {obj for obj, action in pairs if any(_moves(obj, curve) for curve in fcurves_of(action, obj))}
+
+    def takes_of(self, *objects: Object) -> dict[str, dict[Object, Action]]:
+        """The takes with keys for the objects or for what they hang from."""
+        carriers = {carrier for obj in objects for carrier in (obj, *ancestors_of(obj))}
         keyed = {
             name: {obj: action for obj, action in actions.items() if obj in carriers and _key_times(action, obj).size}
             for name, actions in self.takes.items()
         }
         return {name: actions for name, actions in keyed.items() if actions}
+
+
+def _moves(obj: Object, curve: bpy.types.FCurve) -> bool:
+    if not curve.data_path.startswith(("location", "rotation_", "scale")):
+        return False
+    values = column(curve.keyframe_points, "co", 2)[:, 1]
+    return not np.allclose(values, getattr(obj, curve.data_path)[curve.array_index], rtol=1e-5, atol=1e-5)
 
 
 def is_unnamed(take: str) -> bool:
@@ -113,11 +125,8 @@ def _gltf_takes(objects: list[Object]) -> dict[str, dict[Object, Action]]:
 
 def _key_times(action: Action, obj: Object) -> Floats:
     """The frames of the curve with the most keys."""
-    keys: Any = max((curve.keyframe_points for curve in fcurves_of(action, obj)), key=len, default=None)
-    points = np.empty(2 * len(keys or ()), np.float32)
-    if keys:
-        keys.foreach_get("co", points)
-    return points[::2].astype(float)
+    keys = max((curve.keyframe_points for curve in fcurves_of(action, obj)), key=len, default=None)
+    return column(keys, "co", 2)[:, 0].astype(float) if keys else np.empty(0)
 
 
 def _mark_rate(actions: dict[Object, Action]) -> None:
@@ -149,27 +158,29 @@ def read_takes(path: Path, wanted: set[str]) -> list[Take]:
         return sample_takes(rig, loaded.takes_of(rig))
 
 
-def sample_takes(rig: Object, takes: dict[str, dict[Object, Action]]) -> list[Take]:
-    """The armature object is the first joint, because importers turn a skeleton's top node into it."""
-    carriers, bones = [rig, *ancestors_of(rig)], armature_skeleton(rig)
-    saved = {obj: obj.matrix_basis.copy() for obj in carriers}
+def sample_takes(rig: Object, takes: dict[str, dict[Object, Action]], props: Sequence[Object] = ()) -> list[Take]:
+    """The joints are the armature object, its bones, then `props`. Leaves them all at rest, with no action.
+
+    The object counts because importers turn a skeleton's top node into it.
+    """
+    watched, bones = [rig, *props], armature_skeleton(rig)
+    saved = {obj: obj.matrix_basis.copy() for each in watched for obj in (each, *ancestors_of(each))}
 
     def play(actions: dict[Object, Action]) -> None:
-        for obj in carriers:
+        for obj, basis in saved.items():
             assign_action(obj, actions.get(obj))
             obj.animation_data.use_nla = False
-            obj.matrix_basis = saved[obj]
+            obj.matrix_basis = basis
         for bone in rig.pose.bones:
             bone.matrix_basis.identity()
 
     sampled = []
-    with _stage(carriers) as stage:
+    with _stage(list(saved)) as stage:
         play({})
-        world = _joints(stage, rig, np.zeros(1))[0, 0]
         skeleton = Skeleton(
-            (re.sub(r"\.\d{3}$", "", rig.name), *bones.names),
-            np.r_[-1, bones.parents + 1],
-            np.concatenate([world[None], world @ bones.bind]),
+            (re.sub(r"\.\d{3}$", "", rig.name), *bones.names, *(prop.name for prop in props)),
+            np.r_[-1, bones.parents + 1, [-1] * len(props)].astype(int),
+            _joints(stage, watched, np.zeros(1))[0],
         )
         for name, actions in takes.items():
             ranges = np.array([action.frame_range for action in actions.values()])
@@ -180,7 +191,7 @@ def sample_takes(rig: Object, takes: dict[str, dict[Object, Action]]) -> list[Ta
             if seconds and abs(steps - seconds * rate) > 1e-3:
                 rate = steps / seconds
             play(actions)
-            sampled.append(Take(name, rate, skeleton, _joints(stage, rig, np.linspace(start, end, steps + 1))))
+            sampled.append(Take(name, rate, skeleton, _joints(stage, watched, np.linspace(start, end, steps + 1))))
         play({})
     return sampled
 
@@ -197,15 +208,16 @@ def _stage(objects: list[Object]) -> Iterator[bpy.types.Scene]:
         bpy.data.scenes.remove(stage)
 
 
-def _joints(stage: bpy.types.Scene, rig: Object, frames: Floats) -> Floats:
-    """World matrices of the armature object and then its bones, shape (frames, 1 + bones, 4, 4)."""
+def _joints(stage: bpy.types.Scene, watched: list[Object], frames: Floats) -> Floats:
+    """World matrices of the first object, its bones, then the other objects, shape (frames, joints, 4, 4)."""
+    rig = watched[0]
     order = [rig.pose.bones.find(bone.name) for bone in rig.data.bones]
-    worlds, posed = np.empty((len(frames), 1, 4, 4)), np.empty((len(frames), len(order) * 16), np.float32)
+    worlds, posed = np.empty((len(frames), len(watched), 4, 4)), np.empty((len(frames), len(order) * 16), np.float32)
     for row, frame in enumerate(frames.tolist()):
         whole, part = divmod(round(frame, 4), 1)
         stage.frame_set(int(whole), subframe=part)
-        evaluated = rig.evaluated_get(stage.view_layers[0].depsgraph)
-        worlds[row, 0] = evaluated.matrix_world
-        evaluated.pose.bones.foreach_get("matrix", posed[row])
-    bones = posed.reshape(len(frames), -1, 4, 4).transpose(0, 1, 3, 2)[:, order]
-    return np.concatenate([worlds, worlds @ bones], axis=1)
+        evaluated = [obj.evaluated_get(stage.view_layers[0].depsgraph) for obj in watched]
+        worlds[row] = [obj.matrix_world for obj in evaluated]
+        evaluated[0].pose.bones.foreach_get("matrix", posed[row])
+    bones = posed.reshape(len(frames), len(order), 4, 4).transpose(0, 1, 3, 2)[:, order]
+    return np.concatenate([worlds[:, :1], worlds[:, :1] @ bones, worlds[:, 1:]], axis=1)
