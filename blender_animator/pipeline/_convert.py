@@ -71,6 +71,7 @@ def _convert(source: Path, report: Report) -> Object:
             return model
         rig = new_object(source.stem, bpy.data.armatures.new(source.stem))
         model.parent, model = rig, rig
+        bpy.context.view_layer.update()
     if _meshes(model) and (loose := [mesh.name for mesh in meshes if not armature_of(mesh)]):
         report.warn(
             f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "

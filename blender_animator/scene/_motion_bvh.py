@@ -47,7 +47,7 @@ def read_bvh(path: Path, report: Report) -> Capture:
 
     skeleton = Skeleton(tuple(node.name for node in nodes), parents, np.empty(0))
     zero = skeleton.to_model(Pose.scaled(offsets, Pose.identity(len(nodes)).rotation, np.ones_like(offsets)).matrices())
-    joints = skeleton.to_model(local) if len(local) else zero[None]
+    joints = skeleton.to_model(local) if len(local) else zero[None].copy()
     span = limb_span(replace(skeleton, bind=zero))
     if not _is_z_up(joints[..., :3, 3], span):
         zero, joints = _Y_UP @ zero, _Y_UP @ joints
@@ -55,11 +55,11 @@ def read_bvh(path: Path, report: Report) -> Capture:
     if scale != 1:
         report.note(f"The motion capture looks like {unit}, so it was scaled by {scale:.4g} to metres.")
     zero[..., :3, 3] *= scale
-    joints = joints.copy() if len(local) else zero[None].copy()
-    joints[..., :3, 3] *= scale if len(local) else 1
+    joints[..., :3, 3] *= scale
 
-    rest = _placed(_rest_pose(zero, joints, skeleton), tips * scale, skeleton.names)
-    joints = joints if len(joints) > 1 else np.repeat(joints if len(local) else rest[None], 2, axis=0)
+    rest = _placed(_rest_pose(zero, joints), tips * scale, skeleton.names)
+    if len(local) < 2:
+        joints = np.repeat(joints if len(local) else rest[None], 2, axis=0)
     return Capture(Take(path.stem, _rate(frame_time), replace(skeleton, bind=rest), joints), tips * scale)
 
 
@@ -103,23 +103,25 @@ def _rate(frame_time: float) -> float:
 
 def _is_z_up(positions: Floats, span: float) -> bool:
     """Y is up by custom, but Blender and 3ds Max write Z up. The feet tell: they stay near zero on the up axis."""
-    off_ground = np.median(np.abs(positions.min(axis=1)), axis=0)
-    extent = np.median(np.ptp(positions, axis=1), axis=0)
-    return bool(extent[2] > 1.5 * extent[1] and off_ground[2] < min(0.1 * span, off_ground[1]))
+    grounded = np.median(np.abs(positions.min(axis=1)), axis=0) < 0.1 * span
+    standing = grounded & (np.median(positions.max(axis=1), axis=0) > 0.5 * span)
+    return bool(standing[2] and not grounded[1])
 
 
-def _rest_pose(zero: Floats, joints: Floats, skeleton: Skeleton) -> Floats:
+def _rest_pose(zero: Floats, joints: Floats) -> Floats:
     """The pose with no rotations if that stands upright, as a T-pose does. In many files it is a tangle of limbs."""
-    heights = joints[..., 2, 3] - joints[:, :1, 2, 3]
+    offsets = zero[:, :3, 3] - zero[0, :3, 3]
+    rise = offsets[:, 2] / np.maximum(np.linalg.norm(offsets, axis=1), 1e-9)
+    heights = joints[..., 2, 3]
+    top, bottom = (int(np.bincount(ends).argmax()) for ends in (heights.argmax(axis=1), heights.argmin(axis=1)))
     tall = np.ptp(heights, axis=1)
+    upright = rise[top] > 0.8 and (rise[bottom] < -0.8 or bottom == 0)
+    never_stands = np.percentile(tall, 90) < 0.6 * np.ptp(offsets[:, 2])
+    if upright or never_stands:
+        return zero
     # Of the tallest frames, the one with its limbs most nearly under it: standing, or feet passing in a stride.
     spread = joints[..., :2, 3].std(axis=1).sum(axis=1)
-    frame = int(np.where(tall >= 0.97 * np.percentile(tall, 90), spread, np.inf).argmin())
-    extremes = [heights[frame].argmin(), heights[frame].argmax()]
-    at_zero = zero[extremes, 2, 3] - zero[0, 2, 3]
-    upright = np.abs(at_zero - heights[frame, extremes]).max() <= 0.12 * tall[frame]
-    lying = tall[frame] < 0.5 * limb_span(replace(skeleton, bind=zero)) < np.ptp(zero[:, 2, 3])
-    return zero if upright or lying else joints[frame]
+    return joints[int(np.where(tall >= 0.97 * np.percentile(tall, 90), spread, np.inf).argmin())]
 
 
 def _placed(rest: Floats, tips: Floats, names: tuple[str, ...]) -> Floats:

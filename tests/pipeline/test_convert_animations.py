@@ -102,6 +102,7 @@ def test_limbs_twist_as_in_the_file(blender, add, tmp_path, hero):
 
 
 def test_another_build_keeps_its_limbs_and_its_feet_on_the_ground(blender, add, tmp_path):
+    _, own_build = source(blender, tmp_path, ".bvh")
     path, wanted = source(blender, tmp_path, ".bvh", legs=1.3)
     rig = character(blender, tmp_path, rolled=True)
     ours = joint_paths(blender, rig, add(rig, path)[0], TIMES)
@@ -109,7 +110,7 @@ def test_another_build_keeps_its_limbs_and_its_feet_on_the_ground(blender, add, 
         limb = ours[name] - ours[parent]
         assert np.linalg.norm(limb, axis=1) == pytest.approx(np.linalg.norm(offset), abs=1e-5)
         assert unit(limb) == pytest.approx(unit(wanted[name] - wanted[parent]), abs=1e-3)
-    assert ours["LeftFoot"][:, 2] == pytest.approx(wanted["LeftFoot"][:, 2] / 1.3, abs=0.01)
+    assert ours["LeftFoot"][:, 2] == pytest.approx(own_build["LeftFoot"][:, 2], abs=0.002)
 
 
 def test_a_character_that_stands_aside_plays_the_take_there(blender, add, tmp_path):
