@@ -113,7 +113,8 @@ def _rest_pose(zero: Floats, joints: Floats) -> Floats:
     offsets = zero[:, :3, 3] - zero[0, :3, 3]
     rise = offsets[:, 2] / np.maximum(np.linalg.norm(offsets, axis=1), 1e-9)
     heights = joints[..., 2, 3]
-    top, bottom = (int(np.bincount(ends).argmax()) for ends in (heights.argmax(axis=1), heights.argmin(axis=1)))
+    aside = np.linalg.norm(joints[..., :2, 3] - joints[:, :1, :2, 3], axis=-1)  # so that a raised hand isn't the top
+    top, bottom = int((heights - aside).mean(axis=0).argmax()), int(heights.mean(axis=0).argmin())
     tall = np.ptp(heights, axis=1)
     upright = rise[top] > 0.8 and (rise[bottom] < -0.8 or bottom == 0)
     never_stands = np.percentile(tall, 90) < 0.6 * np.ptp(offsets[:, 2])
