@@ -1,6 +1,7 @@
 """A clip as a Blender action."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import bpy
 import numpy as np
@@ -17,9 +18,7 @@ from ._build_armature import bones_for, nearest_ancestor
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
 from ._build_state import editing_bones
-from ._rigs import actions_of
 from ._settings import settings_of
-from ._versions import fcurves_of
 
 FIRST_FRAME = 1
 _SHEAR = 1e-5  # less than this, as a share of the scale, is rounding in the file
@@ -38,14 +37,14 @@ def build_action(
     names, bases = _bases(rig, skeleton, clip, to_model)
     report = report or Report()
     _disconnect_sliding(rig, names, bases, report)
-    poses = _poses(rig, names, bases, clip.name, report)
+    names, pose = _keys(rig, names, bases, clip.name, report)
 
     action = bpy.data.actions.new(clip.name)
     action.use_fake_user = True
     marks.keep_name(action, clip.name)
     action[marks.RATE] = float(clip.rate)
     step = scene_rate() / clip.rate
-    write_keys(action, rig, FIRST_FRAME + np.arange(clip.frames) * (1.0 if abs(step - 1) < 1e-6 else step), poses)
+    write_keys(action, rig, FIRST_FRAME + np.arange(clip.frames) * (1.0 if abs(step - 1) < 1e-6 else step), names, pose)
     return action
 
 
@@ -69,25 +68,27 @@ def _editable(rig: bpy.types.Object) -> bool:
     return not (rig.data.library or rig.data.override_library)
 
 
-def _poses(rig: bpy.types.Object, names: list[str], bases: Floats, clip: str, report: Report) -> dict[str, Pose]:
-    """What to key on each bone and shear helper. Only a rig that we built gets new helpers."""
+def _keys(rig: bpy.types.Object, names: list[str], bases: Floats, clip: str, report: Report) -> tuple[list[str], Pose]:
+    """The bones and shear helpers to key, and their poses. Only a rig that we built gets new helpers."""
     pose, shear = _unsheared(bases)
-    bones = rig.data.bones
-    helpers = {name: helpers_of(bones[name]) for name in names}
-    lacking = {name: amount for name, amount in zip(names, shear, strict=True) if amount > _SHEAR and not helpers[name]}
+    sheared = {names[column]: column for column in np.flatnonzero(shear > _SHEAR).tolist()}
+    lacking = [name for name in sheared if not helpers_of(rig.data.bones[name])]
     if lacking and marks.VERSION_KEY in rig.data and _editable(rig):
-        _rest_in_other_actions(rig, add_helpers(rig, list(lacking)))
-        helpers = {name: helpers_of(bones[name]) for name in names}
-    elif visible := [name for name, amount in lacking.items() if amount > 1e-3]:
+        add_helpers(rig, lacking)
+    elif visible := [name for name in lacking if shear[sheared[name]] > 1e-3]:
         report.warn(f"'{clip}' shears {listed(visible)}, which the bones of '{rig.name}' can't show. They only scale.")
 
-    poses = {name: pose[:, column] for column, name in enumerate(names)}
-    still = Pose.identity(len(bases))
-    for column, name in enumerate(names):
-        if helpers[name]:
-            parts = split_shear(bases[:, column]) if shear[column] > _SHEAR else (still, still, poses[name])
-            poses.update(zip([*helpers[name], name], parts, strict=True))
-    return poses
+    helpers = [bone.name for bone in rig.data.bones if marks.HELPER in bone]
+    if not helpers:
+        return names, pose
+    names, parts = names + helpers, (pose, Pose.identity(len(bases), len(helpers)))
+    pose = Pose(*(np.concatenate([getattr(part, field.name) for part in parts], axis=1) for field in fields(Pose)))
+    for name, column in sheared.items():
+        if above := helpers_of(rig.data.bones[name]):
+            for place, part in zip(map(names.index, [*above, name]), split_shear(bases[:, column]), strict=True):
+                for field in fields(Pose):
+                    getattr(pose, field.name)[:, place] = getattr(part, field.name)
+    return names, pose
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
@@ -167,10 +168,3 @@ def _steady_while_collapsed(pose: Pose) -> Pose:
     shown = np.maximum.accumulate(np.where(collapsed, collapsed.argmin(axis=0), frames), axis=0)
     rotation = np.take_along_axis(pose.rotation, shown[..., None], axis=0)
     return Pose(pose.translation, quaternions.normalized(rotation), pose.stretch)
-
-
-def _rest_in_other_actions(rig: bpy.types.Object, helpers: list[str]) -> None:
-    """Without keys, new helpers would keep their last pose when the user goes back to an older action."""
-    for action in actions_of(rig):
-        if not action.library and fcurves_of(action, rig):
-            write_keys(action, rig, np.array(action.frame_range), dict.fromkeys(helpers, Pose.identity(2)))

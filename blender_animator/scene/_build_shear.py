@@ -25,8 +25,8 @@ def helpers_of(bone: bpy.types.Bone) -> list[str]:
     return []
 
 
-def add_helpers(rig: bpy.types.Object, names: Sequence[str]) -> list[str]:
-    """Put helpers above the named bones, which moves nothing. Returns the helpers' names."""
+def add_helpers(rig: bpy.types.Object, names: Sequence[str]) -> None:
+    """Put helpers above the named bones, which moves nothing."""
     binds = {bone.name: bind_of(bone) for bone in rig.data.bones if marks.BIND_OFFSET in bone}
     added = []
     with editing_bones(rig) as bones:
@@ -45,7 +45,6 @@ def add_helpers(rig: bpy.types.Object, names: Sequence[str]) -> list[str]:
         bone_collection(rig, "Shear Helpers", visible=False).assign(rig.data.bones[name])
     for name, bind in binds.items():  # Edit mode rounds every bone's matrix anew
         set_bind(rig.data.bones[name], bind)
-    return added
 
 
 def split_shear(basis: Floats) -> tuple[Pose, Pose, Pose]:

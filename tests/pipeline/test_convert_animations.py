@@ -190,7 +190,8 @@ def test_captures_make_their_own_character_in_an_empty_scene(blender, tmp_path):
     paths = [write_bvh(tmp_path / f"{seed}.bvh", 0.01, seed=seed, hips=(seed, 1, 0)) for seed in range(3)]
     blender.ops.blender_animator.add_animations(directory=str(tmp_path), files=[{"name": p.name} for p in paths])
     assert blender.data.actions.keys() == ["0", "1", "2"]
-    assert blender.data.objects["Body"].dimensions.z == pytest.approx(1.75, abs=0.06)
+    heights = [vertex.co.z for vertex in blender.data.meshes["Body"].vertices]
+    assert (min(heights), max(heights)) == pytest.approx((0, 1.75), abs=0.04)
 
 
 def test_ozz_takes_match_their_files(blender, add, shared):

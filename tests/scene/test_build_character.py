@@ -48,6 +48,22 @@ def test_a_later_sheared_clip_leaves_earlier_ones_right(blender, build):
     assert deformation_error(blender, rig, replace(character, clips=(*character.clips, sheared))) < EXACT
 
 
+def test_channels_at_rest_are_keyed_only_once_another_clip_moves_them(blender, build):
+    from blender_animator.scene._build_action import build_action
+    from blender_animator.scene._versions import fcurves_of
+
+    character = limb_character()
+    resting = Clip("Rest", 30.0, Pose.from_matrices(np.tile(character.skeleton.rest.matrices(), (4, 1, 1, 1))))
+    rig = build(replace(character, clips=(resting,)))
+    action = rig.animation_data.action
+    assert (len(fcurves_of(action, rig)), tuple(action.frame_range)) == (3, (1, 4))
+    build_action(rig, character.skeleton, character.clips[0])
+    later = replace(resting, name="Later")
+    build_action(rig, character.skeleton, later)
+    for still in (resting, later):
+        assert deformation_error(blender, rig, replace(character, clips=(character.clips[0], still))) < EXACT
+
+
 def test_a_sheared_pose_holds_between_keys(blender, build):
     character = limb_character(keys="sheared", rates=(30.0,))
     clip = character.clips[0]
