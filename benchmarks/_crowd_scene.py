@@ -64,8 +64,7 @@ def camera_over(character: Character, animator: Animator) -> Camera:
     """From just above one corner, as near as it can be with everyone in view."""
     top = box_of(character.meshes, character.skeleton)[1, 2]
     points = np.vstack([animator.positions, animator.positions + np.array([0, 0, top])])
-    camera = camera_around(points, np.array([-1.0, -1.0, 0.3]), 0.65, SIZE)
-    return camera
+    return camera_around(points, np.array([-1.0, -1.0, 0.3]), 0.65, SIZE)
 
 
 def pixels_tall(character: Character, animator: Animator, camera: Camera) -> tuple[np.ndarray, bool]:

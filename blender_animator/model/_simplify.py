@@ -14,7 +14,7 @@ from ._arrays import Bools, Floats, Ints
 from ._mesh import Mesh
 from ._weld import distinct_rows, joined, unit, with_vertices
 
-_BORDER, _SEAM = 1.0, 0.15  # how firmly an open edge and a UV seam hold their line, against the surface's 1
+_BORDER, _SEAM = 0.3, 0.05  # how firmly an open edge and a UV seam hold their line, against the surface's 1
 _SKIN = 0.02  # the cost of joining vertices that follow different bones
 _VOLUME = 10.0  # without it limbs grow thin
 _ROUND = 0.15  # the share of edges, cheapest first, that one round may collapse

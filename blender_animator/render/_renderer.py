@@ -20,6 +20,7 @@ from ._bones import bone_mesh
 from ._camera import Camera
 from ._culling import Bounds, level_ends, visible_instances
 from ._device import Bindings, Device, Resource
+from ._ordering import in_cache_order
 from ._pose_pass import Palette, PosePass
 from ._surfaces import Surface, Surfaces
 
@@ -195,7 +196,7 @@ class CrowdRenderer:
             "weights": mesh.weights / np.maximum(mesh.weights.sum(axis=1, keepdims=True), 1e-30),
         }
         arrays = {name: np.ascontiguousarray(values, np.float32) for name, values in attributes.items()}
-        batch = self._device.batch(arrays, np.ascontiguousarray(mesh.triangles, np.int32))
+        batch = self._device.batch(arrays, np.ascontiguousarray(in_cache_order(mesh.triangles), np.int32))
         return Part(mesh, batch, self._surfaces.of(material))
 
     @cached_property

@@ -16,15 +16,16 @@ from blender_animator.render._renderer import CrowdRenderer, Look
 _WIDTH = 512
 
 # The vertex shader runs as it is. Only then is its vertex sent to a pixel of its own, to be read.
-_AFTER = """
+_AFTER = f"""
 void main()
-{
+{{
   skin_vertex();
   int pixel = (u_base + gl_InstanceID) * u_vertices + gl_VertexID;
-  gl_Position = vec4((vec2(pixel %% %d, pixel / %d) + 0.5) / vec2(%d, u_rows) * 2.0 - 1.0, 0.0, 1.0);
+  vec2 place = (vec2(pixel % {_WIDTH}, pixel / {_WIDTH}) + 0.5) / vec2({_WIDTH}, u_rows);
+  gl_Position = vec4(place * 2.0 - 1.0, 0.0, 1.0);
   gl_PointSize = 1.0;
-}
-""" % ((_WIDTH,) * 3)
+}}
+"""
 
 
 @cache
