@@ -60,11 +60,15 @@ def crowd_of(animator: Animator) -> Crowd:
     return Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
 
 
-def camera_over(character: Character, animator: Animator) -> Camera:
-    """From just above one corner, as near as it can be with everyone in view."""
+def camera_over(character: Character, animator: Animator, nearest: float = 220) -> Camera:
+    """From above one corner with everyone in view, lowered until the nearest is `nearest` pixels tall."""
     top = box_of(character.meshes, character.skeleton)[1, 2]
     points = np.vstack([animator.positions, animator.positions + np.array([0, 0, top])])
-    return camera_around(points, np.array([-1.0, -1.0, 0.3]), 0.65, SIZE)
+    for rise in np.linspace(1, 0.1, 91):
+        camera = camera_around(points, np.array([-1.0, -1.0, rise]), 0.65, SIZE)
+        if pixels_tall(character, animator, camera)[0].max() >= nearest:
+            break
+    return camera
 
 
 def pixels_tall(character: Character, animator: Animator, camera: Camera) -> tuple[np.ndarray, bool]:

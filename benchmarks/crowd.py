@@ -54,9 +54,9 @@ def measure_frames(device: ModernglDevice, character: Character, count: int, fra
     print(f"{count:,} instances, {fading:.1%} cross-fading, all in view: {all_in_view}")
     print(f"the nearest is {heights.max():.0f} pixels tall, the median {np.median(heights):.0f}")
 
-    def play(playing: scene.Animator) -> None:
+    def play(playing: scene.Animator, seen_by: Camera = camera) -> None:
         playing.step(scene.DT)
-        renderer.draw(scene.crowd_of(playing), camera, Look())
+        renderer.draw(scene.crowd_of(playing), seen_by, Look())
 
     def timed(name: str, draw: Callable[[], object], repeats: int) -> float:
         milliseconds = _milliseconds(lambda: device.frame(scene.SIZE, draw), repeats)
@@ -67,6 +67,8 @@ def measure_frames(device: ModernglDevice, character: Character, count: int, fra
     print("a whole frame, waiting for the GPU: step, cull, pack, upload, pose, draw")
     ours = timed("levels of detail, matrix blending (target 16.7)", lambda: play(animator), frames)
     timed("levels of detail, local blending", lambda: play(local), frames)
+    close = scene.camera_over(character, animator, nearest=900)
+    timed("matrix blending, the nearest 900 pixels tall", lambda: play(animator, close), frames)
     few, baselines = max(frames // 30, 2), Baselines(device, character, crowd, camera)
     print("without the step")
     classic = timed("the classic shader", baselines.draw_classic, few)
