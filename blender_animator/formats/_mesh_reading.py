@@ -1,5 +1,6 @@
 """.mesh records to a skeleton and meshes. What can be repaired is, with a warning; the rest is refused."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,12 +32,8 @@ def model_of(file: MeshFile, path: Path, report: Report) -> tuple[Skeleton, tupl
     if not file.bones and not file.meshes:
         raise damaged(path, "it holds no bones and no meshes")
     skeleton = _skeleton_as_stored(file, path, report)
-    meshes = [
-        mesh
-        for place in range(len(file.meshes))
-        for mesh in _meshes_of(_checked(file, place, skeleton, path, report), path, report)
-    ]
-    if not all(-1 < mesh.bone < len(skeleton) for mesh in meshes):
+    meshes = meshes_of(file.meshes, skeleton, path, report)
+    if not len(skeleton) or any(mesh.bone < 0 for mesh in meshes):
         skeleton, origin = with_origin(skeleton)
         meshes = [replace(mesh, bone=origin) if mesh.bone < 0 else mesh for mesh in meshes]
     skeleton = _invertible(skeleton, meshes, path, report)
@@ -48,6 +45,12 @@ def model_of(file: MeshFile, path: Path, report: Report) -> tuple[Skeleton, tupl
     names = tuple(skeleton.names[bone] for bone in order)
     ordered = Skeleton(names, np.where(parents < 0, -1, places[parents]), skeleton.bind[order])
     return ordered, tuple(renumbered(mesh, places) for mesh in meshes)
+
+
+def meshes_of(records: Sequence[MeshRecord], skeleton: Skeleton, path: Path, report: Report) -> list[Mesh]:
+    """One for each part. A mesh that hangs on no bone has bone -1."""
+    checked = (_checked(record, place, skeleton, path, report) for place, record in enumerate(records))
+    return [mesh for record in checked for mesh in _parts_of(record, path, report)]
 
 
 def with_origin(skeleton: Skeleton) -> tuple[Skeleton, int]:
@@ -110,9 +113,8 @@ def _invertible(skeleton: Skeleton, meshes: list[Mesh], path: Path, report: Repo
     return replace(skeleton, bind=bind)
 
 
-def _checked(file: MeshFile, place: int, skeleton: Skeleton, path: Path, report: Report) -> MeshRecord:
+def _checked(record: MeshRecord, place: int, skeleton: Skeleton, path: Path, report: Report) -> MeshRecord:
     """The record with a name and with sound vertices, indices and parts."""
-    record = file.meshes[place]
     if not -1 <= record.bone < max(len(skeleton), 1):
         raise damaged(path, f"mesh {place} hangs on bone {record.bone}, out of range for {len(skeleton)} bones")
     bone = record.bone if len(skeleton) else -1
@@ -164,7 +166,7 @@ def _repair_weights(vertices: Floats, name: str, bones: int, path: Path, report:
         report.warn(f"{path.name}: mesh '{name}' has weights that don't sum to 1. They were normalised.")
 
 
-def _meshes_of(record: MeshRecord, path: Path, report: Report) -> list[Mesh]:
+def _parts_of(record: MeshRecord, path: Path, report: Report) -> list[Mesh]:
     name, meshes = record.name.decode(), []
     for part in record.parts:
         indices, vertices = record.indices[part.first_index :][: part.index_count].astype(np.int32), record.vertices

@@ -4,7 +4,7 @@ A stretch is U x D x U^-1 for a rotation U and a scale D. The helper takes the t
 bone below it undoes U.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -119,11 +119,16 @@ def fold_helpers(character: Character) -> Character:
     used = {bone for mesh in character.meshes for bone in (mesh.bone, *np.unique(mesh.joints[mesh.weights > 0]))}
     helpers = helpers_in(character.skeleton, used)
     return replace(
-        character,
+        with_each_mesh(character, lambda mesh: renumbered(mesh, _places(helpers))),
         skeleton=without_helpers(character.skeleton, helpers),
-        meshes=tuple(renumbered(mesh, _places(helpers)) for mesh in character.meshes),
         clips=tuple(fold_clip(clip, character.skeleton, helpers) for clip in character.clips),
     )
+
+
+def with_each_mesh(character: Character, change: Callable[[Mesh], Mesh]) -> Character:
+    """Detail levels included."""
+    levels = tuple(replace(level, meshes=tuple(map(change, level.meshes))) for level in character.detail_levels)
+    return replace(character, meshes=tuple(map(change, character.meshes)), detail_levels=levels)
 
 
 def renumbered(mesh: Mesh, places: Ints) -> Mesh:

@@ -1,0 +1,191 @@
+""".clip records to clips on a skeleton. What can be repaired is, with a warning; the rest is refused."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from ..model import _quaternions as quaternions
+from ..model._arrays import Floats
+from ..model._clip import Clip
+from ..model._errors import AnimatorError, Report
+from ..model._pose import Pose
+from ..model._skeleton import Skeleton
+from . import _space as space
+from ._binary import decode_name
+from ._clip_file import KEY_FLOATS, ROTATION, SCALE, TIME, TRANSLATION, ClipFile, ClipRecord, decode_clip
+from ._files import read_bytes
+from ._mesh_reading import REPEAT, damaged, sane
+from ._names import distinct_names, is_named_after, listed
+from ._shear import SUFFIX
+
+PIVOT = "_$AssimpFbx$_"
+MAX_KEYS = 16_000_000  # frames x bones in one file, once every bone has a whole track
+
+_FREE_KEYS, _MAX_GROWTH = 250_000, 50  # past the first, padding may multiply a file's keys by the second
+_IDENTITY_KEY = np.array([0, 1, 1, 1, 0, 0, 0, 1, 0, 0, 0], np.float32)
+_USUAL_RATE = 30.0
+
+
+def read_clip_file(path: Path) -> ClipFile:
+    return decode_clip(read_bytes(path), str(path))
+
+
+def clip_names(file: ClipFile, path: Path) -> list[str]:
+    """Engines name a clip after its file. The stored name counts where the file was named after it."""
+    stored = [decode_name(record.name) for record in file.clips]
+    if len(stored) == 1:
+        return stored if is_named_after(path.stem, stored[0]) else [path.stem]
+    return distinct_names([path.stem if name in ("", "mixamo.com") else name for name in stored], "_")
+
+
+def read_clips(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:
+    file = read_clip_file(path)
+    tracks = checked_tracks(file, path, len(skeleton), report)
+    return [
+        Clip(name, rate_of(record, path, report), _pose_of(_bound(keys, skeleton, path, report)))
+        for name, record, keys in zip(clip_names(file, path), file.clips, tracks, strict=True)
+    ]
+
+
+def rate_of(record: ClipRecord, path: Path, report: Report) -> float:
+    if not sane(np.asarray(record.rate)):
+        raise damaged(path, "its frame rate is NaN, infinite or huge")
+    if record.rate < 1e-6:
+        report.warn(f"{path.name}: its frame rate is {record.rate:g}. It is read as {_USUAL_RATE:g}.")
+        return _USUAL_RATE
+    return float(record.rate)
+
+
+def checked_tracks(file: ClipFile, path: Path, bones: int, report: Report) -> list[dict[str, Floats]]:
+    """For each clip, sound keys of shape (frames, 11) by track name, with two frames or more."""
+    if not file.clips:
+        raise damaged(path, "it holds no clips")
+    stored = sum(len(track.keys) for record in file.clips for track in record.tracks)
+    needed = sum(max(record.frames, 2) * max(bones, len(record.tracks)) for record in file.clips)
+    if (frames := max(record.frames for record in file.clips)) > stored > 0:
+        raise damaged(path, f"its frame count of {frames:,} is larger than the file, which holds {stored:,} keys")
+    if not stored:
+        raise damaged(path, "it holds no keys")
+    if needed > MAX_KEYS or needed > max(_FREE_KEYS, _MAX_GROWTH * stored):
+        raise AnimatorError(
+            f"{path} is too large: its {stored:,} keys would become {needed:,} on this skeleton. The limits are "
+            f"{MAX_KEYS:,} keys and {_MAX_GROWTH} times those in the file. Check that it fits this rig, or split it."
+        )
+    return [_whole_tracks(record, path, report) for record in file.clips]
+
+
+def _whole_tracks(record: ClipRecord, path: Path, report: Report) -> dict[str, Floats]:
+    tracks = {decode_name(track.bone): track.keys[: record.frames] for track in record.tracks if len(track.keys)}
+    if not record.frames or not tracks:
+        raise damaged(path, "it holds a clip with no frames")
+    keys = np.empty((len(tracks), max(record.frames, 2), KEY_FLOATS), np.float32)
+    for row, track in zip(keys, tracks.values(), strict=True):
+        row[: len(track)], row[len(track) :] = track, track[-1]
+    keys[..., TIME] = 0
+    names = list(tracks)
+    for track in np.flatnonzero(~sane(keys).all(axis=(1, 2)))[:1]:
+        raise damaged(path, f"track '{names[track]}' holds NaN, infinite or huge values")
+    if short := [name for name, track in tracks.items() if len(track) < record.frames]:
+        report.warn(f"{path.name}: the tracks {listed(short)} are short, which engines overrun. Their last keys hold.")
+    skewed = np.abs(np.linalg.norm(keys[..., ROTATION], axis=-1) - 1) > 1e-2
+    if (skewed & ~keys[..., SCALE].any(axis=-1)).mean() > 0.1:
+        raise damaged(
+            path, "its keys have zero scales and quaternions that aren't unit length, so the rotations are lost"
+        )
+    if skewed.any():
+        report.warn(f"{path.name}: some quaternions aren't unit length. They were normalised.")
+    return dict(zip(names, keys, strict=True))
+
+
+def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Report) -> Floats:
+    """Keys of shape (frames, bones, 11). A bone with no track gets the identity."""
+    sources, loose = _sources(tracks, skeleton)
+    keys = np.tile(_IDENTITY_KEY, (len(next(iter(tracks.values()))), len(skeleton), 1))
+    for bone, source in sources.items():
+        keys[:, bone] = tracks[source]
+    if len(sources) == len(skeleton) == len(tracks) and not loose:
+        return keys
+    taken = set(sources.values())
+    ignored = [name for name in tracks if name not in taken]
+    _check_fit(keys, list(sources), ignored, skeleton, path, bool(loose))
+    if loose:
+        bone = loose[0]
+        report.warn(
+            f"{path.name}: {len(loose)} track names differ from the bones' by a prefix, such as '{sources[bone]}' for "
+            f"'{skeleton.names[bone]}'. Engines ignore such tracks; here they were matched."
+        )
+    if moving := [name for name in ignored if np.ptp(tracks[name], axis=0).max() > 1e-4]:
+        report.warn(
+            f"{path.name}: the animated tracks {listed(moving)} match no bone, so that motion is lost, as in the engine."
+        )
+    placed = np.abs(skeleton.rest.matrices() - np.eye(4)).max(axis=(1, 2)) > 1e-4
+    untracked = [skeleton.names[bone] for bone in np.flatnonzero(placed) if bone not in sources]
+    if untracked := [name for name in untracked if _is_joint(name)]:
+        report.warn(
+            f"{path.name} has no track for {listed(untracked)}. As in the engine, they get the identity, "
+            "not their rest pose."
+        )
+    return keys
+
+
+def _sources(tracks: dict[str, Floats], skeleton: Skeleton) -> tuple[dict[int, str], list[int]]:
+    """The track of each bone that has one, and the bones that match theirs only without a namespace."""
+    sources, loose, bones = {}, [], set(skeleton.names)
+    spare = {_bare(name): name for name in tracks if name not in bones}
+    rivals = Counter(map(_bare, tracks)) | Counter(map(_bare, skeleton.names))
+    for bone, name in enumerate(skeleton.names):
+        first, _, number = name.rpartition(REPEAT)
+        if name in tracks:
+            sources[bone] = name
+        elif number.isdigit() and first in tracks and first in bones:
+            sources[bone] = first
+        elif _bare(name) in spare and rivals[_bare(name)] == 1:
+            sources[bone] = spare[_bare(name)]
+            loose.append(bone)
+    return sources, loose
+
+
+def _check_fit(keys: Floats, matched: list[int], ignored: list[str], rig: Skeleton, path: Path, loose: bool) -> None:
+    """Refuse a clip whose names, or whose bone lengths where names match only loosely, show another rig."""
+    joints = [bone for bone in matched if _is_joint(rig.names[bone]) and rig.names[bone] != "RootNode"]
+    strangers = [name for name in ignored if _is_joint(name) and name != "RootNode"]
+    absent = sum(map(_is_joint, rig.names)) - len(joints)
+    if not matched or 3 * len(joints) < min(len(strangers), absent):
+        cause = f"only {len(matched)} of its tracks match a bone, and {listed(ignored, 3)} don't"
+    elif loose and _share_of_wrong_lengths(_pose_of(keys[:1]), joints, rig) > 0.5:
+        cause = "its track names differ by a prefix, and its bones would have the wrong lengths"
+    else:
+        return
+    raise AnimatorError(f"{path} was made for another rig: {cause}. Import it with its own .mesh.")
+
+
+def _share_of_wrong_lengths(pose: Pose, joints: list[int], skeleton: Skeleton) -> float:
+    is_joint = np.array([*map(_is_joint, skeleton.names), True])  # the last stands for parent -1
+    above = skeleton.parents[joints]
+    while not is_joint[above].all():
+        above = np.where(is_joint[above], above, skeleton.parents[above])
+    bones, above = np.array(joints, int)[above >= 0], above[above >= 0]
+    posed, rest = (
+        np.linalg.norm(model[bones, :3, 3] - model[above, :3, 3], axis=1)
+        for model in (skeleton.to_model(pose.matrices())[0], skeleton.bind)
+    )
+    wrong = np.maximum(posed, rest) > 3 * np.minimum(posed, rest) + 1e-6
+    return float(wrong.mean()) if len(wrong) else 0.0
+
+
+def _is_joint(name: str) -> bool:
+    return PIVOT not in name and not name.endswith(SUFFIX)
+
+
+def _bare(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def _pose_of(keys: Floats) -> Pose:
+    rotation = quaternions.normalized(space.swap_rotations(keys[..., ROTATION].astype(float)))
+    return Pose.scaled(
+        space.points_from_engine(keys[..., TRANSLATION]),
+        quaternions.continuous(rotation),
+        space.swap_axes(keys[..., SCALE]).astype(float),
+    )

@@ -1,0 +1,77 @@
+"""Writes a character's files, all or nothing."""
+
+from pathlib import Path
+
+from ..model._character import Character
+from ..model._errors import AnimatorError, Report
+from ._clip_file import ClipDialect
+from ._export_parts import Plan, plan_animator_only, plan_clips_only, plan_everything
+from ._files import folded
+from ._layout import RECORD, Layout
+from ._mesh_file import MeshDialect
+from ._names import listed
+from ._options import ExportOptions, Parts
+from ._previous import (
+    checksum,
+    encode_record,
+    existing_clip_order,
+    is_unchanged,
+    key_of,
+    read_record,
+    recorded_files,
+    vanishing_bones,
+)
+from ._transaction import Changes, transaction
+
+__all__ = [
+    "ClipDialect",
+    "ExportOptions",
+    "MeshDialect",
+    "Parts",
+    "existing_clip_order",
+    "model_folder",
+    "vanishing_bones",
+    "write_export",
+]
+
+_PLANNERS = {Parts.EVERYTHING: plan_everything, Parts.CLIPS: plan_clips_only, Parts.ANIMATOR: plan_animator_only}
+
+
+def model_folder(out: Path, name: str, ascii_names: bool = True) -> Path:
+    """Where `write_export` puts the model called `name`."""
+    return Layout.of(out, name, ascii_names).models
+
+
+def write_export(character: Character, out: Path, options: ExportOptions, report: Report) -> list[Path]:
+    """Returns the files that this export holds. After a refusal or a cancel, `out` is as it was."""
+    layout = Layout.of(out, character.name, options.ascii_names)
+    with transaction(out, layout.stem, report) as changes:
+        add_export(changes, character, layout, options, report)
+    return list(changes.files)
+
+
+def add_export(changes: Changes, character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    if layout.stem != character.name:
+        report.note(f"'{character.name}' can't be a file name in every engine, so its files are called {layout.stem}.")
+    plan = _PLANNERS[options.parts](character, layout, options, report)
+    if len({folded(str(path)) for path in plan.files}) < len(plan.files):
+        raise AnimatorError(f"Two files for {layout.models} would have the same name on Windows. Rename the model.")
+    known = recorded_files(layout, read_record(layout, report))
+    stale = _stale_files(plan, known, report)
+    written = {path: checksum(data) for path, data in plan.files.items() if isinstance(data, bytes)}
+    record = {path: value for path, value in known.items() if not plan.replaces(path)} | written
+    changes.files |= {**plan.files, layout.file(RECORD): encode_record({key_of(p): v for p, v in record.items()})}
+    changes.removals += stale
+    return plan
+
+
+def _stale_files(plan: Plan, known: dict[Path, str], report: Report) -> list[Path]:
+    """Files that we wrote and no longer need. One that was edited since is the user's."""
+    certain = [path for path in plan.owned if path not in plan.files and path.is_file()]
+    unused = [path for path in known if plan.replaces(path) and path not in plan.files and path not in certain]
+    unchanged = [path for path in unused if is_unchanged(path, known[path])]
+    if edited := [path.name for path in unused if path not in unchanged]:
+        report.warn(f"{listed(edited)} no longer belong to the export. They were edited since, so they were kept.")
+    if removed := [path.name for path in certain + unchanged]:
+        report.note(f"Removed from the previous export: {listed(removed)}.")
+    return certain + unchanged

@@ -1,0 +1,214 @@
+"""Works out the files of a whole or a partial export, without writing any."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..model._arrays import Floats
+from ..model._character import Character
+from ..model._classic import to_classic
+from ..model._clip import Clip
+from ..model._errors import AnimatorError, Report
+from ..model._graph import Graph, clip_motions, graph_of_clips
+from ..model._mesh import Material
+from ..model._skeleton import Skeleton
+from ._animator_xml import animator_element
+from ._binary import encode_name
+from ._clip_reading import read_clips
+from ._clip_writing import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, clip_bytes, engine_keys, texture_pieces
+from ._descriptor import Descriptor, encode_descriptor
+from ._detail_levels import detail_files
+from ._files import folded, path_parts
+from ._fitting import check_bone_count, drawable, fitted_clips, onto_exported
+from ._graph_json import encode_graph
+from ._layout import ANIMATOR, DESCRIPTOR, DETAIL, GRAPH, LOCOMOTION, Layout, find_descriptor
+from ._locomotion import locomotion_files
+from ._materials import material_files, read_materials
+from ._mesh_reading import read_mesh
+from ._mesh_writing import mesh_bytes
+from ._names import distinct_stems, is_named_after, listed, safe_stem
+from ._options import ExportOptions
+from ._previous import ListedClip, listed_clips, previous_clips
+from ._shear import Unfolded, renumbered, sheared_bones, with_each_mesh
+from ._transaction import Content
+from ._xml import Element, encode_xml
+
+
+@dataclass
+class Plan:
+    files: dict[Path, Content] = field(default_factory=dict)
+    owned: list[Path] = field(default_factory=list)  # would mislead if left over, so they go unless written
+    folders: list[Path] = field(default_factory=list)  # where it replaces everything that we wrote before
+    descriptor: Descriptor | None = None
+    animator: Element | None = None
+
+    def replaces(self, path: Path) -> bool:
+        return path.parent in self.folders or path in self.owned or path in self.files
+
+    def add(self, folder: Path, files: Mapping[str, bytes]) -> None:
+        self.files |= {folder / name: data for name, data in files.items()}
+
+
+def plan_everything(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    side_files = [stem + ending for stem in (DETAIL, LOCOMOTION) for ending in (".json", ".bin")]
+    plan = Plan(owned=[layout.file(ending) for ending in (".dds", *side_files)], folders=[layout.models])
+    model, clips = drawable(character, report), fitted_clips(character, options, report)
+    rig = Unfolded.of(model.skeleton, sheared_bones(model.skeleton, clips))
+    check_bone_count(character.name, rig, options)
+    model = with_each_mesh(model, lambda mesh: renumbered(mesh, rig.places))
+    plan.files[layout.file(".mesh")] = mesh_bytes(rig.skeleton, model.meshes, options.mesh_dialect)
+    before = previous_clips(layout, report)
+    _report_order([clip.name for clip in before], [clip.name for clip in clips], report)
+    entries = _entries(clips, before, layout, options, [])
+    keys = _add_clips(plan, clips, entries, rig, layout, options)
+    _add_texture(plan, rig.skeleton, keys, layout, report)
+    _add_materials(plan, model.materials, layout, options, report)
+    if model.detail_levels:
+        plan.add(layout.models, detail_files(layout.stem + DETAIL, model.detail_levels))
+    if character.locomotion:
+        files = locomotion_files(replace(character, name=layout.stem), options.max_frames, report)
+        plan.add(layout.models, files)
+    plan.add(layout.models, {safe_stem(name): data for name, data in options.extra_files.items()})
+    _add_animator(plan, character.graph, clips, layout, report)
+    own = f"{layout.stem}/{layout.stem}"
+    _add_descriptor(plan, Descriptor(character.name, own, own, tuple(entries)), layout)
+    return plan
+
+
+def plan_clips_only(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    """Every animIndex stays, so the Animator that is there still holds."""
+    if not character.clips:
+        raise AnimatorError(f"No clip of {character.name} is chosen. Choose one, or export everything.")
+    mesh, plan = _exported_mesh(layout), Plan()
+    skeleton, meshes = read_mesh(mesh, Report())
+    if not all(part.skinned for part in meshes):
+        raise AnimatorError(f"{mesh} has meshes without weights, which clips would collapse. Export everything once.")
+    rig, clips = onto_exported(character.skeleton, fitted_clips(character, options, report), skeleton, mesh, report)
+    before, chosen = listed_clips(mesh, report), {clip.name for clip in clips}
+    others = [clip for clip in before if clip.name not in chosen]
+    entries = _entries(clips, before, layout, options, [path_parts(clip.entry)[-1] for clip in others])
+    new_keys = _add_clips(plan, clips, entries, rig, layout, options)
+    new = {clip.name: pair for clip, pair in zip(clips, zip(entries, new_keys, strict=True), strict=True)}
+    as_stored = Unfolded.of(rig.skeleton, np.zeros(len(rig.skeleton), bool))
+    rows = [new.get(old.name) or (old.entry, engine_keys(_read(old, rig.skeleton), as_stored)) for old in before]
+    rows += [row for name, row in new.items() if name not in {clip.name for clip in before}]
+    _add_texture(plan, rig.skeleton, [keys for _, keys in rows], layout, report)
+    found, own = find_descriptor(mesh, report), f"{layout.stem}/{layout.stem}"
+    descriptor = found[1] if found and found[1].clips else Descriptor(character.name, own, own)
+    _add_descriptor(plan, replace(descriptor, clips=tuple(entry for entry, _ in rows)), layout)
+    if layout.file(f"{LOCOMOTION}.json").is_file():
+        report.warn("The locomotion files still describe the earlier clips. Export everything to bring them up to date.")
+    return plan
+
+
+def plan_animator_only(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    mesh, plan = _exported_mesh(layout), Plan()
+    skeleton, _ = read_mesh(mesh, Report())
+    clips = [_read(clip, skeleton) for clip in listed_clips(mesh, report)]
+    layers = character.graph.layers if character.graph else ()
+    played = [motion.clip for layer in layers for state in layer.states for motion in clip_motions(state.motion)]
+    if missing := sorted(set(played) - {"", *(clip.name for clip in clips)}):
+        raise AnimatorError(
+            f"The Animator plays {listed(missing)}, which the export in {layout.models} lacks. Export those clips first."
+        )
+    if not clips:
+        raise AnimatorError(f"The export in {layout.models} has no clips for an Animator to play. Export clips first.")
+    _add_animator(plan, character.graph, clips, layout, report)
+    return plan
+
+
+def _exported_mesh(layout: Layout) -> Path:
+    if not layout.file(".mesh").is_file():
+        raise AnimatorError(f"There is no {layout.file('.mesh')} to add to yet. Export everything once.")
+    return layout.file(".mesh")
+
+
+def _read(clip: ListedClip, skeleton: Skeleton) -> Clip:
+    if clip.path is None:
+        raise AnimatorError(f"The descriptor lists {clip.entry}, but its .clip file is missing. Export everything.")
+    return replace(read_clips(clip.path, skeleton, Report())[0], name=clip.name)
+
+
+def _report_order(before: Sequence[str], after: Sequence[str], report: Report) -> None:
+    changes = [
+        f"'{name}' from {index} to {after.index(name)}" if name in after else f"'{name}' ({index}) is gone"
+        for index, name in enumerate(before)
+        if name not in after[index : index + 1]
+    ]
+    if changes:
+        report.warn(f"animIndex changed: {', '.join(changes)}. Update the scenes and code that use the old numbers.")
+
+
+def _entries(
+    clips: Sequence[Clip], before: Sequence[ListedClip], layout: Layout, options: ExportOptions, taken: list[str]
+) -> list[str]:
+    """Each clip's line in the descriptor. A clip keeps the file it had, whatever has been added around it."""
+    stems: dict[str, str] = {}
+    names = {clip.name for clip in clips}
+    for old in before:
+        stem = path_parts(old.entry)[-1]
+        usable = stem == safe_stem(stem, options.ascii_names) and is_named_after(stem, old.name)
+        if old.name in names and usable and folded(stem) not in map(folded, [*taken, *stems.values()]):
+            stems.setdefault(old.name, stem)
+    fresh = [clip.name for clip in clips if clip.name not in stems]
+    wanted = [safe_stem(name, options.ascii_names) for name in fresh]
+    stems |= zip(fresh, distinct_stems(wanted, [*taken, *stems.values()]), strict=True)
+    return [f"{layout.stem}/{stems[clip.name]}" for clip in clips]
+
+
+def _add_clips(
+    plan: Plan, clips: Sequence[Clip], entries: Sequence[str], rig: Unfolded, layout: Layout, options: ExportOptions
+) -> list[Floats]:
+    bones, keys = [encode_name(name) for name in rig.skeleton.names], [engine_keys(clip, rig) for clip in clips]
+    for clip, entry, rows in zip(clips, entries, keys, strict=True):
+        plan.files[layout.models / f"{path_parts(entry)[-1]}.clip"] = clip_bytes(clip, rows, bones, options.clip_dialect)
+    return keys
+
+
+def _add_texture(plan: Plan, skeleton: Skeleton, keys: Sequence[Floats], layout: Layout, report: Report) -> None:
+    if not keys:
+        return
+    if len(keys) > MAX_TEXTURE_LAYERS or max(4 * len(skeleton), *map(len, keys)) > MAX_TEXTURE_SIDE:
+        report.warn(
+            f"{layout.stem}.dds is larger than Direct3D 11 can load: {MAX_TEXTURE_LAYERS:,} clips, "
+            f"{MAX_TEXTURE_SIDE:,} frames and {MAX_TEXTURE_SIDE // 4:,} bones. Export fewer or shorter clips."
+        )
+    plan.files[layout.file(".dds")] = texture_pieces(skeleton, keys)
+
+
+def _add_materials(
+    plan: Plan, materials: Sequence[Material], layout: Layout, options: ExportOptions, report: Report
+) -> None:
+    if options.keep_materials and layout.materials.is_file():
+        there = {material.name for material in read_materials(layout.materials, Report())}
+        if missing := [material.name for material in materials if material.name.strip() not in there]:
+            report.warn(f"{layout.materials} was kept, but lacks the materials {listed(missing)}. Add them to it.")
+        return
+    plan.folders.append(layout.textures)
+    plan.add(layout.textures, material_files(materials, layout.materials, options.ascii_names, report))
+
+
+def _add_animator(plan: Plan, graph: Graph | None, clips: Sequence[Clip], layout: Layout, report: Report) -> None:
+    plan.owned += [layout.file(ANIMATOR), layout.file(GRAPH)]
+    names, classic = [clip.name for clip in clips], None
+    if graph:
+        plan.files[layout.file(GRAPH)] = encode_graph(graph)
+        classic = to_classic(graph, {clip.name: (clip.frames, clip.rate) for clip in clips}, report)
+        if classic is None:
+            stale = ", and the previous one was removed" if layout.file(ANIMATOR).is_file() else ""
+            report.warn(
+                f"No {layout.file(ANIMATOR).name} was written{stale}, because the classic engine can't play this graph. "
+                f"{layout.file(GRAPH).name} holds all of it."
+            )
+    elif clips:
+        classic = graph_of_clips(names)
+    if classic:
+        plan.animator = animator_element(classic, names)
+        plan.files[layout.file(ANIMATOR)] = encode_xml(plan.animator)
+
+
+def _add_descriptor(plan: Plan, descriptor: Descriptor, layout: Layout) -> None:
+    plan.descriptor = descriptor
+    plan.files[layout.file(DESCRIPTOR)] = encode_descriptor(descriptor)

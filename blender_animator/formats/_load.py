@@ -1,0 +1,243 @@
+"""Engine files to characters."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..model._character import Character
+from ..model._clip import Clip
+from ..model._errors import AnimatorError, Report
+from ..model._graph import Graph
+from ..model._mesh import Material, Mesh
+from ..model._skeleton import Skeleton
+from ._animator_xml import read_animators
+from ._clip_reading import read_clip_file, read_clips
+from ._descriptor import Descriptor, read_descriptor
+from ._detail_levels import read_detail_levels
+from ._files import files_in, folded, read_bytes
+from ._graph_json import read_graph
+from ._layout import (
+    ANIMATOR,
+    DETAIL,
+    GRAPH,
+    beside,
+    describes,
+    find_descriptor,
+    find_materials,
+    find_model_file,
+)
+from ._locomotion import read_locomotion
+from ._materials import read_materials
+from ._mesh_reading import read_mesh
+from ._names import distinct_names, is_named_after, listed
+from ._previous import clips_listed_in
+from ._shear import SUFFIX, Unfolded, fold_clip, fold_helpers, helpers_in
+from ._transaction import was_interrupted
+from ._xml import read_xml
+
+_XML_KINDS = {"materials": "materials", "model": "descriptor", "animator": "graph", "scene": "graph", "prefab": "graph"}
+
+
+@dataclass
+class _Sources:
+    """The files of one character. What isn't given is looked for."""
+
+    mesh: Path
+    clips: list[Path] = field(default_factory=list)
+    materials: Path | None = None
+    descriptor: Path | None = None
+    graph: Path | None = None
+
+
+def load_character(folder: str | os.PathLike[str], report: Report | None = None) -> Character:
+    """Load an exported model from its folder, `DIR/Models/NAME`.
+
+    Raises AnimatorError for a missing or damaged file. Repairs and missing textures are added to `report.warnings`.
+    """
+    report, folder = report or Report(), Path(folder)
+    mesh = folder if folded(folder.suffix) == ".mesh" and not folder.is_dir() else _mesh_in(folder)
+    if was_interrupted(mesh.absolute().parent.parent.parent, mesh.stem):
+        report.warn(f"An export to {folder} is unfinished, so its files may not belong together. Export it again.")
+    sources = _Sources(mesh)
+    if find_descriptor(mesh, report) is None:
+        sources.clips = files_in(mesh.parent, ".clip")
+    return _load(sources, report, whole=True)
+
+
+def load_files(paths: Sequence[Path], report: Report, skeleton: Skeleton | None = None) -> list[Character]:
+    """A character for each mesh among `paths`. One that is given no clips gets those of its descriptor.
+
+    Clips without a mesh bind to `skeleton`, giving one character with no meshes; failing that, to the mesh beside them.
+    """
+    given: dict[str, list[Path]] = {kind: [] for kind in ("mesh", "clip", "materials", "descriptor", "graph")}
+    for path in dict.fromkeys(map(Path, paths)):
+        file = _mesh_in(path) if path.is_dir() else path
+        given[kind_of(file)].append(file)
+    meshes = given["mesh"] or [_mesh_described_by(path) for path in given["descriptor"] if skeleton is None]
+    if not meshes and skeleton is not None and given["clip"]:
+        return [_on_skeleton(given, skeleton, report)]
+    meshes = meshes or list(dict.fromkeys(_mesh_for(clip, report) for clip in given["clip"]))
+    if not meshes:
+        names = listed([Path(path).name for path in paths]) or "Nothing was chosen, which"
+        raise AnimatorError(f"{names} holds no mesh or clip. Choose it together with its .mesh file.")
+    sources = {mesh: _Sources(mesh) for mesh in meshes}
+    for clip in given["clip"]:
+        sources[_owner(clip, meshes)].clips.append(clip)
+    for kind in ("materials", "descriptor", "graph"):
+        for path in given[kind]:
+            setattr(sources[_owner(path, meshes)], kind, path)
+    return [_load(source, report, whole=False) for source in sources.values()]
+
+
+def kind_of(path: Path) -> str:
+    """mesh, clip, materials, descriptor or graph."""
+    ending = folded(path.suffix)
+    if ending in (".mesh", ".clip", ".json"):
+        return "graph" if ending == ".json" else ending[1:]
+    if ending not in (".xml", ".material", ".prefab", ".scene"):
+        read_bytes(path)
+        raise AnimatorError(f"{path} is not an engine file. Choose a .mesh, .clip, .xml, .material or graph .json file.")
+    root = read_xml(path).root
+    if root.tag.lower() not in _XML_KINDS:
+        raise root.refusal("the root is none of Materials, Model, Animator, Scene and Prefab", "Check the path.")
+    return _XML_KINDS[root.tag.lower()]
+
+
+def _mesh_in(folder: Path) -> Path:
+    meshes = files_in(folder, ".mesh")
+    named = [mesh for mesh in meshes if folded(mesh.stem) == folded(folder.resolve().name)]
+    if named or len(meshes) == 1:
+        return (named or meshes)[0]
+    if meshes:
+        raise AnimatorError(f"{folder} holds several meshes: {listed([mesh.name for mesh in meshes])}. Name one of them.")
+    cause = "holds no .mesh file" if folder.is_dir() else "is not a folder"
+    raise AnimatorError(f"{folder} {cause}. Give the folder of an exported model, DIR/Models/NAME.")
+
+
+def _mesh_for(clip: Path, report: Report) -> Path:
+    if not files_in(clip.parent, ".mesh"):
+        read_clip_file(clip)
+        raise AnimatorError(f"{clip} holds no skeleton. Import it with its .mesh, or select the armature it is for.")
+    mesh = _mesh_in(clip.parent)
+    report.note(f"A clip holds no skeleton, so {mesh.name} from the same folder was loaded too.")
+    return mesh
+
+
+def _mesh_described_by(path: Path) -> Path:
+    descriptor = read_descriptor(path)
+    if mesh := find_model_file(path, descriptor.mesh, ".mesh"):
+        return mesh
+    raise AnimatorError(f"{path} describes {descriptor.mesh}.mesh, which wasn't found. Choose that file as well.")
+
+
+def _owner(path: Path, meshes: Sequence[Path]) -> Path:
+    """The mesh that a file belongs to, going by folders and names, and for a clip by its tracks."""
+    if len(meshes) == 1:
+        return meshes[0]
+    stem, kind = folded(path.name).partition(".")[0], kind_of(path)
+    tracks = {track.bone for clip in read_clip_file(path).clips for track in clip.tracks} if kind == "clip" else set()
+
+    def closeness(mesh: Path) -> tuple[bool | int, ...]:
+        bones = {name.encode() for name in read_mesh(mesh, Report())[0].names} if tracks else set()
+        return (
+            kind == "descriptor" and describes(read_descriptor(path), mesh),
+            len(tracks & bones) > 1,
+            kind != "clip" and folded(mesh.stem) == stem,
+            mesh.absolute().parent == path.absolute().parent,
+            folded(mesh.absolute().parent.name) == folded(path.absolute().parent.name),
+            len(tracks & bones),
+        )
+
+    return max(meshes, key=closeness)
+
+
+def _load(sources: _Sources, report: Report, whole: bool) -> Character:
+    """`whole` also reads the files that only the runtime needs, and lets no listed clip be missing."""
+    mesh = sources.mesh
+    skeleton, meshes = read_mesh(mesh, report)
+    found = sources.descriptor and (sources.descriptor, read_descriptor(sources.descriptor))
+    descriptor_path, descriptor = found or find_descriptor(mesh, report) or (mesh, None)
+    entries = clips_listed_in(descriptor_path, descriptor.clips, mesh, Report()) if descriptor else []
+    if (missing := [clip.entry for clip in entries if not clip.path]) and not sources.clips:
+        message = f"{descriptor_path} lists {listed(missing)}, but the .clip files are missing."
+        if whole:
+            raise AnimatorError(f"{message} Put them in {mesh.parent}, or export the model again.")
+        report.warn(f"{message} The other clips' animIndex will change on export.")
+    order = list(dict.fromkeys(clip.path.resolve() for clip in entries if clip.path))
+    paths = sources.clips or [clip.path for clip in entries if clip.path]
+    paths = sorted(paths, key=lambda path: order.index(path.resolve()) if path.resolve() in order else len(order))
+    clips = _read_all(paths, skeleton, report)
+    name = descriptor.name if descriptor and is_named_after(mesh.stem, descriptor.name) else mesh.stem
+    materials, meshes = _materials_of(sources, descriptor, meshes, report)
+    character = Character(name, skeleton, meshes, materials, clips)
+    graph = sources.graph or beside(mesh, GRAPH) or beside(mesh, ANIMATOR)
+    if graph and (sources.graph or not sources.clips or len(clips) >= len(entries)):
+        indexed = [clip.name for clip in entries] if len(entries) > len(order) or not whole else []
+        character = replace(character, graph=read_any_graph(graph, indexed or [c.name for c in clips], report, descriptor))
+    if whole and (detail := beside(mesh, f"{DETAIL}.json")):
+        character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
+    character = fold_helpers(character)
+    if whole:
+        character = replace(read_locomotion(mesh.parent, replace(character, name=mesh.stem), report), name=name)
+    return character
+
+
+def _read_all(paths: Sequence[Path], skeleton: Skeleton, report: Report) -> tuple[Clip, ...]:
+    clips = []
+    for place, path in enumerate(paths):
+        report.progress(0.3 * place / len(paths), f"Reading {path.name}")
+        clips += read_clips(path, skeleton, report)
+    names = distinct_names([clip.name for clip in clips], "_")
+    return tuple(replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
+
+
+def _on_skeleton(given: dict[str, list[Path]], skeleton: Skeleton, report: Report) -> Character:
+    clips = []
+    for path in given["clip"]:
+        tracks = {track.bone for clip in read_clip_file(path).clips for track in clip.tracks}
+        helped = [(name + SUFFIX).encode() in tracks and name + SUFFIX not in skeleton.names for name in skeleton.names]
+        rig = Unfolded.of(skeleton, np.array(helped, bool)).skeleton
+        helpers = helpers_in(rig, {bone for bone, name in enumerate(rig.names) if name in skeleton.names})
+        clips += [fold_clip(clip, rig, helpers) for clip in read_clips(path, rig, report)]
+    names = distinct_names([clip.name for clip in clips], "_")
+    named = tuple(replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
+    return Character(given["clip"][0].stem, skeleton, clips=named)
+
+
+def _materials_of(
+    sources: _Sources, descriptor: Descriptor | None, meshes: tuple[Mesh, ...], report: Report
+) -> tuple[tuple[Material, ...], tuple[Mesh, ...]]:
+    """A material for every name that the meshes use, and the meshes with those names."""
+    path = sources.materials or find_materials(sources.mesh, descriptor)
+    read = read_materials(path, report, [sources.mesh.parent]) if path else []
+    if meshes and not path:
+        report.warn(f"No material file was found for {sources.mesh.name}, so it is plain white. Import the two together.")
+    materials: dict[str, Material] = {}
+    for material in read:
+        materials.setdefault(material.name, material)
+    meshes = tuple(replace(mesh, material=mesh.material or next(iter(materials), "Material")) for mesh in meshes)
+    used = {mesh.material.strip(): mesh.material for mesh in meshes}
+    materials = {used.get(name, name): replace(found, name=used.get(name, name)) for name, found in materials.items()}
+    unknown = [name for name in dict.fromkeys(mesh.material for mesh in meshes) if name not in materials]
+    if unknown and path:
+        report.warn(f"{path.name} lacks the materials {listed(unknown)}, so they are plain white.")
+    return (*materials.values(), *map(Material, unknown)), meshes
+
+
+def read_any_graph(path: Path, clips: Sequence[str], report: Report, descriptor: Descriptor | None = None) -> Graph:
+    """From our graph file, an Animator's own file, or the first object of a scene that has this model."""
+    if folded(path.suffix) == ".json":
+        return read_graph(path)
+    animators = read_animators(path, report)
+    fitting = [animator for animator in animators if descriptor and animator.model == descriptor.name]
+    if not fitting and len(animators) != 1:
+        raise AnimatorError(
+            f"{path} holds {len(animators)} Animators, and none is for this model. "
+            "Import the model first, then choose one with Import Animator."
+        )
+    if len(fitting) > 1:
+        report.warn(f"{path.name} has {len(fitting)} Animators for this model. That of '{fitting[0].owner}' was taken.")
+    return (fitting or animators)[0].graph(clips, report)
