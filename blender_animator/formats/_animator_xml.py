@@ -94,7 +94,9 @@ def _stored(animator: Element, owner: Element, report: Report) -> StoredAnimator
     graph = Graph((Layer("base", "Base", states, tuple(transitions), entry_id),), parameters, target=Target.CLASSIC)
     indices = {state.id: element.whole("animIndex", 0) for state, element in zip(states, clips, strict=True)}
     renderer = owner.first("MeshRenderer")
-    return StoredAnimator(owner.get("name"), renderer.get("model") if renderer else "", scripts_of(owner), graph, indices)
+    return StoredAnimator(
+        owner.get("name"), renderer.get("model") if renderer else "", scripts_of(owner), graph, indices
+    )
 
 
 def _ids_by_name(items: Sequence[State | Parameter], animator: Element, report: Report) -> dict[str, str]:
@@ -124,7 +126,7 @@ def _transition_of(
         comparison = _choice(child, "compareType", _COMPARISONS)
         conditions.append(Condition(parameters.get(name, ""), comparison, child.number("value", 0)))
     if conditions and not element.flag("hasCondition"):
-        report.warn(f"{element.place}: a transition has conditions, but no hasCondition=\"true\". They now count.")
+        report.warn(f'{element.place}: a transition has conditions, but no hasCondition="true". They now count.')
     return Transition(
         identifier,
         states[element.get("clipA")],
@@ -158,7 +160,9 @@ def animator_element(graph: Graph, clips: Sequence[str]) -> Element:
     """From a graph that `to_classic` gave, with `clips` in animIndex order."""
     (layer,) = graph.layers
     names, parameter_names = _stored_names(layer.states, "State"), _stored_names(graph.parameters, "Parameter")
-    parameters = {parameter.id: replace(parameter, name=parameter_names[parameter.id]) for parameter in graph.parameters}
+    parameters = {
+        parameter.id: replace(parameter, name=parameter_names[parameter.id]) for parameter in graph.parameters
+    }
     children = [Element("EntryClip", {"name": names[layer.entry]})]
     for parameter in parameters.values():
         value = _value_text(parameter.kind, parameter.default)
@@ -195,7 +199,9 @@ def _clip_element(state: State, name: str, clips: Sequence[str]) -> Element:
     return Element("Clip", attributes, events)
 
 
-def _transition_element(transition: Transition, names: Mapping[str, str], parameters: Mapping[str, Parameter]) -> Element:
+def _transition_element(
+    transition: Transition, names: Mapping[str, str], parameters: Mapping[str, Parameter]
+) -> Element:
     conditions = [(condition, parameters[condition.parameter]) for condition in transition.conditions]
     held = all(holds(condition, parameter.kind, np.array(parameter.default)) for condition, parameter in conditions)
     attributes = {

@@ -108,7 +108,7 @@ def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Re
         return keys
     taken = set(sources.values())
     ignored = [name for name in tracks if name not in taken]
-    _check_fit(keys, list(sources), ignored, skeleton, path, bool(loose))
+    _check_fit([skeleton.names[bone] for bone in sources], ignored, skeleton, path, bool(loose))
     if loose:
         bone = loose[0]
         report.warn(
@@ -117,7 +117,7 @@ def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Re
         )
     if moving := [name for name in ignored if np.ptp(tracks[name], axis=0).max() > 1e-4]:
         report.warn(
-            f"{path.name}: the animated tracks {listed(moving)} match no bone, so that motion is lost, as in the engine."
+            f"{path.name}: animated tracks {listed(moving, 3)} match no bone. As in the engine, their motion is lost."
         )
     placed = np.abs(skeleton.rest.matrices() - np.eye(4)).max(axis=(1, 2)) > 1e-4
     untracked = [skeleton.names[bone] for bone in np.flatnonzero(placed) if bone not in sources]
@@ -146,32 +146,18 @@ def _sources(tracks: dict[str, Floats], skeleton: Skeleton) -> tuple[dict[int, s
     return sources, loose
 
 
-def _check_fit(keys: Floats, matched: list[int], ignored: list[str], rig: Skeleton, path: Path, loose: bool) -> None:
-    """Refuse a clip whose names, or whose bone lengths where names match only loosely, show another rig."""
-    joints = [bone for bone in matched if _is_joint(rig.names[bone]) and rig.names[bone] != "RootNode"]
-    strangers = [name for name in ignored if _is_joint(name) and name != "RootNode"]
-    absent = sum(map(_is_joint, rig.names)) - len(joints)
-    if not matched or 3 * len(joints) < min(len(strangers), absent):
-        cause = f"only {len(matched)} of its tracks match a bone, and {listed(ignored, 3)} don't"
-    elif loose and _share_of_wrong_lengths(_pose_of(keys[:1]), joints, rig) > 0.5:
-        cause = "its track names differ by a prefix, and its bones would have the wrong lengths"
+def _check_fit(matched: list[str], ignored: list[str], skeleton: Skeleton, path: Path, loose: bool) -> None:
+    joints, strangers, bones = (
+        [name for name in names if _is_joint(name) and name != "RootNode"]
+        for names in (matched, ignored, skeleton.names)
+    )
+    if not matched or 3 * len(joints) < min(len(strangers), len(bones) - len(joints)):
+        cause = f"{len(matched)} of its tracks match a bone, and {listed(ignored, 3)} don't"
+    elif loose and (pivots := [name for name in ignored if PIVOT in name]):
+        cause = f"its names have another prefix, and it needs the pivots {listed(pivots, 2)}, which this one lacks"
     else:
         return
     raise AnimatorError(f"{path} was made for another rig: {cause}. Import it with its own .mesh.")
-
-
-def _share_of_wrong_lengths(pose: Pose, joints: list[int], skeleton: Skeleton) -> float:
-    is_joint = np.array([*map(_is_joint, skeleton.names), True])  # the last stands for parent -1
-    above = skeleton.parents[joints]
-    while not is_joint[above].all():
-        above = np.where(is_joint[above], above, skeleton.parents[above])
-    bones, above = np.array(joints, int)[above >= 0], above[above >= 0]
-    posed, rest = (
-        np.linalg.norm(model[bones, :3, 3] - model[above, :3, 3], axis=1)
-        for model in (skeleton.to_model(pose.matrices())[0], skeleton.bind)
-    )
-    wrong = np.maximum(posed, rest) > 3 * np.minimum(posed, rest) + 1e-6
-    return float(wrong.mean()) if len(wrong) else 0.0
 
 
 def _is_joint(name: str) -> bool:

@@ -67,9 +67,7 @@ def plan_everything(character: Character, layout: Layout, options: ExportOptions
     _add_materials(plan, model.materials, layout, options, report)
     if model.detail_levels:
         plan.add(layout.models, detail_files(layout.stem + DETAIL, model.detail_levels))
-    if character.locomotion:
-        files = locomotion_files(replace(character, name=layout.stem), options.max_frames, report)
-        plan.add(layout.models, files)
+    plan.add(layout.models, locomotion_files(character, options.max_frames, report, layout.stem))
     plan.add(layout.models, {safe_stem(name): data for name, data in options.extra_files.items()})
     _add_animator(plan, character.graph, clips, layout, report)
     own = f"{layout.stem}/{layout.stem}"
@@ -99,7 +97,7 @@ def plan_clips_only(character: Character, layout: Layout, options: ExportOptions
     descriptor = found[1] if found and found[1].clips else Descriptor(character.name, own, own)
     _add_descriptor(plan, replace(descriptor, clips=tuple(entry for entry, _ in rows)), layout)
     if layout.file(f"{LOCOMOTION}.json").is_file():
-        report.warn("The locomotion files still describe the earlier clips. Export everything to bring them up to date.")
+        report.warn("The locomotion files still describe the earlier clips. Export everything to update them.")
     return plan
 
 
@@ -163,7 +161,9 @@ def _add_clips(
 ) -> list[Floats]:
     bones, keys = [encode_name(name) for name in rig.skeleton.names], [engine_keys(clip, rig) for clip in clips]
     for clip, entry, rows in zip(clips, entries, keys, strict=True):
-        plan.files[layout.models / f"{path_parts(entry)[-1]}.clip"] = clip_bytes(clip, rows, bones, options.clip_dialect)
+        plan.files[layout.models / f"{path_parts(entry)[-1]}.clip"] = clip_bytes(
+            clip, rows, bones, options.clip_dialect
+        )
     return keys
 
 
@@ -199,7 +199,7 @@ def _add_animator(plan: Plan, graph: Graph | None, clips: Sequence[Clip], layout
         if classic is None:
             stale = ", and the previous one was removed" if layout.file(ANIMATOR).is_file() else ""
             report.warn(
-                f"No {layout.file(ANIMATOR).name} was written{stale}, because the classic engine can't play this graph. "
+                f"No {layout.file(ANIMATOR).name} was written{stale}: the classic engine can't play this graph. "
                 f"{layout.file(GRAPH).name} holds all of it."
             )
     elif clips:

@@ -20,9 +20,7 @@ def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
             raise AnimatorError(f"Can't read {path}: {cause}. Check the path.")
         size = path.stat().st_size
         if size > limit:
-            raise AnimatorError(
-                f"{path} is too large: {size:,} bytes, and the limit is {limit >> 20:,} MiB. Split it into smaller files."
-            )
+            raise AnimatorError(f"{path} is too large: {size:,} bytes, and the limit is {limit >> 20:,} MiB. Split it.")
         data = path.read_bytes()
     except OSError as error:
         raise AnimatorError(

@@ -51,12 +51,12 @@ def check_bone_count(name: str, rig: Unfolded, options: ExportOptions) -> None:
         raise AnimatorError(
             f"{name} needs {len(rig.skeleton)} bones{helpers}, and the engine holds {options.max_bones}. "
             "Turn off Deform on bones that the game doesn't need, keep fewer attachment bones, "
-            "or raise the bone limit (Max Bones, --max-bones) if your engine holds more."
+            "or raise the Bone Limit (--max-bones) if your engine holds more."
         )
 
 
 def fitted_clips(character: Character, options: ExportOptions, report: Report) -> list[Clip]:
-    """Within the frame limit. A locomotion set keeps its long takes whole in its own files, so here they are thinned."""
+    """Within the frame limit. A locomotion set keeps long takes whole in its own files, so here they are thinned."""
     most = options.max_frames
     long = [clip for clip in character.clips if clip.frames > most]
     if long and (not character.locomotion or most < 2):
@@ -64,12 +64,12 @@ def fitted_clips(character: Character, options: ExportOptions, report: Report) -
         raise AnimatorError(
             f"Clip {counts}{f' and {len(long) - 5} more are too long' if len(long) > 5 else ''}, "
             f"and the engine holds {most} a clip. Shorten or split the action, lower the sample rate, "
-            "or raise the frame limit (Max Frames, --max-frames) if your engine holds more."
+            "or raise the Frame Limit (--max-frames) if your engine holds more."
         )
     if long:
         report.warn(
             f"{listed([clip.name for clip in long])} are longer than the engine's {most} frames. Their .clip files "
-            "have a lower frame rate, and the locomotion files hold every frame."
+            "have a lower frame rate. Locomotion is unaffected: its own files hold every frame that it plays."
         )
     return [_thinned(clip, most) if clip in long else clip for clip in character.clips]
 
@@ -107,7 +107,9 @@ def _check_same_bones(skeleton: Skeleton, target: Skeleton, sources: np.ndarray,
     reparented = skeleton.parents[ours] != np.where(theirs < 0, -1, np.where(sources[theirs] < 0, -2, sources[theirs]))
     gap, size = np.abs(skeleton.bind[ours] - target.bind[shared]), np.abs(target.bind[:, :3, 3]).max()
     scale = np.abs(target.bind[shared, :3, :3]).max(axis=(1, 2))
-    moved = (gap[:, :3, :3].max(axis=(1, 2)) > _SAME_BIND * scale) | (gap[:, :3, 3].max(axis=1) > _SAME_BIND * size + 1e-7)
+    moved = (gap[:, :3, :3].max(axis=(1, 2)) > _SAME_BIND * scale) | (
+        gap[:, :3, 3].max(axis=1) > _SAME_BIND * size + 1e-7
+    )
     if changed := [target.names[bone] for bone in shared[reparented | moved]]:
         raise AnimatorError(
             f"The rest pose or parent of {listed(changed)} differs from that in {mesh}, so new clips would distort it. "

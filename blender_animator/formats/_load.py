@@ -99,7 +99,9 @@ def kind_of(path: Path) -> str:
         return "graph" if ending == ".json" else ending[1:]
     if ending not in (".xml", ".material", ".prefab", ".scene"):
         read_bytes(path)
-        raise AnimatorError(f"{path} is not an engine file. Choose a .mesh, .clip, .xml, .material or graph .json file.")
+        raise AnimatorError(
+            f"{path} is not an engine file. Choose a .mesh, .clip, .xml, .material or graph .json file."
+        )
     root = read_xml(path).root
     if root.tag.lower() not in _XML_KINDS:
         raise root.refusal("the root is none of Materials, Model, Animator, Scene and Prefab", "Check the path.")
@@ -112,7 +114,9 @@ def _mesh_in(folder: Path) -> Path:
     if named or len(meshes) == 1:
         return (named or meshes)[0]
     if meshes:
-        raise AnimatorError(f"{folder} holds several meshes: {listed([mesh.name for mesh in meshes])}. Name one of them.")
+        raise AnimatorError(
+            f"{folder} holds several meshes: {listed([mesh.name for mesh in meshes])}. Name one of them."
+        )
     cause = "holds no .mesh file" if folder.is_dir() else "is not a folder"
     raise AnimatorError(f"{folder} {cause}. Give the folder of an exported model, DIR/Models/NAME.")
 
@@ -176,12 +180,14 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     graph = sources.graph or beside(mesh, GRAPH) or beside(mesh, ANIMATOR)
     if graph and (sources.graph or not sources.clips or len(clips) >= len(entries)):
         indexed = [clip.name for clip in entries] if len(entries) > len(order) or not whole else []
-        character = replace(character, graph=read_any_graph(graph, indexed or [c.name for c in clips], report, descriptor))
+        character = replace(
+            character, graph=read_any_graph(graph, indexed or [c.name for c in clips], report, descriptor)
+        )
     if whole and (detail := beside(mesh, f"{DETAIL}.json")):
         character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
     character = fold_helpers(character)
     if whole:
-        character = replace(read_locomotion(mesh.parent, replace(character, name=mesh.stem), report), name=name)
+        character = read_locomotion(mesh.parent, character, report)
     return character
 
 
@@ -214,7 +220,9 @@ def _materials_of(
     path = sources.materials or find_materials(sources.mesh, descriptor)
     read = read_materials(path, report, [sources.mesh.parent]) if path else []
     if meshes and not path:
-        report.warn(f"No material file was found for {sources.mesh.name}, so it is plain white. Import the two together.")
+        report.warn(
+            f"No material file was found for {sources.mesh.name}, so it is plain white. Import the two together."
+        )
     materials: dict[str, Material] = {}
     for material in read:
         materials.setdefault(material.name, material)

@@ -39,7 +39,9 @@ def read_materials(path: Path, report: Report, folders: Sequence[Path] = ()) -> 
         return images[file] if file else Image(name, None)
 
     return [
-        replace(m, diffuse_map=loaded(m.diffuse_map), specular_map=loaded(m.specular_map), normal_map=loaded(m.normal_map))
+        replace(
+            m, diffuse_map=loaded(m.diffuse_map), specular_map=loaded(m.specular_map), normal_map=loaded(m.normal_map)
+        )
         for m in materials
     ]
 
@@ -50,7 +52,9 @@ def _material_of(element: Element, place: int, path: Path, report: Report) -> Ma
         children = [known or child for known, child in zip(children, element.children, strict=True)]
     if missing := [tag for tag, child in zip(_TAGS, children, strict=True) if child is None]:
         children[3] = children[3] or element.first("NormaFile")
-        report.warn(f"{path.name}: material {place + 1} lacks {listed(missing)}, which crashes engines. Defaults are used.")
+        report.warn(
+            f"{path.name}: material {place + 1} lacks {listed(missing)}, which crashes engines. Defaults are used."
+        )
     name, *files = (child.text.strip() if child else "" for child in children[:4])
     if not name:
         name = f"Material{place + 1}"
@@ -62,7 +66,8 @@ def _material_of(element: Element, place: int, path: Path, report: Report) -> Ma
             "The repeats were left out."
         )
     diffuse, specular, normal = (
-        Image(file, None) if path_parts(file) and not repeat else None for file, repeat in zip(files, repeats, strict=True)
+        Image(file, None) if path_parts(file) and not repeat else None
+        for file, repeat in zip(files, repeats, strict=True)
     )
     colors = map(_color_of, children[4:], _colors(Material(name)))
     return Material(name, diffuse, specular, normal, *colors)
@@ -95,14 +100,12 @@ def stored_name(name: str) -> str:
     return legal_text(name) if name.strip() else "Material"
 
 
-def material_files(
-    materials: Sequence[Material], xml: Path, ascii_names: bool, report: Report
-) -> dict[str, bytes]:
+def material_files(materials: Sequence[Material], xml: Path, ascii_names: bool, report: Report) -> dict[str, bytes]:
     """The XML and its images, by file name. Every material gets a diffuse image."""
     white = Image(_WHITE, encode_png(np.full((4, 4, 4), 255, np.uint8)))
     rows = []
     for material in materials:
-        maps = [_available(image, material, xml.parent, report) for image in _maps(material)]
+        maps = [_available(image, xml.parent, report) for image in _maps(material)]
         maps[0] = maps[0] or white
         # An image in two slots is written twice, since a repeated name reads as the converters' missing map.
         rows.append([image and (image, maps[:slot].count(image)) for slot, image in enumerate(maps)])
@@ -128,12 +131,12 @@ def _ending_of(image: Image) -> str:
     return ending if ending[1:].isalnum() and ending.isascii() and ending.lower() != ".xml" else ".img"
 
 
-def _available(image: Image | None, material: Material, folder: Path, report: Report) -> Image | None:
+def _available(image: Image | None, folder: Path, report: Report) -> Image | None:
     if image is None or image.data is not None:
         return image and replace(image, path="")
     if file := find_file(folder, image.name):
         return Image(file.name, read_bytes(file))
-    report.warn(f"Material '{material.name}': its texture '{image.name}' is missing, so it was exported without it.")
+    report.warn(f"The texture '{image.name}' is missing, so its materials were exported without it.")
     return None
 
 

@@ -63,7 +63,9 @@ def engine_vertices(mesh: Mesh) -> Floats:
     """Float32 of shape (vertices, 19), with unit normals and tangents."""
     parts = (mesh.positions * space.CENTIMETRES, mesh.normals, mesh.tangents, mesh.uvs, mesh.weights)
     if not all(sane(part).all() for part in parts):
-        raise AnimatorError(f"Mesh '{mesh.name}' holds NaN, infinite or huge values. Check its vertices, UVs and scale.")
+        raise AnimatorError(
+            f"Mesh '{mesh.name}' holds NaN, infinite or huge values. Check its vertices, UVs and scale."
+        )
     normals = _unit_normals(mesh)
     vertices = np.empty((len(mesh.positions), VERTEX_FLOATS), np.float32)
     vertices[:, POSITION] = space.points_to_engine(mesh.positions)
@@ -93,7 +95,9 @@ def _unit_tangents(mesh: Mesh, normals: Floats) -> Floats:
     tangents = _unit(mesh.tangents)
     if tangents.any(axis=1).all():
         return tangents
-    edges, steps = (values[mesh.triangles[:, 1:]] - values[mesh.triangles[:, :1]] for values in (mesh.positions, mesh.uvs))
+    edges, steps = (
+        values[mesh.triangles[:, 1:]] - values[mesh.triangles[:, :1]] for values in (mesh.positions, mesh.uvs)
+    )
     area = steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 1, 0] * steps[:, 0, 1]
     along_u = (edges[:, 0] * steps[:, 1, 1:] - edges[:, 1] * steps[:, 0, 1:]) * np.sign(area)[:, None]
     from_uvs = _unit(np.cross(normals, np.cross(_summed_at_vertices(mesh, _unit(along_u)), normals)), 1e-6)

@@ -1,7 +1,7 @@
 """Replaces a set of files all together or not at all.
 
-Everything is first written into a staging folder. Then each old file gets a second name there, a journal lists them, and
-the new files are renamed into place. A failure undoes the renames; after a kill, the next export does.
+Everything is first written into a staging folder. Then each old file gets a second name there, a journal lists them,
+and the new files are renamed into place. A failure undoes the renames; after a kill, the next export does.
 """
 
 import errno
@@ -60,8 +60,8 @@ def transaction(out: Path, stem: str, report: Report) -> Iterator[Changes]:
     except OSError as error:
         outcome = "The next export restores" if was_interrupted(out, stem) else "Nothing was changed in"
         raise AnimatorError(
-            f"Can't write {error.filename2 or error.filename or out}: {error.strerror or error}. {outcome} the previous "
-            "export. Check that the folder is writable, that the disk has room and that no program has the file open."
+            f"Can't write {error.filename2 or error.filename or out}: {error.strerror or error}. {outcome} the "
+            "previous export. Check that the folder is writable, that the disk has room and that no program has the file open."
         ) from error
     finally:
         for folder in (stage, *reversed(made)):
@@ -174,7 +174,9 @@ def _locked(stage: Path, stem: str) -> Iterator[None]:
         try:
             _lock(file)
         except (BlockingIOError, PermissionError) as error:
-            raise AnimatorError(f"Another export of {stem} is writing to {stage.parent}. Wait until it ends.") from error
+            raise AnimatorError(
+                f"Another export of {stem} is writing to {stage.parent}. Wait until it ends."
+            ) from error
         try:
             yield
         finally:
