@@ -62,8 +62,10 @@ class BLENDER_ANIMATOR_OT_import_files(_ChoosesFiles):
     )
 
     def execute(self, context: Context) -> Outcome:
-        onto = find_model(context)
-        return run_job(self, lambda report: import_files(self._paths(), report, onto, self.fold_pivots, self.weld))
+        paths = self._paths()
+        has_clips = any(path.suffix.lower() == ".clip" for path in paths)
+        onto = (find_rig(context) if has_clips else None) or find_model(context)
+        return run_job(self, lambda report: import_files(paths, report, onto, self.fold_pivots, self.weld))
 
 
 class BLENDER_ANIMATOR_OT_add_animations(_ChoosesFiles):

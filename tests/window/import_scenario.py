@@ -7,6 +7,7 @@ def drop_undo_redo(ui, folder, names, operator):
     """Calls the operator as Blender does for files that are dropped on the viewport."""
     view = ui.area()
     yield from ui.move(*ui.centre(view))
+    yield from ui.key("A")
     yield from ui.key("X")
     yield from ui.key("RET")
     before = sorted(bpy.data.objects.keys())
@@ -22,3 +23,12 @@ def drop_undo_redo(ui, folder, names, operator):
     yield from ui.key("Z", ctrl=True, shift=True)
     assert bpy.data.actions.keys() == actions
     return actions
+
+
+def drop_takes(ui, folder):
+    with ui.context(ui.area()):
+        bpy.ops.import_anim.bvh(filepath=f"{folder}/Walk.bvh")
+        bpy.ops.export_scene.fbx(filepath=f"{folder}/Jog.fbx", use_selection=True, add_leaf_bones=False)
+        bpy.ops.export_scene.gltf(filepath=f"{folder}/Run.glb", use_selection=True)
+    bpy.data.batch_remove([bpy.data.objects["Walk"], *bpy.data.actions])
+    return (yield from drop_undo_redo(ui, folder, ["Walk.bvh", "Jog.fbx", "Run.glb"], "add_animations"))

@@ -1,0 +1,26 @@
+from blender_animator.cli._main import main
+from blender_animator.formats._export import ExportOptions, write_export
+from blender_animator.model._errors import Report
+from tests.support.importing import deformation_error, limb_character
+
+
+def test_files_become_a_scene(blender, tmp_path):
+    write_export(limb_character(), tmp_path, ExportOptions(), Report())
+    model, scene = tmp_path / "Models/Limb", tmp_path / "new folder/한.blend"
+    assert main(["import", str(model / "Limb.mesh"), str(model / "At30.clip"), "--out", str(scene)]) == 0
+    blender.ops.wm.open_mainfile(filepath=str(scene))
+    assert deformation_error(blender, blender.data.objects["Limb"], limb_character()) < 2e-5
+
+
+def test_a_refusal_keeps_the_previous_scene(blender, tmp_path, capfd):
+    scene, mesh = tmp_path / "scene.blend", tmp_path / "cut.mesh"
+    scene.write_text("earlier work")
+    mesh.write_bytes(b"\x05\0\0\0")
+    assert main(["import", str(mesh), "--out", str(scene)]) == 1
+    assert "cut.mesh" in capfd.readouterr().err
+    assert scene.read_text() == "earlier work"
+
+
+def test_out_must_be_a_blend_file(tmp_path, capfd):
+    assert main(["import", "hero.mesh", "--out", str(tmp_path / "hero.mesh")]) == 1
+    assert "ends in .blend" in capfd.readouterr().err
