@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ..formats._names import listed
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
 from ..scene import _marks as marks
-from ..scene._build_action import listed
 from ..scene._build_body import SKIN, add_body, body_of
 from ..scene._build_character import build_character
 from ..scene._build_state import new_object, select_only

@@ -8,11 +8,11 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ..formats._names import listed
 from ..model._arrays import Floats, Ints
 from ..model._errors import AnimatorError, Report
 from ..model._skeleton import Skeleton
 from ..scene import _marks as marks
-from ..scene._build_action import listed
 from ..scene._build_armature import armature_skeleton, bones_for
 from ..scene._build_character import append_clips, build_actions
 from ..scene._build_keys import hold_object

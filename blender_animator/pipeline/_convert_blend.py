@@ -5,8 +5,8 @@ from pathlib import Path
 
 import bpy
 
+from ..formats._names import listed
 from ..model._errors import AnimatorError, Report
-from ..scene._build_action import listed
 
 _HOW = "If you trust the file, add --trust-scripts."
 

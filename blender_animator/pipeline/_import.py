@@ -1,19 +1,21 @@
 """Brings engine files into the scene."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..model._arrays import Floats
+from ..formats._load import kind_of, load_files, read_any_graph
+from ..formats._materials import read_materials
+from ..formats._names import listed
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
-from ..model._skeleton import Skeleton
+from ..model._graph import Graph
+from ..model._mesh import Material
 from ..nodes._build import build_tree
 from ..scene import _marks as marks
-from ..scene._build_action import listed
 from ..scene._build_armature import file_skeleton
 from ..scene._build_character import append_clips, build_actions, build_character
 from ..scene._build_material import fill_material
@@ -32,16 +34,12 @@ def import_files(
     """
     if not paths:
         raise AnimatorError("No file was chosen. Choose .mesh, .clip or .xml files.")
+    kinds = {path: "mesh" if path.is_dir() else kind_of(path) for path in paths}
     with all_or_nothing():
-        if onto and all(path.suffix.lower() != ".mesh" for path in paths):
-            skeleton, to_model = _skeleton_of(onto, paths)
-            characters = load_files(paths, report, skeleton)
-            if not any(character.meshes for character in characters):  # a descriptor brings its own model
-                for character in characters:
-                    _add_to(onto, character, to_model, report)
-                return [onto]
-        else:
-            characters = load_files(paths, report)
+        if onto and {"mesh", "descriptor"}.isdisjoint(kinds.values()):
+            _add_to(onto, kinds, report)
+            return [onto]
+        characters = load_files(paths, report)
         leave_mode()
         models = [_build(character, report, fold_pivots, weld) for character in characters]
         select_only(models, models[0])
@@ -59,68 +57,64 @@ def save_scene(path: Path) -> None:
 
 def clip_actions(rig: Object, paths: Sequence[Path], report: Report) -> list[Action]:
     """An action for each clip in the .clip files, neither listed nor assigned yet."""
-    skeleton, to_model = _skeleton_of(rig, paths)
-    characters = load_files(paths, report, skeleton)
-    return [action for each in characters for action in build_actions(rig, each.skeleton, each.clips, to_model, report)]
-
-
-def _skeleton_of(rig: Object, paths: Sequence[Path]) -> tuple[Skeleton | None, Floats | None]:
-    """The skeleton that the rig's clips animate in the engine, and `build_action`'s matrix into its space."""
     if rig.type != "ARMATURE":
-        if clip := next((path for path in paths if path.suffix.lower() == ".clip"), None):
-            raise AnimatorError(
-                f"'{rig.name}' has no skeleton for {clip.name}. Select an armature, or import the clip with its .mesh."
-            )
-        return None, None
-    if skeleton := file_skeleton(rig):
-        return skeleton, np.eye(4)
-    return read_character(rig, Report()).skeleton, None
+        raise AnimatorError(
+            f"'{rig.name}' has no skeleton for {paths[0].name}. Select an armature, or import the clip with its .mesh."
+        )
+    # A rig made in Blender takes the clips that it exports.
+    imported = file_skeleton(rig)
+    (character,) = load_files(paths, report, imported or read_character(rig, Report()).skeleton)
+    return build_actions(rig, character.skeleton, character.clips, np.eye(4) if imported else None, report)
 
 
 def _build(character: Character, report: Report, fold_pivots: bool, weld: bool) -> Object:
-    if not len(character.skeleton) and not character.meshes:
-        raise AnimatorError(f"'{character.name}' holds no model. Select the model that it is for, or add its .mesh.")
     model = build_character(character, report, fold_pivots, weld)
-    _set_graph(model, character, report)
+    if character.graph and model.type == "ARMATURE":
+        _set_graph(model, character.graph, report)
     report.note(f"Imported '{model.name}': {len(character.skeleton)} bones, {len(character.clips)} clips.")
     return model
 
 
-def _add_to(model: Object, character: Character, to_model: Floats | None, report: Report) -> None:
-    if character.clips:
-        append_clips(model, build_actions(model, character.skeleton, character.clips, to_model, report))
-        report.note(f"Added {listed([clip.name for clip in character.clips])} to '{model.name}'.")
-    _set_graph(model, character, report)
-    if character.materials:
-        _set_materials(model, character, report)
+def _add_to(model: Object, kinds: Mapping[Path, str], report: Report) -> None:
+    """All that can be refused comes before the first change to what the model already has."""
+    clips, graphs, libraries = (
+        [path for path in kinds if kinds[path] == kind] for kind in ("clip", "graph", "materials")
+    )
+    if graphs and model.type != "ARMATURE":
+        raise AnimatorError(f"'{model.name}' has no skeleton for {graphs[0].name} to animate. Select an armature.")
+    materials = _paired(model, [each for path in libraries for each in read_materials(path, report, [])])
+    before = actions_of(model) if graphs else []
+    added = clip_actions(model, clips, report) if clips else []
+    graph = read_any_graph(graphs[-1], [clip_name(action) for action in before + added], report) if graphs else None
+
+    if added:
+        append_clips(model, added)
+        report.note(f"Added {listed([action.name for action in added])} to '{model.name}'.")
+    if graph:
+        _set_graph(model, graph, report)
+    for target, material in materials.items():
+        fill_material(target, material, report)
+        report.note(f"Updated the material '{target.name}'.")
 
 
-def _set_graph(model: Object, character: Character, report: Report) -> None:
-    if not character.graph or model.type != "ARMATURE":
-        return
+def _set_graph(model: Object, graph: Graph, report: Report) -> None:
     settings = settings_of(model)
     if settings.graph:
         report.note(f"'{model.name}' now plays the imported graph. '{settings.graph.name}' is kept in the file.")
     actions = {clip_name(action): action for action in actions_of(model, left_out=True)}
-    settings.graph = build_tree(character.graph, actions, model.name)
+    settings.graph = build_tree(graph, actions, model.name)
 
 
-def _set_materials(model: Object, character: Character, report: Report) -> None:
-    """Fill in the model's materials of the same names. This can't be taken back, so it comes last."""
+def _paired(model: Object, materials: Sequence[Material]) -> dict[bpy.types.Material, Material]:
+    """The model's materials that have a namesake among `materials`."""
+    if not materials:
+        return {}
     slots = (slot for mesh in meshes_of(model, left_out=True) for slot in mesh.material_slots)
-    used = list(dict.fromkeys(slot.material for slot in slots if slot.material and not slot.material.library))
-    described = {material.name: material for material in reversed(character.materials)}
-    matched = [material for material in used if marks.engine_name(material) in described]
-    if not matched:
+    used = {slot.material: marks.engine_name(slot.material).strip() for slot in slots if slot.material}
+    described = {material.name: material for material in reversed(materials)}
+    pairs = {target: described[name] for target, name in used.items() if name in described and not target.library}
+    if not pairs:
         raise AnimatorError(
             f"'{model.name}' uses none of the materials {listed(list(described))}. Select the model that they are for."
         )
-    for material in matched:
-        fill_material(material, described[marks.engine_name(material)], report)
-    report.note(f"Updated {listed([material.name for material in matched])} on '{model.name}'.")
-
-
-def load_files(paths: Sequence[Path], report: Report, skeleton: Skeleton | None = None) -> list[Character]:
-    from ..formats import _load
-
-    return _load.load_files(paths, report, skeleton)
+    return pairs

@@ -1,12 +1,12 @@
 """A clip as a Blender action."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..formats._names import listed
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._clip import Clip
@@ -89,12 +89,6 @@ def _keys(rig: bpy.types.Object, names: list[str], bases: Floats, clip: str, rep
                 for field in fields(Pose):
                     getattr(pose, field.name)[:, place] = getattr(part, field.name)
     return names, pose
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """Names for a message."""
-    shown = ", ".join(f"'{name}'" for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
 def scene_rate() -> float:

@@ -19,7 +19,9 @@ from tests.support.importing import (
 )
 
 PLAID = Image("plaid.png", encode_png(np.random.default_rng(0).integers(0, 255, (4, 4, 4), np.uint8)))
-CLOTH = Material("Cloth", PLAID, PLAID, None, (0.1, 0.2, 0.3, 1), (0.8, 0.5, 0.2, 1), (0.3, 0.6, 0.9, 35), (0, 0.2, 0, 1))
+CLOTH = Material(
+    "Cloth", PLAID, PLAID, None, (0.1, 0.2, 0.3, 1), (0.8, 0.5, 0.2, 1), (0.3, 0.6, 0.9, 35), (0, 0.2, 0, 1)
+)
 
 
 @pytest.fixture
@@ -38,6 +40,7 @@ def written(character, folder):
 
 def round_trip(bpy, model, folder):
     from blender_animator.pipeline._export import export_character
+
     from blender_animator.pipeline._import import save_scene
 
     name = model.name
@@ -128,7 +131,9 @@ def test_the_graph_and_the_clip_order_come_along(import_files, tmp_path):
 
 @pytest.mark.parametrize("fold", [False, True])
 def test_a_clip_goes_onto_the_selected_rig_wherever_it_stands(blender, import_files, tmp_path, fold):
-    character = limb_character("scaled", names=("Hips", "A_$AssimpFbx$_Translation", "A_$AssimpFbx$_Rotation", "A", "B"))
+    character = limb_character(
+        "scaled", names=("Hips", "A_$AssimpFbx$_Translation", "A_$AssimpFbx$_Rotation", "A", "B")
+    )
     mesh = character.meshes[0]
     character = replace(character, meshes=(replace(mesh, joints=np.where(mesh.joints < 3, 0, mesh.joints)),))
     (rig,) = import_files(*written(replace(character, clips=()), tmp_path / "bare"), fold_pivots=fold)
@@ -143,6 +148,7 @@ def test_a_clip_goes_onto_the_selected_rig_wherever_it_stands(blender, import_fi
 
 def test_an_exported_clip_comes_back_onto_the_rig_made_in_blender(blender, import_files, tmp_path):
     from blender_animator.pipeline._export import export_character
+
     from tests.support.importing import joint_paths
     from tests.support.mocap import blender_bvh, write_bvh
 
@@ -177,7 +183,7 @@ def test_a_refused_or_cancelled_import_leaves_the_scene_as_it_was(blender, impor
         import_files(*files, report=Report(on_progress=stop_late))
     assert scene_contents(blender) == before
     with pytest.raises(AnimatorError, match="At30"):
-        import_files(files[1])
+        import_files(files[1], onto=blender.context.object)
     files[2].write_bytes(files[2].read_bytes()[:-9])
     with pytest.raises(RuntimeError, match=r"At60\.clip"):
         blender.ops.blender_animator.import_files(files=[{"name": str(path)} for path in files])

@@ -11,7 +11,9 @@ def test_dropped_engine_files_are_one_undo_step(window, tmp_path):
     character = replace(limb_character(keys="sheared"), materials=(Material("Cloth"),))
     write_export(character, tmp_path, ExportOptions(), Report())
     folder, names = str(tmp_path / "Models/Limb"), ["Limb.mesh", "At30.clip"]
-    assert window("import_scenario:drop_undo_redo", folder=folder, names=names, operator="import_files").result == ["At30"]
+    assert window("import_scenario:drop_undo_redo", folder=folder, names=names, operator="import_files").result == [
+        "At30"
+    ]
 
 
 def test_dropped_takes_are_one_undo_step(window, tmp_path):
