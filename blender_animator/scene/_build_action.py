@@ -17,7 +17,7 @@ from . import _marks as marks
 from ._build_armature import bones_for, nearest_ancestor
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
-from ._build_state import editing_bones
+from ._build_state import blender_name, editing_bones
 from ._settings import settings_of
 
 FIRST_FRAME = 1
@@ -39,7 +39,7 @@ def build_action(
     _disconnect_sliding(rig, names, bases, report)
     names, pose = _keys(rig, names, bases, clip.name, report)
 
-    action = bpy.data.actions.new(clip.name)
+    action = bpy.data.actions.new(blender_name(clip.name, "Clip"))
     action.use_fake_user = True
     marks.keep_name(action, clip.name)
     action[marks.RATE] = float(clip.rate)

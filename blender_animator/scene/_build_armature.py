@@ -12,13 +12,13 @@ from ..model._errors import AnimatorError
 from ..model._skeleton import Skeleton
 from . import _marks as marks
 from ._build_layout import lay_out, pivots_of, scene_nodes_of, weight_centres
-from ._build_state import editing_bones, new_object
+from ._build_state import blender_name, editing_bones, new_object
 
 
 def build_armature(character: Character, fold_pivots: bool = False) -> bpy.types.Object:
     """Blender's rest bones hold no scale, so each bone remembers the way from itself to its bind matrix."""
     skeleton = character.skeleton
-    rig = new_object(character.name, bpy.data.armatures.new(character.name))
+    rig = new_object(character.name, bpy.data.armatures.new(blender_name(character.name, "Armature")))
     marks.keep_name(rig, character.name)
     rig.show_in_front = True
     rig.data[marks.VERSION_KEY] = marks.VERSION
@@ -47,7 +47,7 @@ def _add_bones(rig: bpy.types.Object, character: Character, folded: Bools) -> di
     with editing_bones(rig) as bones:
         # Names that fit go first, so that a shortened one can't take theirs.
         order = sorted(np.flatnonzero(~folded).tolist(), key=lambda index: len(skeleton.names[index].encode()) > 63)
-        made = {index: bones.new(skeleton.names[index] or "Bone") for index in order}
+        made = {index: bones.new(blender_name(skeleton.names[index], "Bone")) for index in order}
         for index, bone in made.items():
             head = skeleton.bind[index, :3, 3]
             bone.head, bone.tail = head, head + rotations[index, :, 1] * lengths[index]

@@ -119,7 +119,7 @@ def _build_static(character: Character, materials: Mapping[str, bpy.types.Materi
         if own := [mesh for mesh in held[index] if mesh.name == name]:
             node = build_mesh(own, materials, parent, weld)
         else:
-            node = new_object(name or "Node", None, parent)
+            node = new_object(name, None, parent)
             node.empty_display_size = 0.1 / max(float(np.abs(skeleton.bind[index, :3, :3]).max()), 1e-6)
             marks.keep_name(node, name)
         node[marks.FILE_ORDER] = index

@@ -9,12 +9,13 @@ import numpy as np
 from ..model._errors import Report
 from ..model._mesh import Color, Image, Material
 from . import _marks as marks
+from ._build_state import blender_name
 
 _DIGEST = "animator_digest"
 
 
 def build_material(material: Material, report: Report) -> bpy.types.Material:
-    made = bpy.data.materials.new(material.name)
+    made = bpy.data.materials.new(blender_name(material.name, "Material"))
     marks.keep_name(made, material.name)
     fill_material(made, material, report)
     return made
@@ -94,7 +95,7 @@ def _load(image: Image, is_data: bool, report: Report) -> bpy.types.Image | None
     for known in bpy.data.images:
         if known.get(_DIGEST) == digest and Path(known.filepath_raw).name == image.name and not known.is_dirty:
             return known
-    made = bpy.data.images.new(image.name, 1, 1)
+    made = bpy.data.images.new(blender_name(image.name, "Image"), 1, 1)
     made.pack(data=image.data, data_len=len(image.data))
     made.source, made.filepath_raw = "FILE", image.path or f"//{image.name}"
     made[_DIGEST] = digest

@@ -10,7 +10,7 @@ from ..model._arrays import Floats, Ints
 from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton, invert
 from . import _marks as marks
-from ._build_state import new_object
+from ._build_state import blender_name, new_object
 
 
 def skinned(mesh: Mesh, skeleton: Skeleton) -> Mesh:
@@ -49,7 +49,7 @@ def build_mesh(
     sources, triangles = _valid_faces(same[corners])
 
     name = parts[0].name
-    data = bpy.data.meshes.new(name or "Mesh")
+    data = bpy.data.meshes.new(blender_name(name, "Mesh"))
     _set_faces(data, positions[sources], triangles)
     data.uv_layers.new(name="UVMap").uv.foreach_set("vector", uvs[corners].astype(np.float32).ravel())
     slots = list(dict.fromkeys(part.material for part in parts))

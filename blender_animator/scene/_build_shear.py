@@ -14,7 +14,7 @@ from ..model._arrays import Floats
 from ..model._pose import Pose
 from . import _marks as marks
 from ._build_armature import bind_of, bone_collection, set_bind
-from ._build_state import editing_bones
+from ._build_state import blender_name, editing_bones
 
 
 def helpers_of(bone: bpy.types.Bone) -> list[str]:
@@ -34,7 +34,7 @@ def add_helpers(rig: bpy.types.Object, names: Sequence[str]) -> None:
             bone = bones[name]
             bone.use_connect = False
             for prefix in ("Shear", "Unturn"):
-                helper = bones.new(f"{prefix} {name}")
+                helper = bones.new(blender_name(f"{prefix} {name}", prefix))
                 helper.head, helper.tail, helper.roll = bone.head, bone.tail, bone.roll
                 helper.use_deform = False
                 helper.parent = bone.parent

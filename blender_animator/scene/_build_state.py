@@ -112,9 +112,14 @@ def select_only(objects: list[bpy.types.Object], active: bpy.types.Object | None
     layer.objects.active = active
 
 
+def blender_name(name: str, otherwise: str) -> str:
+    """Blender would cut a long name in the middle of a character, and then fail to read it."""
+    return name.replace("\0", "").encode(errors="replace")[:63].decode(errors="ignore") or otherwise
+
+
 def new_object(name: str, data: bpy.types.ID | None, parent: bpy.types.Object | None = None) -> bpy.types.Object:
     """An object in its parent's collections, or else in the active one."""
-    made = bpy.data.objects.new(name, data)
+    made = bpy.data.objects.new(blender_name(name, "Node"), data)
     made.parent = parent
     layer = bpy.context.view_layer
     active = layer.active_layer_collection

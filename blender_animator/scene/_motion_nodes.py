@@ -12,7 +12,7 @@ from ..model._errors import Report
 from ..model._skeleton import Skeleton, invert
 from ._build_action import build_action
 from ._build_armature import armature_skeleton
-from ._build_state import editing_bones
+from ._build_state import blender_name, editing_bones
 from ._carriers import bones_behind
 from ._motion_files import Loaded, sample_takes
 from ._rigs import ancestors_of
@@ -38,7 +38,7 @@ def _hang_from_bones(rig: Object, props: Sequence[Object], places: np.ndarray) -
     """`places` (props, 4, 4) are at rest in the armature's space. Returns the new bones' names."""
     bpy.context.view_layer.update()
     with editing_bones(rig) as bones:
-        made = {prop: bones.new(prop.name) for prop in props}
+        made = {prop: bones.new(blender_name(prop.name, "Bone")) for prop in props}
         size = max(max(prop.dimensions) for prop in props) / max(rig.matrix_world.to_scale()) if props else 0
         for (prop, bone), place in zip(made.items(), places, strict=True):
             location, rotation, _ = Matrix(place.tolist()).decompose()

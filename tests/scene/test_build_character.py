@@ -88,7 +88,7 @@ def test_a_scene_that_has_animation_keeps_its_rate_and_range(blender, build):
 def test_names_that_blender_cannot_hold_are_remembered(blender, build):
     from blender_animator.scene._marks import engine_name
 
-    names = ("", "뼈" * 100 + "A", "뼈" * 100 + "B", 'quote"\\', "Bone")
+    names = ("", "a" + "뼈" * 100 + "A", "a" + "뼈" * 100 + "B", 'quote"\\', "Bone")
     character = limb_character(names=names)
     build(character)
     rig = build(character)
