@@ -1,24 +1,62 @@
 """The function names that an event can be picked from."""
 
-from collections.abc import Iterator
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.app.translations import pgettext_iface
 
+from ..formats._cpp_events import registered_functions
 from ._lookup import as_tree, states_of
+
+_HANDLER = re.compile(r"""\.on\(\s*["'](?:class )?([^"'\n]+::[^"'\n]+)["']""")
+_RESCAN_SECONDS = 10  # Blender searches again at each key press
+
+running_handlers: list[Callable[[], Iterable[str]]] = []  # the preview, which this module may not import, adds itself
 
 
 def is_function(name: str) -> bool:
     return "::" in name
 
 
+def search_functions(_owner: Any, _context: bpy.types.Context, _typed: str) -> list[tuple[str, str]]:
+    """Each known name, with where it was found."""
+    found: dict[str, list[str]] = {}
+    for origin, names in (("C++", _in_cpp()), ("Python", _in_python()), (pgettext_iface("In use"), _in_use())):
+        for name in set(names):
+            found.setdefault(name, []).append(origin)
+    return [(name, ", ".join(origins)) for name, origins in sorted(found.items())]
+
+
+def _trees() -> Iterator[Any]:
+    return filter(None, map(as_tree, bpy.data.node_groups))
+
+
 def _in_use() -> Iterator[str]:
-    for tree in filter(None, map(as_tree, bpy.data.node_groups)):
-        for state in states_of(tree):
-            yield from (event.function for clip in state.clips() for event in clip.events if event.function)
+    for state in (state for tree in _trees() for state in states_of(tree)):
+        yield from (event.function for clip in state.clips() for event in clip.events if event.function)
     for action in bpy.data.actions:
         yield from (marker.name for marker in action.pose_markers if is_function(marker.name))
 
 
-def search_functions(_owner: Any, _context: bpy.types.Context, _typed: str) -> list[tuple[str, str]]:
-    return [(name, "In use") for name in sorted(set(_in_use()))]
+def _in_python() -> Iterator[str]:
+    for text in bpy.data.texts:
+        yield from _HANDLER.findall(text.as_string())
+    for handlers in running_handlers:
+        yield from handlers()
+
+
+def _in_cpp() -> Iterator[str]:
+    for tree in _trees():
+        folder = Path(bpy.path.abspath(tree.source_folder, library=tree.library))
+        if tree.source_folder and folder.is_dir():
+            yield from _scan(folder, time.monotonic() // _RESCAN_SECONDS)
+
+
+@lru_cache(maxsize=8)
+def _scan(folder: Path, _period: float) -> list[str]:
+    return registered_functions(folder)

@@ -1,0 +1,45 @@
+"""A tree's problems, and mending them."""
+
+from functools import lru_cache
+
+import bpy
+
+from ..model._graph import Graph
+from ..model._problems import Problem, problems_of
+from ..scene._rigs import actions_of, clip_name, engine_name
+from ..scene._takes import take_of
+from ._build import apply_graph
+from ._compile import compile_graph
+from ._lookup import states_of, trees_of
+from ._tree import AnimatorTree
+
+
+def tree_problems(root: AnimatorTree, rig: bpy.types.Object | None) -> list[Problem]:
+    """Writes nothing. Without a rig, every action counts as a clip."""
+    used = {clip.action for tree in trees_of(root) for state in states_of(tree) for clip in state.clips()}
+    actions = [action for action in (actions_of(rig) if rig else bpy.data.actions) if action in used]
+    clips = tuple((clip_name(action), _timing(action, rig)) for action in actions)
+    masked = rig and any(layer.use_mask for layer in root.layers)
+    bones = tuple(map(engine_name, rig.data.bones)) if masked else None  # type: ignore[union-attr]
+    return _problems(compile_graph(root, rig), clips, bones)
+
+
+def mend(root: AnimatorTree, rig: bpy.types.Object | None, problem: Problem) -> None:
+    actions = {clip_name(action): action for action in (actions_of(rig) if rig else bpy.data.actions)}
+    apply_graph(root, problem.fix.apply(compile_graph(root, rig)), actions, rig)
+
+
+def _timing(action: bpy.types.Action, rig: bpy.types.Object | None) -> tuple[int, float]:
+    """The frames and the rate that the export will give it."""
+    if rig:
+        take = take_of(rig, action)
+        return len(take.frames), take.rate
+    render, (first, last) = bpy.context.scene.render, action.frame_range
+    return max(round(last - first), 1) + 1, render.fps / render.fps_base
+
+
+@lru_cache(maxsize=4)
+def _problems(
+    graph: Graph, clips: tuple[tuple[str, tuple[int, float]], ...], bones: tuple[str, ...] | None
+) -> list[Problem]:
+    return problems_of(graph, dict(clips), bones)

@@ -1,0 +1,244 @@
+"""The sidebar's panels for a graph as a whole."""
+
+from typing import Any
+
+import bpy
+from bpy.app.translations import pgettext_iface
+from bpy.types import Context, UILayout
+
+from ..editor._canvas import edited_root, edited_tree
+from ..editor._live import rig_for, rig_of
+from ..model._errors import AnimatorError
+from ..model._problems import Problem, Severity
+from ..nodes._lookup import TREE, graph_of, layer_place
+from ..nodes._parameters import KIND_ICONS
+from ..nodes._problems import tree_problems
+from ..preview._playback import playback_of
+from ..scene._rigs import find_rig
+from ._graph_base import EditorPanel, button, hint, settings_column, with_arguments, wrapped
+from ._parameters import draw_live_parameters, draw_transport
+
+_MOST_PROBLEMS = 25
+_DEFAULT_OF_KIND = {"FLOAT": "default", "INT": "default_int", "BOOL": "default_bool"}
+
+
+class BLENDER_ANIMATOR_PT_graph_start(EditorPanel):
+    """Shown until the editor has a graph that the active character plays."""
+
+    bl_label = "Character"
+    bl_order = 0
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return getattr(context.space_data, "tree_type", "") == TREE and not rig_of(edited_root(context))
+
+    def draw(self, context: Context) -> None:
+        rig, layout = find_rig(context), self.layout
+        if rig is None:
+            hint(layout, context, pgettext_iface("Select an armature to give it an Animator."))
+        elif edited_root(context):
+            hint(layout, context, pgettext_iface("No character plays this graph yet."))
+            button(layout, "use_graph", "LINKED", pgettext_iface("Use for {}").format(rig.name))
+        else:
+            button(layout, "graph_from_actions", "NODETREE", None)
+
+
+class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
+    def draw_item(self, _context: Context, layout: UILayout, _data: Any, item: Any, *_rest: Any) -> None:  # type: ignore[override]
+        split = layout.split(factor=0.64)
+        split.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])  # type: ignore[arg-type]
+        if item.source:
+            split.label(text=item.source, translate=False)
+        elif item.kind != "TRIGGER":
+            split.prop(item, _DEFAULT_OF_KIND[item.kind], text="")
+
+
+class BLENDER_ANIMATOR_PT_graph_preview(EditorPanel):
+    bl_label = "Preview"
+    bl_order = 2
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and playback_of(rig_of(edited_root(context))) is not None
+
+    def draw(self, context: Context) -> None:
+        rig = rig_of(edited_root(context))
+        if problem := playback_of(rig).problem:
+            hint(self.layout, context, problem)
+        draw_live_parameters(self.layout, rig)
+        button(self.layout, "record_action", "REC", None)
+
+
+class BLENDER_ANIMATOR_PT_graph_parameters(EditorPanel):
+    bl_label = "Parameters"
+    bl_order = 20
+
+    def draw(self, context: Context) -> None:
+        root, layout = edited_root(context), self.layout
+        if not root.parameters:
+            layout.operator_menu_enum("blender_animator.add_parameter", "kind", icon="ADD")
+            return
+        row = layout.row()
+        rows = min(max(len(root.parameters), 4), 8)
+        row.template_list(
+            "BLENDER_ANIMATOR_UL_graph_parameters", "", root, "parameters", root, "active_parameter", rows=rows
+        )
+        side = row.column(align=True)
+        side.operator_menu_enum("blender_animator.add_parameter", "kind", text="", icon="ADD")
+        button(side, "remove_parameter", "REMOVE")
+        side.separator()
+        button(side, "move_parameter", "TRIA_UP", step=-1)
+        button(side, "move_parameter", "TRIA_DOWN", step=1)
+        if 0 <= root.active_parameter < len(root.parameters):
+            column = settings_column(layout).column(align=True)
+            column.prop(root.parameters[root.active_parameter], "kind")
+            column.prop(root.parameters[root.active_parameter], "source_choice")
+
+
+def problems_shown(context: Context) -> list[Problem]:
+    root = edited_root(context)
+    try:
+        return tree_problems(root, rig_of(root))
+    except AnimatorError as refusal:
+        return [Problem(str(refusal), Severity.ERROR)]
+
+
+def icon_of(problems: list[Problem]) -> Any:
+    if not problems:
+        return "CHECKMARK"
+    return "CANCEL" if any(problem.severity is Severity.ERROR for problem in problems) else "ERROR"
+
+
+def draw_problems(layout: UILayout, context: Context) -> None:
+    problems = problems_shown(context)
+    if not problems:
+        layout.label(text="None", icon="CHECKMARK")
+    for index, problem in enumerate(problems[:_MOST_PROBLEMS]):
+        box = layout.box().column()
+        lines = box.column(align=True)
+        lines.scale_y = 0.8
+        for place, line in enumerate(wrapped(context, problem.message, 104)):
+            row, icon = lines.row(), "BLANK1" if place else icon_of([problem])
+            row.alignment = "LEFT"
+            call = row.operator("blender_animator.show_problem", text=line, icon=icon, emboss=False, translate=False)
+            with_arguments(call, index=index, message=problem.message)
+        if problem.fix:
+            button(box, "fix_problem", "MODIFIER", problem.fix.label, index=index, message=problem.message)
+    if len(problems) > _MOST_PROBLEMS:
+        hint(layout, context, pgettext_iface("And {} more.").format(len(problems) - _MOST_PROBLEMS))
+
+
+class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
+    bl_label = "Problems"
+    bl_order = 50
+
+    def draw(self, context: Context) -> None:
+        draw_problems(self.layout, context)
+
+
+class BLENDER_ANIMATOR_UL_mask_bones(bpy.types.UIList):
+    def draw_item(self, context: Context, layout: UILayout, _data: Any, item: Any, *_rest: Any) -> None:  # type: ignore[override]
+        rig, row = rig_for(context), layout.row(align=True)
+        row.label(text="", icon="BLANK1")  # somewhere to click that selects the row
+        if rig:
+            row.prop_search(item, "name", rig.data, "bones", text="")
+        else:
+            row.prop(item, "name", text="", icon="BONE_DATA")
+        row.prop(item, "children", text="", icon="OUTLINER")
+
+
+class BLENDER_ANIMATOR_PT_graph_layers(EditorPanel):
+    bl_label = "Layers"
+    bl_order = 30
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        root, layout = edited_root(context), self.layout
+        shown = layer_place(root, edited_tree(context))
+        draw_layer_buttons(layout.column(align=True), root, shown)
+        row = layout.row(align=True)
+        button(row, "add_layer", "ADD", None)
+        button(row, "remove_layer", "REMOVE")
+        button(row, "move_layer", "TRIA_UP", step=-1)
+        button(row, "move_layer", "TRIA_DOWN", step=1)
+        if not root.layers:
+            return
+        layer, column = root.layers[shown], settings_column(layout)
+        for name in ("name", "mode", "weight", "use_mask") if shown else ("name",):
+            column.prop(layer, name)
+        if shown and layer.use_mask:
+            row = layout.row()
+            row.template_list("BLENDER_ANIMATOR_UL_mask_bones", "", layer, "mask", layer, "active_bone", rows=2)
+            side = row.column(align=True)
+            button(side, "add_mask_bones", "ADD")
+            button(side, "remove_mask_bone", "REMOVE")
+
+
+def draw_layer_buttons(layout: UILayout, root: Any, shown: int) -> None:
+    for place, layer in enumerate(root.layers):
+        call = layout.operator("blender_animator.show_layer", text=layer.name, translate=False, depress=place == shown)
+        with_arguments(call, index=place)
+
+
+class BLENDER_ANIMATOR_PT_graph_settings(EditorPanel):
+    bl_label = "Graph"
+    bl_order = 40
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        column = settings_column(self.layout)
+        for name in ("target", "blending", "root_motion", "source_folder"):
+            column.prop(edited_root(context), name)
+
+
+class BLENDER_ANIMATOR_PT_problems_popover(bpy.types.Panel):
+    bl_label = "Problems"
+    bl_description = "What is wrong with the graph. Click an entry to go there"
+    bl_space_type = "NODE_EDITOR"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = 13
+
+    def draw(self, context: Context) -> None:
+        draw_problems(self.layout, context)
+
+
+def draw_header(header: Any, context: Context) -> None:
+    if getattr(context.space_data, "tree_type", "") != TREE:
+        return
+    layout, root = header.layout, edited_root(context)
+    if not edited_tree(context):
+        button(layout, "graph_from_actions", "NODETREE", None)
+        return
+    if len(root.layers) > 1:
+        name = root.layers[layer_place(root, edited_tree(context))].name
+        layout.menu("BLENDER_ANIMATOR_MT_layers", text=name, icon="RENDERLAYERS", translate=False)
+    rig = find_rig(context)
+    if graph_of(rig) == root:
+        draw_transport(layout, rig)
+    problems = problems_shown(context)
+    layout.popover("BLENDER_ANIMATOR_PT_problems_popover", text=str(len(problems)), icon=icon_of(problems))
+
+
+class BLENDER_ANIMATOR_MT_layers(bpy.types.Menu):
+    """The layer whose states are shown"""
+
+    bl_label = "Layers"
+
+    def draw(self, context: Context) -> None:
+        draw_layer_buttons(self.layout, edited_root(context), -1)
+        self.layout.separator()
+        button(self.layout, "add_layer", "ADD", None)
+
+
+CLASSES = (
+    BLENDER_ANIMATOR_UL_graph_parameters,
+    BLENDER_ANIMATOR_UL_mask_bones,
+    BLENDER_ANIMATOR_MT_layers,
+    BLENDER_ANIMATOR_PT_graph_start,
+    BLENDER_ANIMATOR_PT_graph_preview,
+    BLENDER_ANIMATOR_PT_graph_parameters,
+    BLENDER_ANIMATOR_PT_graph_layers,
+    BLENDER_ANIMATOR_PT_graph_settings,
+    BLENDER_ANIMATOR_PT_graph_problems,
+    BLENDER_ANIMATOR_PT_problems_popover,
+)
