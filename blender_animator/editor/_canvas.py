@@ -15,7 +15,7 @@ from ._routes import Routes, inside, route
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 Point = tuple[float, float]
 
-_HEADER = 20  # Blender's node layout, in canvas units
+HEADER = 20  # Blender's node layout, in canvas units
 _SOCKET_DROP = 35
 _PICK_PIXELS = 7
 
@@ -82,9 +82,9 @@ class Canvas:
         left, top = corner_of(node)
         width, height = node.dimensions / self.scale
         if not height:  # not drawn yet
-            width, height = node.width, 4 * _HEADER
+            width, height = node.width, 4 * HEADER
         if node.hide:
-            top += (height - _HEADER) / 2
+            top += (height - HEADER) / 2
         return left, top - height, left + width, top
 
     def pixel_box(self, node: bpy.types.Node) -> Box:

@@ -11,6 +11,7 @@ from ..nodes._lookup import STATE, TREE, graph_of, rivals_of
 from ..nodes._selection import active_node, selected_transitions
 from ..scene._rigs import find_rig
 from ._canvas import Arrow, Canvas
+from ._faces import draw_faces
 from ._gestures import Pull, dock_of, pulls
 from ._live import Live, live_of
 from ._painter import BLUE, FAINT, GREEN, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
@@ -40,6 +41,7 @@ def _draw() -> None:
         _draw_advice(painter, canvas, _first_steps(context), 0.55)
         return
     live = live_of(canvas.root, canvas.tree)
+    draw_faces(painter, canvas)
     _draw_arrows(painter, canvas, live)
     _draw_states(painter, canvas, live)
     if pull := pulls.get(canvas.region.as_pointer()):
@@ -63,7 +65,7 @@ def _draw_arrows(painter: Painter, canvas: Canvas, live: Live | None) -> None:
         places, bold = by_color[color], color in (BLUE, GREEN)
         painter.lines(segments[np.isin(routes.owners, places)], color, size * (3 if bold else 1.8))
         painter.heads(heads[places], routes.directions[places], size * (9 if bold else 7.5), color)
-    if size >= 0.7 and (node := active_node(canvas.tree)) and hasattr(node, "transitions"):
+    if canvas.zoom > 0.45 * canvas.scale and (node := active_node(canvas.tree)) and hasattr(node, "transitions"):
         _label_arrows(painter, canvas, node)
 
 

@@ -22,7 +22,10 @@ ORANGE: Color = (0.95, 0.6, 0.2, 1)  # the entry
 GREEN: Color = (0.4, 0.95, 0.5, 1)  # playing
 YELLOW: Color = (1.0, 0.86, 0.35, 1)  # events
 
-_QUARTER = np.linspace(0, np.pi / 2, 5)
+_ARC = 6  # points a corner, anticlockwise from the top right
+_ANGLES = (np.linspace(0, 1, _ARC) + np.arange(4)[:, None]).ravel() * np.pi / 2
+_CORNER_OF_POINT = np.repeat([(2, 3), (0, 3), (0, 1), (2, 1)], _ARC, axis=0)
+_ROUNDING = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) - np.where(_CORNER_OF_POINT > 1, 1, -1)
 
 
 def faded(color: Color, alpha: float) -> Color:
@@ -54,12 +57,16 @@ class Painter:
         back = centres - 0.8 * ahead
         self.triangles(np.stack([centres + ahead, back + across, back - across], axis=1), color)
 
+    def boxes(self, boxes: Any, color: Color, radius: float = 0) -> None:
+        rims = self._rims(boxes, radius)
+        fans = [np.broadcast_to(rims[:, :1], rims[:, 2:].shape), rims[:, 1:-1], rims[:, 2:]]
+        self._fill(np.stack(fans, axis=2), color)
+
     def box(self, box: Box, color: Color, radius: float = 0) -> None:
-        rim = self._rim(box, radius)
-        self._fill(np.stack([np.broadcast_to(rim[0], rim[2:].shape), rim[1:-1], rim[2:]], axis=1), color)
+        self.boxes([box], color, radius)
 
     def outline(self, box: Box, color: Color, radius: float = 0, width: float = 1) -> None:
-        rim = self._rim(box, radius)
+        rim = self._rims([box], radius)[0]
         self.lines(np.stack([rim, np.roll(rim, 1, axis=0)], axis=1), color, width)
 
     def plate(self, box: Box) -> None:
@@ -73,7 +80,7 @@ class Painter:
         self.outline(box, color, radius, 0.6)
 
     def width_of(self, text: str, size: float = 11) -> float:
-        blf.size(0, size * self.scale)
+        blf.size(0, round(2 * size * self.scale) / 2)  # each size has its own glyph cache
         return blf.dimensions(0, text)[0]
 
     def text(
@@ -86,13 +93,11 @@ class Painter:
         blf.color(0, *color)
         blf.draw(0, text)
 
-    def _rim(self, box: Box, radius: float) -> Floats:
-        left, bottom, right, top = box
-        radius = max(min(radius * self.scale, (right - left) / 2, (top - bottom) / 2), 0)
-        centres = np.array([(right, top), (left, top), (left, bottom), (right, bottom)], float)
-        centres += radius * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-        angles = _QUARTER + np.pi / 2 * np.arange(4)[:, None]
-        return (centres[:, None] + radius * np.stack([np.cos(angles), np.sin(angles)], axis=-1)).reshape(-1, 2)
+    def _rims(self, boxes: Any, radius: float) -> Floats:
+        """Points around rounded boxes, shape (boxes, points, 2)."""
+        boxes = np.reshape(boxes, (-1, 4))
+        radii = np.clip((boxes[:, 2:] - boxes[:, :2]).min(axis=1) / 2, 0, radius * self.scale)[:, None, None]
+        return boxes[:, _CORNER_OF_POINT] + radii * _ROUNDING
 
     def _fill(self, corners: Floats, color: Color) -> None:
         self._draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", corners, color)

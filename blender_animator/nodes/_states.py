@@ -53,9 +53,11 @@ class _AnimatorNode(bpy.types.Node):
     def copy(self, _original: bpy.types.Node) -> None:
         self.copied = True  # ids are sorted out once every node of the batch has arrived
 
-    def _start_here(self, color: tuple[float, float, float]) -> None:
+    def init(self, _context: bpy.types.Context) -> None:
         self.outputs.new(SOCKET, "Out")
-        self.use_custom_color, self.color = True, color
+
+    def draw_row(self, layout: bpy.types.UILayout, _upper: bool) -> None:
+        layout.label(text="")
 
 
 class TransitionSource(_AnimatorNode):
@@ -72,12 +74,6 @@ class AnimatorEntry(_AnimatorNode):
 
     target: StringProperty(description="The id of the state in which the layer starts", options={"HIDDEN"})
 
-    def init(self, _context: bpy.types.Context) -> None:
-        self._start_here((0.13, 0.36, 0.18))
-
-    def draw_row(self, layout: bpy.types.UILayout, _upper: bool) -> None:
-        layout.label(text="Start")
-
 
 class AnimatorAnyState(TransitionSource):
     """Its transitions can start from every state of the layer. Add several to keep arrows short"""
@@ -86,12 +82,6 @@ class AnimatorAnyState(TransitionSource):
     bl_label = "Any State"
     bl_icon = "STICKY_UVS_DISABLE"
     bl_width_default = 110
-
-    def init(self, _context: bpy.types.Context) -> None:
-        self._start_here((0.14, 0.37, 0.39))
-
-    def draw_row(self, layout: bpy.types.UILayout, _upper: bool) -> None:
-        layout.label(text="Any time")
 
 
 class AnimatorState(TransitionSource):
@@ -171,5 +161,5 @@ class AnimatorState(TransitionSource):
             row.label(text=self.database or pgettext_iface("Motion Matching"), icon=icon, translate=False)
         else:
             uses = (self.blend_x, self.blend_y)[: 1 + (self.motion == "BLEND_2D")]
-            text = pgettext_iface("{} by {}").format(len(self.children), ", ".join(use.name or "?" for use in uses))
+            text = pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in uses))
             row.label(text=text, icon=icon, translate=False)

@@ -19,6 +19,7 @@ from ._graph_base import EditorPanel, button, hint, settings_column, with_argume
 from ._parameters import draw_live_parameters, draw_transport
 
 _MOST_PROBLEMS = 25
+_ICONS = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.NOTE: "INFO"}
 _DEFAULT_OF_KIND = {"FLOAT": "default", "INT": "default_int", "BOOL": "default_bool"}
 
 
@@ -44,7 +45,7 @@ class BLENDER_ANIMATOR_PT_graph_start(EditorPanel):
 
 
 class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
-    def draw_item(self, _context: Context, layout: UILayout, _data: Any, item: Any, *_rest: Any) -> None:  # type: ignore[override]
+    def draw_item(self, _context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str) -> None:  # type: ignore[override]
         split = layout.split(factor=0.64)
         split.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])  # type: ignore[arg-type]
         if item.source:
@@ -104,9 +105,8 @@ def problems_shown(context: Context) -> list[Problem]:
 
 
 def icon_of(problems: list[Problem]) -> Any:
-    if not problems:
-        return "CHECKMARK"
-    return "CANCEL" if any(problem.severity is Severity.ERROR for problem in problems) else "ERROR"
+    """The gravest comes first."""
+    return _ICONS[problems[0].severity] if problems else "CHECKMARK"
 
 
 def draw_problems(layout: UILayout, context: Context) -> None:
@@ -137,7 +137,7 @@ class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
 
 
 class BLENDER_ANIMATOR_UL_mask_bones(bpy.types.UIList):
-    def draw_item(self, context: Context, layout: UILayout, _data: Any, item: Any, *_rest: Any) -> None:  # type: ignore[override]
+    def draw_item(self, context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str) -> None:  # type: ignore[override]
         rig, row = rig_for(context), layout.row(align=True)
         row.label(text="", icon="BLANK1")  # somewhere to click that selects the row
         if rig:
@@ -155,7 +155,12 @@ class BLENDER_ANIMATOR_PT_graph_layers(EditorPanel):
     def draw(self, context: Context) -> None:
         root, layout = edited_root(context), self.layout
         shown = layer_place(root, edited_tree(context))
-        draw_layer_buttons(layout.column(align=True), root, shown)
+        column = layout.column(align=True)
+        for place, layer in enumerate(root.layers):
+            call = column.operator(
+                "blender_animator.show_layer", text=layer.name, translate=False, depress=place == shown
+            )
+            with_arguments(call, index=place)
         row = layout.row(align=True)
         button(row, "add_layer", "ADD", None)
         button(row, "remove_layer", "REMOVE")
@@ -172,12 +177,6 @@ class BLENDER_ANIMATOR_PT_graph_layers(EditorPanel):
             side = row.column(align=True)
             button(side, "add_mask_bones", "ADD")
             button(side, "remove_mask_bone", "REMOVE")
-
-
-def draw_layer_buttons(layout: UILayout, root: Any, shown: int) -> None:
-    for place, layer in enumerate(root.layers):
-        call = layout.operator("blender_animator.show_layer", text=layer.name, translate=False, depress=place == shown)
-        with_arguments(call, index=place)
 
 
 class BLENDER_ANIMATOR_PT_graph_settings(EditorPanel):
@@ -206,34 +205,25 @@ def draw_header(header: Any, context: Context) -> None:
     if getattr(context.space_data, "tree_type", "") != TREE:
         return
     layout, root = header.layout, edited_root(context)
+    layout.separator()
     if not edited_tree(context):
         button(layout, "graph_from_actions", "NODETREE", None)
         return
     if len(root.layers) > 1:
         name = root.layers[layer_place(root, edited_tree(context))].name
-        layout.menu("BLENDER_ANIMATOR_MT_layers", text=name, icon="RENDERLAYERS", translate=False)
+        layout.popover("BLENDER_ANIMATOR_PT_graph_layers", text=name, icon="RENDERLAYERS", translate=False)
+        layout.separator()
     rig = find_rig(context)
     if graph_of(rig) == root:
         draw_transport(layout, rig)
+        layout.separator()
     problems = problems_shown(context)
     layout.popover("BLENDER_ANIMATOR_PT_problems_popover", text=str(len(problems)), icon=icon_of(problems))
-
-
-class BLENDER_ANIMATOR_MT_layers(bpy.types.Menu):
-    """The layer whose states are shown"""
-
-    bl_label = "Layers"
-
-    def draw(self, context: Context) -> None:
-        draw_layer_buttons(self.layout, edited_root(context), -1)
-        self.layout.separator()
-        button(self.layout, "add_layer", "ADD", None)
 
 
 CLASSES = (
     BLENDER_ANIMATOR_UL_graph_parameters,
     BLENDER_ANIMATOR_UL_mask_bones,
-    BLENDER_ANIMATOR_MT_layers,
     BLENDER_ANIMATOR_PT_graph_start,
     BLENDER_ANIMATOR_PT_graph_preview,
     BLENDER_ANIMATOR_PT_graph_parameters,

@@ -209,7 +209,7 @@ def _draw_overlap(layout: UILayout, node: Any, transition: Any) -> None:
             if filled is None:
                 rest.label(text="")
             else:
-                rest.progress(factor=filled, text=" " if filled else name, translate=False)
+                rest.progress(factor=filled, text=pgettext_iface("fade") if filled else name, translate=False)
 
 
 CLASSES = (BLENDER_ANIMATOR_PT_state, BLENDER_ANIMATOR_PT_transition)
