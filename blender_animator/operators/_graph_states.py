@@ -10,7 +10,7 @@ from ..editor._canvas import Canvas, edited_root, edited_tree
 from ..editor._live import actions_for
 from ..nodes._edits import connect, move_priority, select_node, select_transition, set_entry
 from ..nodes._from_actions import add_state
-from ..nodes._lookup import STATE, transition_by_id
+from ..nodes._lookup import STATE, states_of, transition_by_id
 from ..nodes._naming import kept_items
 from ..nodes._parameters import NUMBERS
 from ..nodes._selection import active_node, active_transition
@@ -61,6 +61,8 @@ class BLENDER_ANIMATOR_OT_add_state(GraphOperator):
                 use.point_at(parameter)
             for position in ((0, 0), (1, 0), (0, 1))[: 2 + (self.motion == "BLEND_2D")]:
                 state.children.add().position = position
+        if len(states_of(tree)) == 1:
+            set_entry(tree, state.uid)
         select_node(tree, state)
         tidy(tree)
 

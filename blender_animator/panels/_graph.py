@@ -15,7 +15,7 @@ from ..nodes._parameters import KIND_ICONS
 from ..nodes._problems import tree_problems
 from ..preview._playback import playback_of
 from ..scene._rigs import find_rig
-from ._graph_base import EditorPanel, button, hint, settings_column, with_arguments, wrapped
+from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments, wrapped
 from ._parameters import draw_live_parameters, draw_transport
 
 _MOST_PROBLEMS = 25
@@ -77,7 +77,7 @@ class BLENDER_ANIMATOR_PT_graph_parameters(EditorPanel):
     def draw(self, context: Context) -> None:
         root, layout = edited_root(context), self.layout
         if not root.parameters:
-            layout.operator_menu_enum("blender_animator.add_parameter", "kind", icon="ADD")
+            draw_first_parameter(layout.column(), pgettext_iface("Add a value for the game to set:"))
             return
         row = layout.row()
         rows = min(max(len(root.parameters), 4), 8)

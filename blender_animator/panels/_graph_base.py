@@ -6,6 +6,7 @@ import blf
 import bpy
 
 from ..editor._canvas import edited_tree
+from ..nodes._parameters import KINDS
 
 
 class EditorPanel(bpy.types.Panel):
@@ -26,6 +27,13 @@ def button(layout: bpy.types.UILayout, verb: str, icon: Any = "NONE", text: str 
 def with_arguments(call: Any, **arguments: Any) -> None:
     for name, value in arguments.items():
         setattr(call, name, value)
+
+
+def draw_first_parameter(layout: bpy.types.UILayout, advice: str) -> None:
+    layout.label(text=advice, translate=False)
+    row = layout.row(align=True)
+    for kind, label, *_ in KINDS:
+        button(row, "add_parameter", text=label, kind=kind)
 
 
 def settings_column(layout: bpy.types.UILayout) -> bpy.types.UILayout:

@@ -11,7 +11,7 @@ from ..editor._words import node_name, transition_name, when
 from ..nodes._functions import is_function
 from ..nodes._lookup import ANY, ENTRY, STATE, entry_id, rivals_of, state_by_id
 from ..nodes._selection import active_node, active_transition
-from ._graph_base import EditorPanel, button, hint, settings_column, with_arguments
+from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments
 
 
 class BLENDER_ANIMATOR_PT_state(EditorPanel):
@@ -152,7 +152,7 @@ class BLENDER_ANIMATOR_PT_transition(EditorPanel):
         if edited_root(context).parameters:
             button(column, "add_condition", "ADD", None)
         else:
-            column.operator_menu_enum("blender_animator.add_parameter", "kind", icon="ADD")
+            draw_first_parameter(column, pgettext_iface("For a condition, add a parameter:"))
 
         column = settings_column(layout)
         row = column.row(heading="Exit Time", align=True)

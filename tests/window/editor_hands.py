@@ -80,7 +80,7 @@ class Hands:
 
     def _under_mouse(self):
         with self.ui.context(self.area, "UI"):
-            if prop := getattr(bpy.context, "button_prop", None):
-                return prop.identifier
-            call = getattr(bpy.context, "button_operator", None)
-            return call.bl_rna.identifier.partition("_OT_")[2] if call else None
+            if bpy.ops.ui.copy_python_command_button.poll():
+                bpy.ops.ui.copy_python_command_button()
+                return bpy.context.window_manager.clipboard.partition("(")[0].rpartition(".")[2]
+            return bpy.context.property and bpy.context.property[1].rpartition(".")[2]

@@ -46,14 +46,12 @@ def from_nothing(ui):
         bpy.ops.node.new_node_tree(type=TREE, name="Hero")
     yield from ui.settle()
     yield from hands.press("use_graph")
-    yield from _add(ui, hands, "entry", 40, 560)
     yield from _add(ui, hands, "idle", 250, 570)
     yield from _add(ui, hands, "walk", 600, 570)
     yield from ui.screenshot("2-states")
 
     yield from hands.connect("Idle", "Walk")
-    yield from hands.press("add_parameter")
-    yield from ui.key("F")
+    yield from hands.press("add_parameter", 0.15)
     hands.tree.parameters[0].name = "Speed"
     yield from hands.press("add_condition")
     yield from hands.find("value", 0.72)
