@@ -1,4 +1,4 @@
-"""A clip's timeline: drag its events, and double-click to add one."""
+"""A clip's timeline: drag its events, and click to add one."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -38,13 +38,16 @@ class EventDock(Dock):
             flags += [_Flag(it.frame, it.name, it, True) for it in self.action.pose_markers if is_function(it.name)]
         return sorted(flags, key=lambda flag: flag.frame)
 
+    def is_on_bar(self, pixel: Point) -> bool:
+        return self.y(_TOP + _BAR) <= pixel[1] <= self.y(_TOP)
+
     def frame_at(self, pixel: Point, fine: bool = False) -> float:
         return min(max(stepped(self.axis.value(pixel[0]), 1, fine), self.axis.low), self.axis.high)
 
     def draw(self, painter: Painter, live: Live | None) -> None:
         axis, top, bottom = self.axis, self.y(_TOP), self.y(_TOP + _BAR)
         title = pgettext_iface("Events of {}").format(self.action.name)
-        self.draw_heading(painter, title, pgettext_iface("Double-click to add one, drag to move it"))
+        self.draw_heading(painter, title, pgettext_iface("Click the bar to add one, drag to move it"))
         self.draw_ruler(painter, axis, _RULER, max(axis.step(40 * self.unit), 1))
         painter.box((self.left, bottom, self.right, top), BAR, 3)
         if live and live.state == self.state.uid:

@@ -13,7 +13,6 @@ def add_keys() -> None:
     new = keymap.keymap_items.new
     items = (
         new("blender_animator.click_canvas", "LEFTMOUSE", "PRESS", any=True),
-        new("blender_animator.add_event_here", "LEFTMOUSE", "DOUBLE_CLICK"),
         new("blender_animator.delete_transitions", "X", "PRESS"),
         new("blender_animator.delete_transitions", "DEL", "PRESS"),
     )

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ..editor import _gestures as gestures
 from ..editor._canvas import Canvas, Point, edited_tree
+from ..editor._dock import Dock
 from ..editor._event_dock import EventDock
 from ..nodes._edits import connect, remove_transitions, select_node, select_transition
 from ..nodes._lookup import STATE, is_writable
@@ -41,8 +42,8 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
         if event.alt:  # stands in for the middle button on some mice
             return {"PASS_THROUGH"}
         if (dock := gestures.dock_of(canvas)) and dock.covers(mouse):
-            if writable and dock.grip(mouse):
-                _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
+            if writable:
+                _press_dock(dock, mouse)
             return {"CANCELLED"}
         source = canvas.socket_at(mouse) or (event.ctrl and not event.shift and canvas.node_at(mouse))
         if source and writable:
@@ -60,6 +61,13 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
             select_transition(canvas.tree, "")
             redrawn(context)
         return {"PASS_THROUGH"}
+
+
+def _press_dock(dock: Dock, mouse: Point) -> None:
+    if dock.grip(mouse):
+        _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
+    elif isinstance(dock, EventDock) and dock.is_on_bar(mouse):
+        _ops.blender_animator.add_event("INVOKE_DEFAULT", True, frame=dock.frame_at(mouse))
 
 
 class _Gesture(GraphOperator):
@@ -160,21 +168,6 @@ class BLENDER_ANIMATOR_OT_drag_on_dock(_Gesture):
         return {"RUNNING_MODAL"}
 
 
-class BLENDER_ANIMATOR_OT_add_event_here(GraphOperator):
-    """Add an event at the frame under the mouse"""
-
-    bl_idname = "blender_animator.add_event_here"
-    bl_label = "Add Event Here"
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        canvas = Canvas(context.area)
-        dock, mouse = gestures.dock_of(canvas), canvas.mouse(event)
-        if not (isinstance(dock, EventDock) and dock.covers(mouse)):
-            return {"PASS_THROUGH"}
-        _ops.blender_animator.add_event("INVOKE_DEFAULT", True, frame=dock.frame_at(mouse))
-        return {"CANCELLED"}
-
-
 class BLENDER_ANIMATOR_OT_delete_transitions(GraphOperator):
     """Remove the selected transitions"""
 
@@ -194,6 +187,5 @@ CLASSES = (
     BLENDER_ANIMATOR_OT_click_canvas,
     BLENDER_ANIMATOR_OT_make_transition,
     BLENDER_ANIMATOR_OT_drag_on_dock,
-    BLENDER_ANIMATOR_OT_add_event_here,
     BLENDER_ANIMATOR_OT_delete_transitions,
 )

@@ -115,9 +115,7 @@ def _place_an_event(ui, hands):
     yield from ui.click(*hands.header("Jump"))
     dock = dock_of(Canvas(hands.area))
     at = {frame: hands.in_window((dock.axis.pixel(frame), dock.y(60))) for frame in (6, 16)}
-    yield from ui.move(*at[6])
-    yield from ui.event("LEFTMOUSE", "DOUBLE_CLICK")
-    yield from ui.settle()
+    yield from ui.click(*at[6])
     yield from ui.type("Player::Land")
     yield from ui.key("RET")
     yield from ui.key("RET")
