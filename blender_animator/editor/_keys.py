@@ -1,22 +1,24 @@
 """The editor's mouse and keys. Their operators poll for an Animator tree, so other node editors never notice."""
 
+from typing import Any
+
 import bpy
 
+# The active tool sees a click before the editor does, and would deselect the state whose timeline was clicked.
+_TOOLS = [f"Node Tool: {tool}" for tool in ("Tweak", "Select Box", "Select Lasso", "Select Circle")]
+_BINDINGS: list[tuple[str, str, Any]] = [
+    *((keymap, "click_canvas", "LEFTMOUSE") for keymap in ("Node Editor", *_TOOLS)),
+    *(("Node Editor", "delete_transitions", key) for key in ("X", "DEL", "BACK_SPACE")),
+]
 _added: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []
 
 
 def add_keys() -> None:
     config = bpy.context.window_manager.keyconfigs.addon
-    if config is None:  # without a window
-        return
-    keymap = config.keymaps.new("Node Editor", space_type="NODE_EDITOR")
-    new = keymap.keymap_items.new
-    items = (
-        new("blender_animator.click_canvas", "LEFTMOUSE", "PRESS", any=True),
-        new("blender_animator.delete_transitions", "X", "PRESS"),
-        new("blender_animator.delete_transitions", "DEL", "PRESS"),
-    )
-    _added.extend((keymap, item) for item in items)
+    for name, verb, key in _BINDINGS if config else ():
+        keymap = config.keymaps.new(name, space_type="NODE_EDITOR")
+        item = keymap.keymap_items.new(f"blender_animator.{verb}", key, "PRESS", any=key == "LEFTMOUSE")
+        _added.append((keymap, item))
 
 
 def remove_keys() -> None:

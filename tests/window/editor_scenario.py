@@ -6,6 +6,8 @@ from editor_hands import TREE, Hands
 
 from blender_animator.editor._canvas import Canvas
 from blender_animator.editor._gestures import dock_of
+from blender_animator.editor._opening import frame_soon
+from blender_animator.editor._painter import BLUE, GREEN
 from blender_animator.nodes._build import build_tree
 from blender_animator.preview._playback import playback_of
 from tests.support.trees import add_rig, full_graph
@@ -122,3 +124,122 @@ def _place_an_event(ui, hands):
     yield from ui.drag(at[6], at[16], steps=2)
     yield from ui.screenshot("4-event")
     yield from ui.move(*hands.header("Jump"))
+
+
+def _coloured(picture, area, point, color, reach=2):
+    """Whether the screenshot of `area` has about this colour at a window point."""
+    column, row = round(point[0]) - area.x, area.height - 1 - (round(point[1]) - area.y)
+    patch = picture[row - reach : row + reach + 1, column - reach : column + reach + 1].astype(float)
+    return bool((np.abs(patch - 255 * np.array(color[:3])).max(axis=-1) < 25).any())
+
+
+def preview(ui):
+    """From the 3D viewport's sidebar to a character that changes its pose."""
+    rig, _ = _scene(ui)
+    view = ui.area()
+    view.spaces.active.overlay.show_overlays = False
+    view.spaces.active.region_3d.view_distance = 8
+    yield from ui.search(view, "Open Animator")
+    hands = Hands(ui)
+    yield from ui.wait_until(lambda: ui.region(hands.area, "UI").active_panel_category == "Animator", "the tab")
+    yield from ui.settle()
+    view = ui.area()
+    with ui.context(hands.area):
+        bpy.ops.blender_animator.add_parameter(kind="BOOL")
+        bpy.ops.blender_animator.preview()
+    playback = playback_of(rig)
+
+    # Everything below is edited while it plays.
+    yield from hands.connect("Idle", "Run")
+    yield from hands.press("add_condition")
+    yield from hands.press("has_exit_time", 0.43)
+    hands.node("Idle").transitions[0].duration = 3
+    hands.node("Idle").speed = 0
+    bpy.data.actions["Run"].pose_markers.new("Player::Step").frame = 3
+    yield from ui.wait_until(lambda: playback.character.graph == hands.graph(), "the edits")
+    before = yield from ui.screenshot(within=view)
+    assert changed_share(before, (yield from ui.screenshot(within=view))) == 0
+    assert playback.animator.state(0) == "Idle"
+
+    yield from hands.press("as_bool", 0.1)
+    yield from ui.wait_until(lambda: playback.animator._status(0)[3] > 0.1 and playback.animator.state(0) == "Run")
+    playback.playing = False
+    playback.step(1.0)
+    picture = yield from ui.screenshot(within=hands.area)
+    assert _coloured(picture, hands.area, hands.head("Idle", "Run"), GREEN)
+    yield from ui.screenshot("1-cross-fade")
+    playback.step(3.0)
+    playback.step((1.5 - playback.animator.progress(0) % 1) * 20 / 24)
+    picture = yield from ui.screenshot(within=hands.area)
+    below = Canvas(hands.area).box(hands.node("Run"))
+    bar = [hands.on_node("Run", across, below[3] - below[1] + 7) for across in (0.4, 0.6)]
+    assert [_coloured(picture, hands.area, point, GREEN) for point in bar] == [True, False]
+    assert not _coloured(picture, hands.area, hands.head("Idle", "Run"), GREEN)
+    after = yield from ui.screenshot(within=view)
+    yield from hands.press("record_action")
+    yield from ui.key("RET")
+    yield from ui.screenshot("2-recorded")
+    assert playback_of(rig) is playback
+    return {
+        "changed": changed_share(before, after),
+        "events": sorted({it.name for it in playback.recent_events if it.kind == "event"}),
+        "recorded": rig.animation_data.action.name,
+    }
+
+
+def zoom_scale_and_frames(ui):
+    """An arrow between two states in nested frames is drawn, and picked, halfway between them."""
+    rig, actions = _scene(ui)
+    tree = rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
+    hands = yield from _whole_window(ui)
+    outer, inner = tree.nodes.new("NodeFrame"), tree.nodes.new("NodeFrame")
+    inner.parent, outer.location = outer, (40, 25)
+    hands.node("Idle").parent = hands.node("Move").parent = inner
+    hands.node("Match").hide = True
+    zooms = set()
+    for scale, wheel in ((1, 0), (1, -4), (1.75, 0), (0.8, 5)):
+        bpy.context.preferences.view.ui_scale = scale
+        yield from ui.settle()
+        frame_soon(hands.area, [hands.node(name).name for name in ("Idle", "Move", "Stop", "Jump")])
+        yield from ui.wait(0.2)
+        yield from ui.move(*ui.centre(hands.area))
+        for _ in range(abs(wheel)):
+            yield from ui.event("WHEELUPMOUSE" if wheel > 0 else "WHEELDOWNMOUSE", "PRESS")
+        yield from ui.settle()
+        half = hands.node("Idle").dimensions.y / bpy.context.preferences.system.ui_scale / 2
+        between = (hands.on_node("Idle", 1, half) + hands.on_node("Move", 0, half)) / 2
+        yield from ui.click(*between)
+        picture = yield from ui.screenshot(f"scale-{scale}-wheel-{wheel}", hands.area)
+        assert tree.active_transition == "go", (scale, wheel)
+        assert _coloured(picture, hands.area, between, BLUE), (scale, wheel)
+        yield from hands.connect("Move", "Idle")
+        assert hands.arrows()[7:] == [("Move", "Idle")]
+        yield from ui.key("X")
+        assert len(hands.arrows()) == 7
+        yield from ui.click(*hands.on_node("Idle", 1.4, 130))
+        assert not tree.active_transition
+        zooms.add(round(Canvas(hands.area).zoom, 2))
+    return len(zooms)
+
+
+def problems_and_layers(ui):
+    rig, actions = _scene(ui)
+    tree = rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
+    tree.target = "FULL"
+    tree.layers[1].tree.nodes["State"].transitions[0].has_exit_time = False
+    hands = yield from _whole_window(ui)
+    yield from ui.show_sidebar(hands.area)
+    frame_soon(hands.area)
+    yield from ui.wait(0.2)
+    for name in ("Move", "Strafe"):
+        yield from ui.click(*hands.header(name))
+        yield from ui.screenshot(name)
+    yield from ui.key("A", alt=True)
+    yield from hands.press("show_problem", 0.3, start=240)
+    yield from ui.wait(0.2)
+    assert (hands.tree, hands.tree.active_transition) == (tree.layers[1].tree, "again")
+    yield from ui.screenshot("problem")
+    yield from hands.press("fix_problem", start=400)
+    fixed = hands.graph().layers[1] == full_graph().layers[1]
+    yield from ui.key("Z", ctrl=True)
+    return [fixed, hands.graph().layers[1].transitions[0].has_exit_time]
