@@ -34,6 +34,7 @@ FEATURE = Feature(
     menus=(
         (bpy.types.NODE_MT_add, menus.draw_add_menu),
         (bpy.types.NODE_MT_editor_menus, graph_panels.draw_header),
+        (bpy.types.VIEW3D_MT_object_animation, menus.draw_animation_menu),
         (bpy.types.DOPESHEET_MT_marker, menus.draw_marker_menu),
     ),
     handlers=((running_handlers, handled_functions),),  # type: ignore[arg-type]

@@ -121,7 +121,7 @@ def _draw_events(painter: Painter, canvas: Canvas, live: Live) -> None:
     _, _, right, top = canvas.free
     unit = canvas.scale
     for place, fired in enumerate(live.events[:6]):
-        text, y = f"{fired.function}   {fired.time:.2f} s", top - (22 + 22 * place) * unit
+        text, y = f"{fired.name}   {fired.time:.2f} s", top - (22 + 22 * place) * unit
         color = YELLOW if live.time - fired.time < 0.4 else FAINT
         left = right - 34 * unit - painter.width_of(text)
         painter.box((left, y - 10 * unit, right - 18 * unit, y + 10 * unit), PLATE, 4)

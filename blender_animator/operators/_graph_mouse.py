@@ -180,6 +180,7 @@ class BLENDER_ANIMATOR_OT_delete_transitions(GraphOperator):
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         remove_transitions(edited_tree(context), lambda transition: transition.select)
+        select_transition(edited_tree(context), "")
         return redrawn(context)
 
 

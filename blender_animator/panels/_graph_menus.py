@@ -56,6 +56,11 @@ def draw_node_menu(menu: Any, context: Context) -> None:
     layout.separator()
 
 
+def draw_animation_menu(menu: Any, _context: Context) -> None:
+    menu.layout.separator()
+    button(menu.layout, "open_editor", "NODETREE", None)
+
+
 def draw_marker_menu(menu: Any, context: Context) -> None:
     if getattr(context.space_data, "mode", "") == "ACTION":
         menu.layout.separator()

@@ -10,12 +10,12 @@ TREE = "BlenderAnimatorTree"
 
 
 class Hands:
-    def __init__(self, ui):
-        self.ui = ui
+    def __init__(self, ui, kind=TREE):
+        self.ui, self.kind = ui, kind
 
     @property
     def area(self):
-        return self.ui.area(TREE)
+        return self.ui.area(self.kind)
 
     @property
     def tree(self):

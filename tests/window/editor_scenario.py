@@ -139,11 +139,14 @@ def preview(ui):
     view = ui.area()
     view.spaces.active.overlay.show_overlays = False
     view.spaces.active.region_3d.view_distance = 8
-    yield from ui.search(view, "Open Animator")
+    yield from ui.show_sidebar(view)
+    yield from Hands(ui, "VIEW_3D").press("open_editor")
     hands = Hands(ui)
     yield from ui.wait_until(lambda: ui.region(hands.area, "UI").active_panel_category == "Animator", "the tab")
     yield from ui.settle()
     view = ui.area()
+    view.spaces.active.show_region_ui = False
+    hands.node("Idle").speed = 0  # so that the viewport stands still until the parameter is set
     with ui.context(hands.area):
         bpy.ops.blender_animator.add_parameter(kind="BOOL")
         bpy.ops.blender_animator.preview()
@@ -154,7 +157,6 @@ def preview(ui):
     yield from hands.press("add_condition")
     yield from hands.press("has_exit_time", 0.43)
     hands.node("Idle").transitions[0].duration = 3
-    hands.node("Idle").speed = 0
     bpy.data.actions["Run"].pose_markers.new("Player::Step").frame = 3
     yield from ui.wait_until(lambda: playback.character.graph == hands.graph(), "the edits")
     before = yield from ui.screenshot(within=view)
@@ -216,7 +218,7 @@ def zoom_scale_and_frames(ui):
         assert hands.arrows()[7:] == [("Move", "Idle")]
         yield from ui.key("X")
         assert len(hands.arrows()) == 7
-        yield from ui.click(*hands.on_node("Idle", 1.4, 130))
+        yield from ui.click(*hands.on_node("Idle", 1.1, 165))
         assert not tree.active_transition
         zooms.add(round(Canvas(hands.area).zoom, 2))
     return len(zooms)
