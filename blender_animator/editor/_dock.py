@@ -68,6 +68,9 @@ class Dock(ABC):
     def covers(self, pixel: Point) -> bool:
         return self.box[0] <= pixel[0] <= self.box[2] and self.box[1] <= pixel[1] <= self.box[3]
 
+    def touches(self, box: Box) -> bool:
+        return box[0] < self.box[2] and box[2] > self.box[0] and box[1] < self.box[3] and box[3] > self.box[1]
+
     def y(self, drop: float) -> float:
         """The pixel row `drop` below the top, at interface scale 1."""
         return self.box[3] - drop * self.unit

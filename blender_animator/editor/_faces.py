@@ -8,7 +8,7 @@ from typing import Any
 
 from ..nodes._lookup import ANY, ENTRY, STATE, entry_id
 from ._canvas import HEADER, Box, Canvas
-from ._painter import TEXT, Color, Painter
+from ._painter import ORANGE, TEXT, Color, Painter
 from ._words import node_name
 
 _FIRST: Color = (0.66, 0.37, 0.09, 1)
@@ -26,11 +26,17 @@ _FAR = 0.56  # zoom
 _CORNER = 4
 
 
+def is_far(canvas: Canvas) -> bool:
+    return canvas.zoom < _FAR * canvas.scale
+
+
 def draw_faces(painter: Painter, canvas: Canvas) -> None:
     zoom, first = canvas.zoom / canvas.scale, entry_id(canvas.tree)
     width, height = canvas.region.width, canvas.region.height
     boxes = {node: canvas.pixel_box(node) for node in canvas.nodes}
-    seen = {node: box for node, box in boxes.items() if box[2] > 0 and box[3] > 0 and box[0] < width and box[1] < height}
+    seen = {
+        node: box for node, box in boxes.items() if box[2] > 0 and box[3] > 0 and box[0] < width and box[1] < height
+    }
     for selected in (False, True):  # Blender draws the selected nodes on top
         _draw(painter, canvas, {node: box for node, box in seen.items() if node.select == selected}, zoom, first)
 
@@ -41,7 +47,7 @@ def _draw(painter: Painter, canvas: Canvas, boxes: dict[Any, Box], zoom: float, 
         color, low = _color(node, first), top - HEADER * canvas.zoom
         if node.hide:
             shapes[color, 100].append((left, bottom, right, top))
-        elif node.bl_idname != STATE or zoom < _FAR:
+        elif node.bl_idname != STATE or is_far(canvas):
             shapes[color, _CORNER].append((left - 0.5, bottom - 0.5, right + 0.5, top + 0.5))
         else:
             shapes[color, _CORNER].append((left - 0.5, low, right + 0.5, top + 0.5))
@@ -50,6 +56,9 @@ def _draw(painter: Painter, canvas: Canvas, boxes: dict[Any, Box], zoom: float, 
         tiles.append(node)
     for (color, radius), alike in shapes.items():
         painter.boxes(alike, color, radius * zoom)
+    for node in (node for node in boxes if node.select):
+        color = TEXT if node == canvas.tree.nodes.active else ORANGE
+        painter.outline(boxes[node], color, 100 if node.hide else _CORNER * zoom, 1.5)
     reach = 4.5 * max(canvas.zoom, 0.5 * canvas.scale)
     painter.boxes([(*(at - reach), *(at + reach)) for at in map(canvas.socket, tiles)], _SOCKET, 100)
     for node, box in boxes.items():
@@ -75,7 +84,9 @@ def _name_tile(painter: Painter, name: str, box: Box, zoom: float) -> None:
     size, room = max(13 * zoom, min(30 * zoom, 10)), right - left - 4 * painter.scale
     lines, pitch = [name], 1.1 * size * painter.scale
     if painter.width_of(name, size) > room and top - bottom >= 2 * pitch:
-        breaks = [at for at in range(1, len(name)) if name[at - 1] in " _|." or name[at].isupper() > name[at - 1].isupper()]
+        breaks = [
+            at for at in range(1, len(name)) if name[at - 1] in " _|." or name[at].isupper() > name[at - 1].isupper()
+        ]
         cut = min(breaks, key=lambda at: abs(at - len(name) / 2), default=len(name) // 2)
         lines = [name[:cut], name[cut:]]
     for place, line in enumerate(lines):

@@ -9,9 +9,10 @@ from bpy.app.translations import pgettext_iface
 
 from ..nodes._lookup import STATE, TREE, graph_of, rivals_of
 from ..nodes._selection import active_node, selected_transitions
+from ..nodes._states import painted_over
 from ..scene._rigs import find_rig
-from ._canvas import Arrow, Canvas
-from ._faces import draw_faces
+from ._canvas import Arrow, Canvas, edited_tree
+from ._faces import draw_faces, is_far
 from ._gestures import Pull, dock_of, pulls
 from ._live import Live, live_of
 from ._painter import BLUE, FAINT, GREEN, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
@@ -24,11 +25,25 @@ _handles: list[object] = []
 
 
 def start_drawing() -> None:
-    _handles.append(bpy.types.SpaceNodeEditor.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
+    add = bpy.types.SpaceNodeEditor.draw_handler_add
+    _handles.extend([add(_note_painted_over, (), "WINDOW", "PRE_VIEW"), add(_draw, (), "WINDOW", "POST_PIXEL")])
 
 
 def stop_drawing() -> None:
-    bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+    while _handles:
+        bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+
+
+def _note_painted_over() -> None:
+    """Runs just before Blender lays out the nodes."""
+    painted_over.clear()
+    if not edited_tree(bpy.context):
+        return
+    canvas = Canvas(bpy.context.area)
+    if is_far(canvas):
+        painted_over.update(node.name for node in canvas.nodes)
+    elif dock := dock_of(canvas):
+        painted_over.update(node.name for node in canvas.nodes if dock.touches(canvas.pixel_box(node)))
 
 
 def _draw() -> None:

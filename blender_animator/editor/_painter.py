@@ -14,7 +14,7 @@ Color = tuple[float, float, float, float]
 
 TEXT: Color = (0.92, 0.92, 0.92, 1)
 FAINT: Color = (0.62, 0.62, 0.62, 1)
-PLATE: Color = (0.16, 0.16, 0.16, 0.96)
+PLATE: Color = (0.16, 0.16, 0.16, 1)
 EDGE: Color = (0.33, 0.33, 0.33, 1)
 BAR: Color = (0.27, 0.29, 0.33, 1)
 BLUE: Color = (0.36, 0.64, 1.0, 1)  # selected

@@ -25,7 +25,9 @@ _DISTANCE_MODES = (
     ("SCALE_RATE", "Scale Rate", "Play by time, faster or slower to suit the ground speed", 2),
 )
 STATE_WIDTH = 150
-_PLAIN_NAME = "State"
+
+# The nodes that the editor being drawn will paint over. Their buttons would take clicks unseen, so they get none.
+painted_over: set[str] = set()
 
 
 class AnimatorSocket(bpy.types.NodeSocket):
@@ -36,7 +38,10 @@ class AnimatorSocket(bpy.types.NodeSocket):
 
     def draw(self, _context: bpy.types.Context, layout: bpy.types.UILayout, node: Any, _text: str) -> None:
         # The sockets' rows are the whole body, which keeps a state as small as Blender allows.
-        node.draw_row(layout, self.is_output)
+        if node.bl_idname == STATE and node.name not in painted_over:
+            node.draw_row(layout, self.is_output)
+        else:
+            layout.label(text="")
 
     @classmethod
     def draw_color_simple(cls) -> tuple[float, float, float, float]:
@@ -55,9 +60,6 @@ class _AnimatorNode(bpy.types.Node):
 
     def init(self, _context: bpy.types.Context) -> None:
         self.outputs.new(SOCKET, "Out")
-
-    def draw_row(self, layout: bpy.types.UILayout, _upper: bool) -> None:
-        layout.label(text="")
 
 
 class TransitionSource(_AnimatorNode):
@@ -88,7 +90,7 @@ class AnimatorState(TransitionSource):
     """Plays an action, a blend tree or locomotion"""
 
     bl_idname = STATE
-    bl_label = _PLAIN_NAME
+    bl_label = "State"
     bl_width_default = STATE_WIDTH
 
     uid: StringProperty(description="Stays the same when the state is renamed", options={"HIDDEN"})

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
-
 from ..nodes._functions import is_function, search_functions
 from ._graph_base import redrawn
 from ._graph_states import StateOperator
@@ -18,6 +17,13 @@ _FUNCTION: dict[str, Any] = {
     "search": search_functions,
     "search_options": {"SUGGESTION"},
 }
+
+
+def _draw_function(operator: Any) -> None:
+    operator.layout.use_property_split = True
+    row = operator.layout.row()
+    row.activate_init = True
+    row.prop(operator, "function", placeholder="Script::Method")
 
 
 def _add_marker(operator: Any, action: bpy.types.Action | None, frame: float) -> bool:
@@ -40,7 +46,6 @@ class BLENDER_ANIMATOR_OT_add_event(StateOperator):
 
     bl_idname = "blender_animator.add_event"
     bl_label = "Add Event"
-    bl_property = "function"
 
     clip: IntProperty(description="Which of the state's clips", options={"HIDDEN", "SKIP_SAVE"})
     function: StringProperty(**_FUNCTION)
@@ -54,6 +59,11 @@ class BLENDER_ANIMATOR_OT_add_event(StateOperator):
         if action and not self.properties.is_property_set("frame"):
             self.frame = min(max(context.scene.frame_current, action.frame_range[0]), action.frame_range[1])
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        _draw_function(self)
+        self.layout.prop(self, "frame")
+        self.layout.prop(self, "as_marker")
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         clip = self.state(context).clips()[self.clip]
@@ -97,7 +107,6 @@ class BLENDER_ANIMATOR_OT_mark_event(bpy.types.Operator):
     bl_idname = "blender_animator.mark_event"
     bl_label = "Add Animator Event"
     bl_options = {"UNDO", "INTERNAL"}
-    bl_property = "function"
 
     function: StringProperty(**_FUNCTION)
 
@@ -108,6 +117,9 @@ class BLENDER_ANIMATOR_OT_mark_event(bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        _draw_function(self)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         frame = context.object.animation_data.nla_tweak_strip_time_to_scene(context.scene.frame_current, invert=True)

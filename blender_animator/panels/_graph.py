@@ -45,7 +45,9 @@ class BLENDER_ANIMATOR_PT_graph_start(EditorPanel):
 
 
 class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
-    def draw_item(self, _context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str) -> None:  # type: ignore[override]
+    def draw_item(
+        self, _context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
+    ) -> None:  # type: ignore[override]
         split = layout.split(factor=0.64)
         split.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])  # type: ignore[arg-type]
         if item.source:
@@ -137,7 +139,9 @@ class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
 
 
 class BLENDER_ANIMATOR_UL_mask_bones(bpy.types.UIList):
-    def draw_item(self, context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str) -> None:  # type: ignore[override]
+    def draw_item(
+        self, context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
+    ) -> None:  # type: ignore[override]
         rig, row = rig_for(context), layout.row(align=True)
         row.label(text="", icon="BLANK1")  # somewhere to click that selects the row
         if rig:

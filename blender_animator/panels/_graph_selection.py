@@ -91,7 +91,9 @@ def _draw_blend_tree(layout: UILayout, state: Any) -> None:
 
 
 def _draw_events(layout: UILayout, clip: Any, place: int) -> None:
-    markers = [(at, it) for at, it in enumerate(clip.action.pose_markers if clip.action else ()) if is_function(it.name)]
+    markers = [
+        (at, it) for at, it in enumerate(clip.action.pose_markers if clip.action else ()) if is_function(it.name)
+    ]
     column = layout.column(align=True)
     for index, event in enumerate(clip.events):
         _draw_event(column, event, "function", clip=place, index=index, is_marker=False)

@@ -118,7 +118,9 @@ def _place_an_event(ui, hands):
     dock = dock_of(Canvas(hands.area))
     at = {frame: hands.in_window((dock.axis.pixel(frame), dock.y(60))) for frame in (6, 16)}
     yield from ui.click(*at[6])
+    yield from ui.screenshot("4-dialog")
     yield from ui.type("Player::Land")
+    yield from ui.screenshot("4-typed")
     yield from ui.key("RET")
     yield from ui.key("RET")
     yield from ui.drag(at[6], at[16], steps=2)

@@ -1,12 +1,12 @@
 import pytest
 
-from blender_animator import formats
+from blender_animator.formats import load_character
 from blender_animator.model._graph import Comparison, Event
 
 
 def test_a_graph_is_built_from_nothing_undone_saved_reopened_and_exported(window):
     run = window("editor_scenario:from_nothing", size=(1180, 760))
-    graph = formats.load_character(run.folder / "Models" / "Hero").graph
+    graph = load_character(run.folder / "Models" / "Hero").graph
     (layer,), (speed,) = graph.layers, graph.parameters
     names = {state.id: state.name for state in layer.states}
     transitions = {(names[it.source], names[it.target]): it for it in layer.transitions}
