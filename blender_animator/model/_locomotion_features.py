@@ -15,7 +15,8 @@ from ._skeleton import Skeleton
 
 TRAJECTORY_KINDS = (FeatureKind.TRAJECTORY_POSITION, FeatureKind.TRAJECTORY_FACING)
 _POSITION_KINDS = (FeatureKind.FOOT_POSITION, FeatureKind.BONE_POSITION)
-_LEAST_SPREAD = 0.02  # of an adult's metres, m/s or unit facing: less is noise, and isn't magnified
+_LEAST_SPREAD = 0.02  # of an adult's metres or m/s: less is noise, and isn't magnified
+_LEAST_FACING_SPREAD = 0.5  # takes mostly go straight, which would make a few degrees outweigh a wrong foot
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Features:
         ends = np.cumsum([block.shape[1] for block in blocks]).tolist()
         scales = []
         for feature, block in zip(schema, blocks, strict=True):
-            least = _LEAST_SPREAD * (1 if feature.kind == FeatureKind.TRAJECTORY_FACING else body.size)
+            least = _LEAST_FACING_SPREAD if feature.kind == FeatureKind.TRAJECTORY_FACING else _LEAST_SPREAD * body.size
             scales.append(np.full(block.shape[1], feature.weight / max(np.sqrt(block.var(axis=0).mean()), least)))
         raw, scale = np.hstack(blocks), np.concatenate(scales)
         mean = raw.mean(axis=0)

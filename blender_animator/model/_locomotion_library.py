@@ -46,6 +46,11 @@ class Library:
         return np.array([take.loop for take in self.takes], bool)
 
     @cached_property
+    def jumps(self) -> Bools:
+        """The takes that end in the air, and so hold their last pose until the character lands."""
+        return np.array([take.airborne[-2:].any() for take in self.takes], bool)
+
+    @cached_property
     def take_of_row(self) -> Ints:
         return np.repeat(np.arange(len(self.takes)), self.frames)
 

@@ -24,7 +24,7 @@ _SAME_POSE = 0.005  # metres
 _JUMP_HEIGHT = 0.1
 _JUMP_SECONDS = 0.25
 _PLANTED_HEIGHT = 0.1
-_PLANTED_SPEED = 0.15  # m/s, and as much again for each m/s of the body's speed
+_PLANTED_SPEED = 0.1  # m/s at rest; a runner's brief contacts are never as still as a walker's
 _MAX_RATE = 60
 
 
@@ -73,22 +73,26 @@ def prepare_take(skeleton: Skeleton, body: Body, clip: Clip, take: Take, rate: f
             f"Trimming '{clip.name}' to {take.start:g}-{take.end:g} s leaves nothing of its {clip.seconds:.2f} s. "
             "Widen the range."
         )
-    keys = clip.sample(np.linspace(start, end, max(round((end - start) * rate), 1) + 1))
+    steps = max(round((end - start) * rate), 1)
+    # The floor is also judged from what was trimmed off, because a stretch in the air never touches it.
+    before, after = (int(min(spare, _FLOOR_REACH) * rate) for spare in (start, clip.seconds - end))
+    keys = clip.sample(start + np.arange(-before, steps + 1 + after) * ((end - start) / steps))
     model = skeleton.to_model(keys.matrices().astype(float))
+    lowest, kept = model[:, body.toes + body.feet, 2, 3].min(axis=1), slice(before, before + steps + 1)
+    keys, model = keys[kept], model[kept]
     across = model[:, body.hips, :3, :3] @ body.left
     path = np.column_stack([model[:, body.hips, :2, 3], np.unwrap(np.arctan2(across[:, 1], across[:, 0]))])
     loop = _loops(model[..., :3, 3], path, body)
     root = _ground_root(path, rate, loop)
-    lowest = model[:, body.toes + body.feet, 2, 3].min(axis=1)
     floor = _floor(lowest, rate, loop)
     airborne = lasting(lowest - floor > _JUMP_HEIGHT * body.size, _JUMP_SECONDS * rate * body.size**0.5)
     lift = np.where(airborne, lowest - floor - _JUMP_HEIGHT * body.size, 0)
-    model = _seen_from(root, floor + lift - body.sole)[:, None] @ model
+    model = _seen_from(root, (floor + lift)[kept] - body.sole)[:, None] @ model
     places = model[..., :3, 3]
     root = _with_treadmill(root, places[:, body.toes], rate, loop, body)
     contacts = _contacts(places[:, body.toes], root, rate, loop, body)
     keys = _rebased(skeleton, body, keys, model)
-    return PreparedTake(take, rate, loop, keys, places.astype(np.float32), root, contacts, airborne)
+    return PreparedTake(take, rate, loop, keys, places.astype(np.float32), root, contacts, airborne[kept])
 
 
 def _loops(places: Floats, path: Floats, body: Body) -> bool:
@@ -146,7 +150,7 @@ def _with_treadmill(root: Floats, toes: Floats, rate: float, loop: bool, body: B
 def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: Body) -> Floats:
     speed = length(_velocities(toes, root, rate, loop)[..., :2])
     travel = length(np.gradient(root[:, :2], axis=0))[:, None] * rate
-    slow = _PLANTED_SPEED * (body.size + travel)
+    slow = _PLANTED_SPEED * (body.size + 0.5 * travel**2 / body.size)
     height = (toes[..., 2] - body.sole) / (_PLANTED_HEIGHT * body.size)
     return (1 - ramp(speed, slow, 2.5 * slow)) * (1 - ramp(height, 1, 2))
 

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...model._arrays import Bools, Ints
+from ...model._arrays import Bools, Floats, Ints
 from ...model._locomotion import Chooser, ChooserRow
 from ...model._locomotion_library import Library
 from ._search import Index
 from ._snapshot import Snapshot
+
+_BRIEF_COST = 0.6
+_BRIEF_SECONDS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +21,16 @@ class Selection:
     databases: tuple[str, ...]
     holds: Bools  # (takes,)
     rows: Ints  # the library's row for each of the index's
-    index: Index
+    index: Index  # the features, and a last column that adds a cost to poses that will soon run out
+
+    def nearest(self, queries: Floats) -> tuple[Ints, Floats]:
+        """The library's best row for each query, and its cost."""
+        found, costs = self.index.nearest(np.pad(queries, ((0, 0), (0, 1))))
+        return self.rows[found], costs
+
+    def costs(self, query: Floats) -> Floats:
+        """Of each of `rows`, for one query."""
+        return ((self.index.rows - np.append(query, np.float32(0))) ** 2).sum(axis=1)
 
 
 class Selections:
@@ -38,7 +50,7 @@ class Selections:
                 takes = np.unique([take for name in names for take in library.databases[name]])
                 rows = library.searchable(takes, end_margin)
                 holds = np.isin(np.arange(len(library.takes)), takes)
-                made[names] = Selection(names, holds, rows, Index(library.features.rows[rows]))
+                made[names] = Selection(names, holds, rows, Index(np.column_stack([library.features.rows[rows], _brevity(library, rows) ** 0.5])))
             self.by_row.append(made[names])
 
     def choose(self, snapshot: Snapshot) -> Ints:
@@ -51,3 +63,10 @@ class Selections:
                 passes &= ((test.low <= values[test.value]) & (values[test.value] <= test.high)) != test.negate
             chosen[passes] = place
         return chosen
+
+
+def _brevity(library: Library, rows: Ints) -> Floats:
+    """Without this cost, a character repeats the last half second of a stop for ever instead of idling."""
+    takes = library.take_of_row[rows]
+    left = (library.first_rows[takes] + library.frames[takes] - rows) / library.rate
+    return _BRIEF_COST * np.maximum(1 - left / _BRIEF_SECONDS, 0) * ~library.loops[takes]

@@ -3,15 +3,17 @@
 import numpy as np
 
 from ...model._arrays import Floats, Ints
-from ...model._locomotion import Matching
 from ...model._locomotion_signals import length, limited, ramp, turned, wrapped
+from ._player import Player
 
 _PACE = 0.15  # the most that playback speeds up or slows down to keep up
 _PULL = 0.25  # of the body's speed: correction hides in movement, and would show on a body at rest
-_STEER = 1.0  # radians a second, for each body size a second of speed
+_FORESIGHT = 0.3  # seconds: a gap that is about to open is corrected while the body still moves
+_FAR_RATE = 5.0  # 1/s: near a limit the pull grows steeply, so that the body meets it without a jolt
 _EASE_SECONDS = 0.1
-_MAX_TURN = np.radians(60)
-_STANDING_TURN = np.radians(12)  # a body at rest that faces further off than this shuffles round
+_STEER = 1.0  # radians a second, for each body size a second of speed
+_FAR_TURNS = np.radians(30), np.radians(90)
+_STANDING_TURNS = np.radians(5), np.radians(20)  # a body at rest that faces this far off shuffles round
 _STANDING_STEER = 2.0  # radians a second
 
 
@@ -24,27 +26,22 @@ class Drift:
     def reset(self, who: Ints) -> None:
         self._velocities[who], self.paces[who] = 0, 1
 
-    def corrected(
-        self, who: Ints, roots: Floats, controllers: Floats, velocities: Floats, seconds: Floats, settings: Matching
-    ) -> Floats:
-        """`roots` moved toward `controllers`, both x, y and heading. `velocities` are in the roots' own space."""
+    def correct(self, who: Ints, player: Player, controllers: Floats, velocities: Floats, seconds: Floats) -> None:
+        """Moves the player's roots toward `controllers` (x, y and heading), which move at `velocities`."""
+        roots, most = player.roots[who], max(player.settings.max_drift, 1e-9)
         gaps, turns = controllers[:, :2] - roots[:, :2], wrapped(controllers[:, 2] - roots[:, 2])
-        own = turned(velocities[:, :2], roots[:, 2])
-        speeds, rate, most = length(own), np.log(2) / settings.drift_seconds, max(settings.max_drift, 1e-9)
+        own = turned(player.velocities(who)[:, :2], roots[:, 2])
+        speeds, rate = length(own), np.log(2) / player.settings.drift_seconds
+        closing = (gaps + _FORESIGHT * (velocities - own * self.paces[who, None])) * rate
         ease = -np.expm1(-seconds / _EASE_SECONDS)
-        behind = (gaps * own).sum(axis=1) * rate / np.maximum(speeds, 0.5 * self._size) ** 2
+        behind = _PG * (closing * own).sum(axis=1) / np.maximum(speeds, 0.5 * self._size) ** 2
         self.paces[who] += (1 + np.clip(behind, -_PACE, _PACE) - self.paces[who]) * ease
-        # Near its limit the pull grows steeply, so that the body meets the limit without a jolt.
-        pull = limited(gaps * rate, _PULL * speeds) + gaps * (FAR * ramp(length(gaps), 0.5 * most, most))[:, None]
-        steer = _STEER * speeds / self._size + _STANDING_STEER * ramp(np.abs(turns), _STANDING_TURN, 2 * _STANDING_TURN)
-        steer = np.clip(turns * rate * TURN, -steer, steer) + turns * FAR * ramp(
-            np.abs(turns), 0.5 * _MAX_TURN, 1.5 * _MAX_TURN
-        )
+        pull = limited(closing, _PULL * speeds) + gaps * _FAR_RATE * ramp(length(gaps), 0.5 * most, most)[:, None]
+        fastest = _STEER * speeds / self._size + _STANDING_STEER * ramp(np.abs(turns), *_STANDING_TURNS)
+        steer = np.clip(2 * rate * turns, -fastest, fastest) + turns * _FAR_RATE * ramp(np.abs(turns), *_FAR_TURNS)
         self._velocities[who] += (np.column_stack([pull, steer]) - self._velocities[who]) * ease[:, None]
-        roots = roots + self._velocities[who] * np.minimum(seconds, _EASE_SECONDS)[:, None]
+        roots += self._velocities[who] * np.minimum(seconds, _EASE_SECONDS)[:, None]
         roots[:, :2] = controllers[:, :2] - limited(controllers[:, :2] - roots[:, :2], most)
-        return roots
+        player.roots[who] = roots
 
-
-FAR = 5.0
-TURN = 1.0
+_PG=1

@@ -12,7 +12,8 @@ from ._legs import Legs
 
 # Distances, speeds and accelerations are an adult's; Body.size scales them.
 _RELEASE_SECONDS = 0.35
-_GRIP = 12.0  # m/s² with which a lock takes hold or lets go, and as much again for each m/s of the body's speed
+_GRIP = 6.0  # m/s² with which a lock takes hold, and as much again for each m/s of the body's speed
+_LET_GO = 2.0  # gentler, because it adds to the toe's own push-off
 _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
 _TIDY = 0.4  # of the longest stretch: a foot that stays further than this from its pose steps back into it
@@ -44,7 +45,7 @@ class FootLock:
         freed = (settle(offsets, velocities, _RELEASE_SECONDS, dt)[0] - offsets) / dt
         hold = contacts * (stepping == 0)
         wanted = freed + hold[..., None] * (-slip - freed)
-        grip = _GRIP * (self._size + speeds[:, None]) * dt[..., 0]
+        grip = (_LET_GO + (_GRIP - _LET_GO) * hold) * (self._size + speeds[:, None]) * dt[..., 0]
         velocities = velocities + limited(wanted - velocities, grip)
         outward = np.maximum((velocities * offsets).sum(axis=-1), 0) / np.maximum(length(offsets) ** 2, 1e-18)
         velocities -= offsets * (outward * ramp(length(offsets), 0.7 * most, most + 1e-9))[..., None]

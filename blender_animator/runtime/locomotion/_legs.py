@@ -49,7 +49,7 @@ class Legs:
         wanted = leg + shifts
         room = np.maximum(_STRAIGHTEST * (thigh + shin) - reach, 1e-9)
         more = length(wanted) - reach
-        new_reach = reach + np.where(more > 0, room * np.tanh(more / room), _eased(more, room))
+        new_reach = reach + np.where(more > 0, room * np.tanh(more / room), more)
         flat = wanted[..., 0] ** 2 + wanted[..., 1] ** 2
         wanted[..., 2] = np.copysign(np.sqrt(np.maximum(new_reach**2 - flat, 0.25 * wanted[..., 2] ** 2)), leg[..., 2])
         # A straight leg has no plane of its own; its knee then bends toward the toes.
@@ -68,7 +68,3 @@ class Legs:
         turns[..., :3] = np.einsum("...ij,...i->...j", parents, turns[..., :3])
         turned = quaternions.multiply(turns, pose.rotation[:, self._joints])
         pose.rotation[:, self._joints] = quaternions.normalized(turned)
-
-
-def _eased(less: Floats, room: Floats) -> Floats:
-    return less

@@ -40,7 +40,7 @@ class Locomotion:
     def __init__(self, character: Character, count: int = 1) -> None:
         character = _with_state(character)
         self.controller = Controller(character, count)
-        self.animator = Animator(character, count)
+        self.animator = Animator(replace(character, graph=None), count)
         self._snapshot = self.controller.snapshot
         self._drivers: Drivers | None = None
         self._attach(character)

@@ -17,9 +17,9 @@ from ._snapshot import Snapshot
 _SHARP_MOVE = 0.3  # of full input
 _SHARP_TURN = np.radians(20)
 _NEAR_BEHIND, _NEAR_AHEAD = 0.5, 0.2  # seconds round the playhead, where a jump would only stutter
-_WORTH_A_SWITCH = 0.1  # cost
+_WORTH_A_SWITCH = 0.4  # cost
 _GOLDEN = 0.6180339887
-REL = 1.0
+_LAST_SECONDS = 0.07  # a take is left this long before it runs out
 
 
 class MatchingDriver(PlayerDriver):
@@ -56,7 +56,7 @@ class MatchingDriver(PlayerDriver):
             unknown[columns] = False
         queries[:, unknown] = 0  # the average pose
         for selection, members in self._by_selection(instances):
-            rows[members] = selection.rows[selection.index.nearest(queries[members])[0]]
+            rows[members] = selection.nearest(queries[members])[0]
         takes = self.library.take_of_row[rows]
         player.start(instances, takes, (rows - self.library.first_rows[takes]).astype(float))
         self._drift.reset(instances)
@@ -68,9 +68,7 @@ class MatchingDriver(PlayerDriver):
         snapshot, player = self._snapshot(), self.player
         steps = player.play(instances, seconds * self.library.rate * self._drift.paces[instances], seconds)
         controllers = player.move(instances, steps, snapshot)
-        player.roots[instances] = self._drift.corrected(
-            instances, player.roots[instances], controllers, player.velocities(instances), seconds, player.settings
-        )
+        self._drift.correct(instances, player, controllers, snapshot.velocities[instances, :2], seconds)
         self._due[instances] -= seconds
         self._search_where_due(instances, snapshot)
         player.pose(instances, snapshot, seconds)
@@ -80,7 +78,7 @@ class MatchingDriver(PlayerDriver):
         """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""
         snapshot, features, roots = self._snapshot(), self._features, self.player.roots[who]
         queries = features.rows[self.player.rows(who)]
-        places = snapshot.positions[who, :2] + (roots[:, :2] - snapshot._travel[who, :2]) * REL
+        places = snapshot.positions[who, :2] + roots[:, :2] - snapshot._travel[who, :2]
         for feature, columns in self._paths:
             positions, headings = snapshot.trajectory.at(feature.times)
             if feature.kind == FeatureKind.TRAJECTORY_POSITION:
@@ -98,15 +96,16 @@ class MatchingDriver(PlayerDriver):
         change, chosen = asked - self._asked[who], self.selections.choose(snapshot)[who]
         sharp = (length(change[:, :2]) > _SHARP_MOVE) | (np.abs(wrapped(change[:, 2])) > _SHARP_TURN)
         sharp |= (change[:, 3] != 0) | (chosen != self.chosen[who])
-        due = sharp | (self._due[who] <= 1e-9)
+        takes = player.takes[who]
+        left = (self.library.frames[takes] - 1 - player.frames[who]) / self.library.rate
+        holds = self.library.loops[takes] | (self.library.jumps[takes] & snapshot.in_air[who])
+        ending = ~holds & (left <= min(_LAST_SECONDS, settings.end_margin / 2))
+        due = sharp | ending | (self._due[who] <= 1e-9)
         if not due.any():
             return
         who = who[due]
         self.chosen[who], self._asked[who], self._due[who] = chosen[due], asked[due], settings.search_seconds
-        takes, queries = player.takes[who], self.queries(who)
-        left = (self.library.frames[takes] - 1 - player.frames[who]) / self.library.rate
-        # A jump's last pose holds until the character lands.
-        ending = ~self.library.loops[takes] & (left <= 1.5 * min(settings.search_seconds, 0.1)) & ~snapshot.in_air[who]
+        takes, ending, queries = takes[due], ending[due], self.queries(who)
         rows = np.full(len(who), -1)
         for selection, members in self._by_selection(who):
             must = ending[members] | ~selection.holds[takes[members]]
@@ -120,11 +119,10 @@ class MatchingDriver(PlayerDriver):
     def _better_rows(self, selection: Selection, who: Ints, queries: Floats, must: Bools) -> Ints:
         """The rows to jump to, or -1 to play on."""
         playing = self.player.rows(who)
-        found, costs = selection.index.nearest(queries)
-        rows = selection.rows[found]
+        rows, costs = selection.nearest(queries)
         near = self._near(playing, rows)
         for at in np.flatnonzero(near & must).tolist():
-            others = ((selection.index.rows - queries[at]) ** 2).sum(axis=1)
+            others = selection.costs(queries[at])
             others[self._near(playing[at : at + 1], selection.rows)] = np.inf
             rows[at] = selection.rows[others.argmin()]
         staying = ((self._features.rows[playing] - queries) ** 2).sum(axis=1)

@@ -15,6 +15,8 @@ from ._approach import settle
 from ._foot_lock import FootLock
 from ._snapshot import Snapshot
 
+_ROOT_BLEND = 0.3  # of the blend time: the root must take up the new clip's velocity quickly, or feet skate
+
 
 class PlayerDriver(ABC):
     """What the two kinds of state share."""
@@ -80,7 +82,7 @@ class Player:
         settling, dt = self.settings.blend_seconds, seconds[:, None]
         fading = settle(self._offsets[who], self._offset_rates[who], settling, dt[..., None])
         self._offsets[who], self._offset_rates[who] = fading
-        fading = settle(self._root_offsets[who], self._root_offset_rates[who], settling * ROOT_BLEND, dt)
+        fading = settle(self._root_offsets[who], self._root_offset_rates[who], settling * _ROOT_BLEND, dt)
         self._root_offsets[who], self._root_offset_rates[who] = fading
         return own + fading[0] * dt
 
@@ -141,9 +143,6 @@ class Player:
     def _rates(self, takes: Ints, frames: Floats) -> Floats:
         before, after = (self._sample(takes, self._within(takes, frames + half)) for half in (-0.5, 0.5))
         return _difference(after, before) * self.library.rate
-
-
-ROOT_BLEND = 1.0
 
 
 def _difference(pose: Pose, other: Pose) -> Floats:

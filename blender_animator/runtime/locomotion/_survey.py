@@ -21,8 +21,13 @@ _GAIT_RATIO = 1.5  # speeds further apart than this are different gaits
 _CROUCHED, _DOWN = 0.78, 0.35  # of the hips' standing height
 _GLITCH = 400.0  # m/s² of any joint: a calibration pose, or a lost marker
 _QUIET = 0.5  # m/s of any joint
+_STEADY_SECONDS = 0.4
 _LONG_TAKE = 15.0  # seconds; shorter takes are sorted whole
 _CONTEXT = 2.0  # seconds of starting and stopping kept round travel
+# A controller that starts, stops and turns about as people do, so that the takes can keep up with it.
+_PUSH = 0.6  # walking speeds a second
+_FRICTION = 1.5
+_TURN_SECONDS = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +68,11 @@ class Survey:
             "crouch_speed": np.median(crouching) if len(crouching) else walk,
             "sideways_share": self._share(1.2, 1.9),
             "backward_share": self._share(2.5, np.pi),
-            "acceleration": ACC * walk,
-            "friction": FRIC,
-            "braking": BRK * walk,
-            "braking_friction": BFRIC,
-            "turn_seconds": TURN,
+            "acceleration": _PUSH * walk,
+            "friction": _FRICTION,
+            "braking": _PUSH * walk,
+            "braking_friction": _FRICTION,
+            "turn_seconds": _TURN_SECONDS,
             "jump_speed": Movement.jump_speed * size**0.5,
             "radius": Movement.radius * size,
             "height": Movement.height * size,
@@ -93,6 +98,7 @@ class Survey:
         speeds = smoothed(length(velocity[:, :2]), 0.1 * rate)
         steady = np.abs(np.gradient(smoothed(speeds, 0.15 * rate))) * rate < 0.1 * size + 0.25 * speeds
         steady &= (np.abs(velocity[:, 2]) < 0.5) & (speeds > _TRAVELLING * size)
+        steady = lasting(steady, min(_STEADY_SECONDS * rate, take.frames))
         joints, stride = take.velocity_of(self._bones), max(round(rate / 30), 1)
         jolts = np.zeros(take.frames)
         if take.frames > 2 * stride:
@@ -147,7 +153,7 @@ class Survey:
         """How fast the takes go in these directions, as a share of the gait that they are in."""
         speeds = self._cruising(least, most)
         if len(speeds) < 3:
-            return 0.6
+            return 0.5
         return float(np.clip(np.median(speeds / np.where(speeds < self._running, self._walk, self._run)), 0.3, 1))
 
     def _sorted(self, reading: Reading) -> dict[str, Bools]:
@@ -200,11 +206,6 @@ class Survey:
         return [idle for idle, odd in zip(idles, odds, strict=True) if odd <= odds.min() + 0.04 * self.body.size]
 
 
-ACC = 0.8
-FRIC = 1.2
-BRK = 0.8
-BFRIC = 1.2
-TURN = 0.9
 
 
 def _widened(mask: Bools, frames: float) -> Bools:
