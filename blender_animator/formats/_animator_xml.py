@@ -38,46 +38,55 @@ class StoredAnimator:
 
     owner: str  # its GameObject's name; empty in a file of its own
     model: str  # the descriptor that the object's MeshRenderer names
-    scripts: tuple[str, ...]
-    unbound: Graph  # each state's clip has the state's name
-    indices: Mapping[str, int]  # animIndex by state id
+    element: Element
 
-    def graph(self, clips: Sequence[str], report: Report) -> Graph:
-        """With `clips` in animIndex order. A state whose index has no clip takes the clip of its own name."""
-        (layer,), states = self.unbound.layers, []
-        for state in layer.states:
-            index = self.indices[state.id]
-            if 0 <= index < len(clips):
-                assert isinstance(state.motion, ClipMotion)
-                state = replace(state, motion=replace(state.motion, clip=clips[index]))
-            elif clips:
-                report.warn(f"State '{state.name}' has animIndex {index}, but the model has {len(clips)} clips.")
-            states.append(state)
-        return replace(self.unbound, layers=(replace(layer, states=tuple(states)),))
+    def indices(self) -> list[tuple[str, int]]:
+        """Each state's name and animIndex."""
+        return [(_name_of(clip), clip.whole("animIndex", 0)) for clip in self.element.all("Clip")]
+
+    def graph(self, clips: Sequence[str] | Mapping[int, str], report: Report) -> Graph:
+        """With `clips` by animIndex. A state whose index has no clip takes the clip of its own name."""
+        known = clips if isinstance(clips, Mapping) else dict(enumerate(clips))
+        states = []
+        for place, (element, (name, index)) in enumerate(zip(self.element.all("Clip"), self.indices(), strict=True)):
+            if index not in known:
+                report.warn(f"{element.place}: '{name}' has animIndex {index}, but the model has {len(known)} clips.")
+            states.append(_state_of(element, f"state{place}", known.get(index, name)))
+        return _graph_of(self.element, tuple(states), report)
 
 
-def read_animators(path: Path, report: Report) -> list[StoredAnimator]:
+def read_animators(path: Path) -> list[StoredAnimator]:
     """Every Animator in the file, in its order."""
-    return animators_in(read_xml(path).root, report)
-
-
-def animators_in(root: Element, report: Report) -> list[StoredAnimator]:
+    root = read_xml(path).root
     if root.named("Animator"):
-        return [_stored(root, Element(""), report)]
-    return [_stored(animator, owner, report) for owner in root.walk() for animator in owner.all("Animator")]
+        return [StoredAnimator("", "", root)]
+    return [
+        StoredAnimator(owner.get("name"), model_of(owner), animator)
+        for owner in root.walk()
+        for animator in owner.all("Animator")
+    ]
+
+
+def model_of(owner: Element) -> str:
+    renderer = owner.first("MeshRenderer")
+    return renderer.get("model") if renderer else ""
+
+
+def event_functions(animator: Element | None) -> list[str]:
+    """Sorted `Script::Method` names."""
+    events = [element for element in animator.walk() if element.named("Event")] if animator else []
+    return sorted({_plain(event.get("function")) for event in events})
 
 
 def scripts_of(owner: Element) -> tuple[str, ...]:
     return tuple(_plain(script.get("type")) for script in owner.all("Script"))
 
 
-def _stored(animator: Element, owner: Element, report: Report) -> StoredAnimator:
+def _graph_of(animator: Element, states: tuple[State, ...], report: Report) -> Graph:
     parameters = tuple(
         Parameter(f"parameter{place}", _name_of(element), _choice(element, "type", _KINDS), element.number("value", 0))
         for place, element in enumerate(animator.all("Parameter"))
     )
-    clips = animator.all("Clip")
-    states = tuple(_state_of(element, f"state{place}") for place, element in enumerate(clips))
     state_ids = _ids_by_name(states, animator, report)
     parameter_ids = _ids_by_name(parameters, animator, report)
     transitions = []
@@ -91,12 +100,7 @@ def _stored(animator: Element, owner: Element, report: Report) -> StoredAnimator
     if states and not entry_id:
         entry_id = states[0].id
         report.warn(f"{animator.place}: no <EntryClip> names a state, so '{states[0].name}' is now the entry.")
-    graph = Graph((Layer("base", "Base", states, tuple(transitions), entry_id),), parameters, target=Target.CLASSIC)
-    indices = {state.id: element.whole("animIndex", 0) for state, element in zip(states, clips, strict=True)}
-    renderer = owner.first("MeshRenderer")
-    return StoredAnimator(
-        owner.get("name"), renderer.get("model") if renderer else "", scripts_of(owner), graph, indices
-    )
+    return Graph((Layer("base", "Base", states, tuple(transitions), entry_id),), parameters, target=Target.CLASSIC)
 
 
 def _ids_by_name(items: Sequence[State | Parameter], animator: Element, report: Report) -> dict[str, str]:
@@ -107,11 +111,11 @@ def _ids_by_name(items: Sequence[State | Parameter], animator: Element, report: 
     return ids
 
 
-def _state_of(element: Element, identifier: str) -> State:
+def _state_of(element: Element, identifier: str, clip: str) -> State:
     name = _name_of(element)
     events = tuple(Event(event.number("time", 0), _plain(event.get("function"))) for event in element.all("Event"))
     position = element.number("posX", 0), element.number("posY", 0)
-    motion = ClipMotion(name, events)
+    motion = ClipMotion(clip, events)
     return State(identifier, name, motion, element.flag("isLoop"), element.number("speed", 1), position=position)
 
 

@@ -7,10 +7,11 @@ from ..model._errors import AnimatorError, Report
 from ._clip_file import ClipDialect
 from ._export_parts import Plan, plan_animator_only, plan_clips_only, plan_everything
 from ._files import folded
+from ._game import game_files
 from ._layout import RECORD, Layout
 from ._mesh_file import MeshDialect
 from ._names import listed
-from ._options import ExportOptions, Parts
+from ._options import ExportOptions, Game, Parts
 from ._previous import (
     checksum,
     encode_record,
@@ -26,6 +27,7 @@ from ._transaction import Changes, transaction
 __all__ = [
     "ClipDialect",
     "ExportOptions",
+    "Game",
     "MeshDialect",
     "Parts",
     "existing_clip_order",
@@ -44,14 +46,16 @@ def model_folder(out: Path, name: str, ascii_names: bool = True) -> Path:
 
 def write_export(character: Character, out: Path, options: ExportOptions, report: Report) -> list[Path]:
     """Returns the files that this export holds. After a refusal or a cancel, `out` is as it was."""
-    layout = Layout.of(out, character.name, options.ascii_names)
+    layout = Layout.of(out, character.name, options.ascii_names, options.game)
     with transaction(out, layout.stem, report) as changes:
-        add_export(changes, character, layout, options, report)
+        plan = _add_export(changes, character, layout, options, report)
+        if options.game:
+            changes.files |= game_files(plan, character, layout, options.game, report)
     return list(changes.files)
 
 
-def add_export(changes: Changes, character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
-    if layout.stem != character.name:
+def _add_export(changes: Changes, character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    if folded(layout.stem) != folded(character.name):
         report.note(f"'{character.name}' can't be a file name in every engine, so its files are called {layout.stem}.")
     plan = _PLANNERS[options.parts](character, layout, options, report)
     if len({folded(str(path)) for path in plan.files}) < len(plan.files):

@@ -17,13 +17,14 @@ from ..model._skeleton import Skeleton
 from ._animator_xml import animator_element
 from ._binary import encode_name
 from ._clip_reading import read_clips
-from ._clip_writing import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, clip_bytes, engine_keys, texture_pieces
+from ._clip_writing import clip_bytes, engine_keys
+from ._dds import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, texture_pieces
 from ._descriptor import Descriptor, encode_descriptor
 from ._detail_levels import detail_files
 from ._files import folded, path_parts
 from ._fitting import check_bone_count, drawable, fitted_clips, onto_exported
 from ._graph_json import encode_graph
-from ._layout import ANIMATOR, DESCRIPTOR, DETAIL, GRAPH, LOCOMOTION, Layout, find_descriptor
+from ._layout import ANIMATOR, DESCRIPTOR, DETAIL, GRAPH, LOCOMOTION, Layout, exported_descriptor
 from ._locomotion import locomotion_files
 from ._materials import material_files, read_materials
 from ._mesh_reading import read_mesh
@@ -43,6 +44,8 @@ class Plan:
     folders: list[Path] = field(default_factory=list)  # where it replaces everything that we wrote before
     descriptor: Descriptor | None = None
     animator: Element | None = None
+    has_animator_part: bool = False  # whether it replaces the Animator, even with none
+    reordered: bool = False
 
     def replaces(self, path: Path) -> bool:
         return path.parent in self.folders or path in self.owned or path in self.files
@@ -60,7 +63,7 @@ def plan_everything(character: Character, layout: Layout, options: ExportOptions
     model = with_each_mesh(model, lambda mesh: renumbered(mesh, rig.places))
     plan.files[layout.file(".mesh")] = mesh_bytes(rig.skeleton, model.meshes, options.mesh_dialect)
     before = previous_clips(layout, report)
-    _report_order([clip.name for clip in before], [clip.name for clip in clips], report)
+    plan.reordered = _report_order([clip.name for clip in before], [clip.name for clip in clips], report)
     entries = _entries(clips, before, layout, options, [])
     keys = _add_clips(plan, clips, entries, rig, layout, options)
     _add_texture(plan, rig.skeleton, keys, layout, report)
@@ -84,7 +87,7 @@ def plan_clips_only(character: Character, layout: Layout, options: ExportOptions
     if not all(part.skinned for part in meshes):
         raise AnimatorError(f"{mesh} has meshes without weights, which clips would collapse. Export everything once.")
     rig, clips = onto_exported(character.skeleton, fitted_clips(character, options, report), skeleton, mesh, report)
-    before, chosen = listed_clips(mesh, report), {clip.name for clip in clips}
+    before, chosen = listed_clips(layout, report), {clip.name for clip in clips}
     others = [clip for clip in before if clip.name not in chosen]
     entries = _entries(clips, before, layout, options, [path_parts(clip.entry)[-1] for clip in others])
     new_keys = _add_clips(plan, clips, entries, rig, layout, options)
@@ -93,18 +96,18 @@ def plan_clips_only(character: Character, layout: Layout, options: ExportOptions
     rows = [new.get(old.name) or (old.entry, engine_keys(_read(old, rig.skeleton), as_stored)) for old in before]
     rows += [row for name, row in new.items() if name not in {clip.name for clip in before}]
     _add_texture(plan, rig.skeleton, [keys for _, keys in rows], layout, report)
-    found, own = find_descriptor(mesh, report), f"{layout.stem}/{layout.stem}"
+    found, own = exported_descriptor(layout, report), f"{layout.stem}/{layout.stem}"
     descriptor = found[1] if found and found[1].clips else Descriptor(character.name, own, own)
     _add_descriptor(plan, replace(descriptor, clips=tuple(entry for entry, _ in rows)), layout)
     if layout.file(f"{LOCOMOTION}.json").is_file():
-        report.warn("The locomotion files still describe the earlier clips. Export everything to update them.")
+        report.warn("The locomotion files describe the earlier clips. Export everything to update them.")
     return plan
 
 
 def plan_animator_only(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
     mesh, plan = _exported_mesh(layout), Plan()
     skeleton, _ = read_mesh(mesh, Report())
-    clips = [_read(clip, skeleton) for clip in listed_clips(mesh, report)]
+    clips = [_read(clip, skeleton) for clip in listed_clips(layout, report)]
     layers = character.graph.layers if character.graph else ()
     played = [motion.clip for layer in layers for state in layer.states for motion in clip_motions(state.motion)]
     if missing := sorted(set(played) - {"", *(clip.name for clip in clips)}):
@@ -129,7 +132,7 @@ def _read(clip: ListedClip, skeleton: Skeleton) -> Clip:
     return replace(read_clips(clip.path, skeleton, Report())[0], name=clip.name)
 
 
-def _report_order(before: Sequence[str], after: Sequence[str], report: Report) -> None:
+def _report_order(before: Sequence[str], after: Sequence[str], report: Report) -> bool:
     changes = [
         f"'{name}' from {index} to {after.index(name)}" if name in after else f"'{name}' ({index}) is gone"
         for index, name in enumerate(before)
@@ -137,6 +140,7 @@ def _report_order(before: Sequence[str], after: Sequence[str], report: Report) -
     ]
     if changes:
         report.warn(f"animIndex changed: {', '.join(changes)}. Update the scenes and code that use the old numbers.")
+    return bool(changes)
 
 
 def _entries(
@@ -192,6 +196,7 @@ def _add_materials(
 
 def _add_animator(plan: Plan, graph: Graph | None, clips: Sequence[Clip], layout: Layout, report: Report) -> None:
     plan.owned += [layout.file(ANIMATOR), layout.file(GRAPH)]
+    plan.has_animator_part = True
     names, classic = [clip.name for clip in clips], None
     if graph:
         plan.files[layout.file(GRAPH)] = encode_graph(graph)

@@ -1,13 +1,14 @@
 """Where a model's files go in an export, and where they are found in a game's folders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..model._errors import AnimatorError, Report
 from ._descriptor import Descriptor, descriptor_of, read_descriptor
-from ._files import files_in, find, find_file, folded, path_parts
+from ._files import entries, files_in, find, find_file, folded, path_parts
 from ._names import safe_stem
+from ._options import Game
 from ._xml import read_xml
 
 DESCRIPTOR, ANIMATOR, GRAPH = ".model.xml", ".animator.xml", ".graph.json"
@@ -22,15 +23,21 @@ _REACH = 6  # folders above a mesh in which a game's root may lie
 class Layout:
     """The folders of one exported model."""
 
-    out: Path
+    name: str
     stem: str
     models: Path
     textures: Path
+    descriptors: Path | None = None  # a game's folder of them
 
     @classmethod
-    def of(cls, out: Path, name: str, ascii_names: bool = True) -> "Layout":
+    def of(cls, out: Path, name: str, ascii_names: bool = True, game: Game | None = None) -> "Layout":
+        """In a game, folders that exist are used whatever their letter case, as on Windows."""
         stem = safe_stem(name, ascii_names)
-        return cls(out, stem, out / "Models" / stem, out / "Textures" / stem)
+        if game is None:
+            return cls(name, stem, out / "Models" / stem, out / "Textures" / stem)
+        models, textures = (find(out, kind) or out / kind for kind in ("Models", "Textures"))
+        stem = (find(models, stem) or models / stem).name
+        return cls(name, stem, models / stem, textures / stem, game.descriptors)
 
     def file(self, ending: str) -> Path:
         return self.models / f"{self.stem}{ending}"
@@ -53,13 +60,29 @@ def find_descriptor(mesh: Path, report: Report) -> tuple[Path, Descriptor] | Non
     """The descriptor beside a mesh, else the one in its game's Resource/Model folder."""
     if path := beside(mesh, DESCRIPTOR):
         return path, read_descriptor(path)
-    found = (entry for folder in _descriptor_folders(mesh) for entry in descriptors_in(folder, report))
+    found = (entry for folder in descriptor_folders(_above(mesh)) for entry in descriptors_in(folder, report))
     return next((entry for entry in found if describes(entry[1], mesh)), None)
 
 
-def descriptor_named(name: str, near: Path, report: Report) -> tuple[Path, Descriptor] | None:
-    """The descriptor that a scene file means by a model's name."""
-    found = (entry for folder in _descriptor_folders(near) for entry in descriptors_in(folder, report))
+def game_descriptor(layout: Layout, report: Report) -> tuple[Path, Descriptor] | None:
+    """The game's descriptor with the model's name, else one for its mesh."""
+    found = list(descriptors_in(layout.descriptors, report)) if layout.descriptors else []
+    named = [entry for entry in found if entry[1].name == layout.name.strip()]
+    return next(iter(named + [entry for entry in found if describes(entry[1], layout.file(".mesh"))]), None)
+
+
+def exported_descriptor(layout: Layout, report: Report) -> tuple[Path, Descriptor] | None:
+    """The one that holds an export's animIndex order. A game's counts first, because the engine reads that."""
+    return game_descriptor(layout, report) or find_descriptor(layout.file(".mesh"), report)
+
+
+def descriptor_named(name: str, scene: Path, folder: Path | None, report: Report) -> tuple[Path, Descriptor] | None:
+    """The descriptor that a scene means by a model's name, in `folder` or the usual place."""
+    folders = [
+        *filter(None, [folder, find(scene.absolute().parent.parent, "Model")]),
+        *descriptor_folders(_above(scene)),
+    ]
+    found = (entry for each in dict.fromkeys(folders) for entry in descriptors_in(each, report))
     return next((entry for entry in found if entry[1].name == name), None)
 
 
@@ -73,8 +96,11 @@ def descriptors_in(folder: Path, report: Report) -> Iterator[tuple[Path, Descrip
             report.warn(f"Skipped while looking for the descriptor: {refusal}")
 
 
-def _descriptor_folders(near: Path) -> Iterator[Path]:
-    return filter(None, (find(folder, GAME_DESCRIPTORS) for folder in _above(near)))
+def descriptor_folders(roots: Iterable[Path]) -> Iterator[Path]:
+    """Resource/Model in each root, or in a project folder beside the root's Resources."""
+    for root in roots:
+        projects = entries(root) if find(root, "Resources") else []
+        yield from filter(None, (find(folder, GAME_DESCRIPTORS) for folder in (root, *projects)))
 
 
 def _above(file: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from ..model._errors import AnimatorError, Report
 from ..model._graph import Graph
 from ..model._mesh import Material, Mesh
 from ..model._skeleton import Skeleton
-from ._animator_xml import read_animators
+from ._binary import decode_name
 from ._clip_reading import read_clip_file, read_clips
 from ._descriptor import Descriptor, read_descriptor
 from ._detail_levels import read_detail_levels
@@ -35,6 +35,7 @@ from ._mesh_reading import read_mesh
 from ._names import distinct_names, is_named_after, listed
 from ._previous import clips_listed_in
 from ._shear import SUFFIX, Unfolded, fold_clip, fold_helpers, helpers_in
+from ._stored_graphs import chosen_animator, graph_for_clips, is_graph_file
 from ._transaction import was_interrupted
 from ._xml import read_xml
 
@@ -67,22 +68,25 @@ def load_character(folder: str | os.PathLike[str], report: Report | None = None)
     return _load(sources, report, whole=True)
 
 
-def load_files(paths: Sequence[Path], report: Report, skeleton: Skeleton | None = None) -> list[Character]:
+def load_files(
+    paths: Sequence[Path], report: Report, skeleton: Skeleton | None = None, clip_order: Sequence[str] = ()
+) -> list[Character]:
     """A character for each mesh among `paths`. One that is given no clips gets those of its descriptor.
 
-    Clips without a mesh bind to `skeleton`, giving one character with no meshes; failing that, to the mesh beside them.
+    Files without a mesh give one character with no meshes, for the rig that has `skeleton` and the clips `clip_order`.
+    With no skeleton either, clips bring the mesh beside them.
     """
     given: dict[str, list[Path]] = {kind: [] for kind in ("mesh", "clip", "materials", "descriptor", "graph")}
     for path in dict.fromkeys(map(Path, paths)):
         file = _mesh_in(path) if path.is_dir() else path
         given[kind_of(file)].append(file)
-    meshes = given["mesh"] or [_mesh_described_by(path) for path in given["descriptor"] if skeleton is None]
-    if not meshes and skeleton is not None and given["clip"]:
-        return [_on_skeleton(given, skeleton, report)]
-    meshes = meshes or list(dict.fromkeys(_mesh_for(clip, report) for clip in given["clip"]))
+    meshes = given["mesh"] or [
+        _mesh_described_by(path) for path in given["descriptor"] if not (skeleton and given["clip"])
+    ]
+    if not meshes and skeleton is None:
+        meshes = list(dict.fromkeys(_mesh_for(clip, report) for clip in given["clip"]))
     if not meshes:
-        names = listed([Path(path).name for path in paths]) or "Nothing was chosen, which"
-        raise AnimatorError(f"{names} holds no mesh or clip. Choose it together with its .mesh file.")
+        return [_without_mesh(given, skeleton, clip_order, report)]
     sources = {mesh: _Sources(mesh) for mesh in meshes}
     for clip in given["clip"]:
         sources[_owner(clip, meshes)].clips.append(clip)
@@ -142,10 +146,10 @@ def _owner(path: Path, meshes: Sequence[Path]) -> Path:
     if len(meshes) == 1:
         return meshes[0]
     stem, kind = folded(path.name).partition(".")[0], kind_of(path)
-    tracks = {track.bone for clip in read_clip_file(path).clips for track in clip.tracks} if kind == "clip" else set()
+    tracks = _track_names(path) if kind == "clip" else set()
 
     def closeness(mesh: Path) -> tuple[bool | int, ...]:
-        bones = {name.encode() for name in read_mesh(mesh, Report())[0].names} if tracks else set()
+        bones = set(read_mesh(mesh, Report())[0].names) if tracks else set()
         return (
             kind == "descriptor" and describes(read_descriptor(path), mesh),
             len(tracks & bones) > 1,
@@ -179,10 +183,8 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     character = Character(name, skeleton, meshes, materials, clips)
     graph = sources.graph or beside(mesh, GRAPH) or beside(mesh, ANIMATOR)
     if graph and (sources.graph or not sources.clips or len(clips) >= len(entries)):
-        indexed = [clip.name for clip in entries] if len(entries) > len(order) or not whole else []
-        character = replace(
-            character, graph=read_any_graph(graph, indexed or [c.name for c in clips], report, descriptor)
-        )
+        indexed = [clip.name for clip in (clips if len(clips) >= len(entries) == len(order) else entries)]
+        character = replace(character, graph=_graph_of(graph, indexed, descriptor, report))
     if whole and (detail := beside(mesh, f"{DETAIL}.json")):
         character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
     character = fold_helpers(character)
@@ -196,21 +198,38 @@ def _read_all(paths: Sequence[Path], skeleton: Skeleton, report: Report) -> tupl
     for place, path in enumerate(paths):
         report.progress(0.3 * place / len(paths), f"Reading {path.name}")
         clips += read_clips(path, skeleton, report)
+    return _named_apart(clips)
+
+
+def _named_apart(clips: Sequence[Clip]) -> tuple[Clip, ...]:
     names = distinct_names([clip.name for clip in clips], "_")
     return tuple(replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
 
 
-def _on_skeleton(given: dict[str, list[Path]], skeleton: Skeleton, report: Report) -> Character:
-    clips = []
-    for path in given["clip"]:
-        tracks = {track.bone for clip in read_clip_file(path).clips for track in clip.tracks}
-        helped = [(name + SUFFIX).encode() in tracks and name + SUFFIX not in skeleton.names for name in skeleton.names]
-        rig = Unfolded.of(skeleton, np.array(helped, bool)).skeleton
-        helpers = helpers_in(rig, {bone for bone, name in enumerate(rig.names) if name in skeleton.names})
-        clips += [fold_clip(clip, rig, helpers) for clip in read_clips(path, rig, report)]
-    names = distinct_names([clip.name for clip in clips], "_")
-    named = tuple(replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
-    return Character(given["clip"][0].stem, skeleton, clips=named)
+def _without_mesh(
+    given: dict[str, list[Path]], skeleton: Skeleton | None, clip_order: Sequence[str], report: Report
+) -> Character:
+    first = next((path for paths in given.values() for path in paths), None)
+    if first is None:
+        raise AnimatorError("No file was chosen. Choose .mesh, .clip or .xml files.")
+    skeleton = skeleton or Skeleton((), np.zeros(0, int), np.zeros((0, 4, 4)))
+    clips = _named_apart([clip for path in given["clip"] for clip in _read_unfolded(path, skeleton, report)])
+    materials = tuple(material for path in given["materials"] for material in read_materials(path, report))
+    names = [*clip_order, *(clip.name for clip in clips)]
+    graph = graph_for_clips(given["graph"][-1], names, report)[0] if given["graph"] else None
+    return Character(first.stem, skeleton, (), materials, clips, graph)
+
+
+def _read_unfolded(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:
+    """For a skeleton without helpers, from a file that may have tracks for some."""
+    tracks = _track_names(path) - set(skeleton.names)
+    rig = Unfolded.of(skeleton, np.array([name + SUFFIX in tracks for name in skeleton.names], bool))
+    helpers = helpers_in(rig.skeleton, set(rig.places.tolist()))
+    return [fold_clip(clip, rig.skeleton, helpers) for clip in read_clips(path, rig.skeleton, report)]
+
+
+def _track_names(path: Path) -> set[str]:
+    return {decode_name(track.bone) for clip in read_clip_file(path).clips for track in clip.tracks}
 
 
 def _materials_of(
@@ -235,17 +254,7 @@ def _materials_of(
     return (*materials.values(), *map(Material, unknown)), meshes
 
 
-def read_any_graph(path: Path, clips: Sequence[str], report: Report, descriptor: Descriptor | None = None) -> Graph:
-    """From our graph file, an Animator's own file, or the first object of a scene that has this model."""
-    if folded(path.suffix) == ".json":
+def _graph_of(path: Path, clips: Sequence[str], descriptor: Descriptor | None, report: Report) -> Graph:
+    if is_graph_file(path):
         return read_graph(path)
-    animators = read_animators(path, report)
-    fitting = [animator for animator in animators if descriptor and animator.model == descriptor.name]
-    if not fitting and len(animators) != 1:
-        raise AnimatorError(
-            f"{path} holds {len(animators)} Animators, and none is for this model. "
-            "Import the model first, then choose one with Import Animator."
-        )
-    if len(fitting) > 1:
-        report.warn(f"{path.name} has {len(fitting)} Animators for this model. That of '{fitting[0].owner}' was taken.")
-    return (fitting or animators)[0].graph(clips, report)
+    return chosen_animator(path, report, model=descriptor.name if descriptor else "").graph(clips, report)

@@ -108,7 +108,7 @@ def material_files(materials: Sequence[Material], xml: Path, ascii_names: bool, 
         maps = [_available(image, xml.parent, report) for image in _maps(material)]
         maps[0] = maps[0] or white
         # An image in two slots is written twice, since a repeated name reads as the converters' missing map.
-        rows.append([image and (image, maps[:slot].count(image)) for slot, image in enumerate(maps)])
+        rows.append([(image, maps[:slot].count(image)) if image else None for slot, image in enumerate(maps)])
     uses = list(dict.fromkeys(use for row in rows for use in row if use))
     stems = distinct_stems([safe_stem(PurePosixPath(image.name).stem, ascii_names) for image, _ in uses])
     names = {use: stem + _ending_of(use[0]) for use, stem in zip(uses, stems, strict=True)}

@@ -10,8 +10,9 @@ from ..model._errors import AnimatorError, Report
 from ._clip_reading import clip_names, read_clip_file
 from ._files import MAX_BINARY_BYTES, entries, path_parts
 from ._json import encode_document, read_document
-from ._layout import RECORD, Layout, find_descriptor, find_model_file
+from ._layout import RECORD, Layout, exported_descriptor, find_model_file
 from ._mesh_reading import read_mesh
+from ._options import Game
 from ._shear import helpers_in
 
 KIND, VERSION = "export", 1
@@ -24,10 +25,10 @@ class ListedClip:
     path: Path | None  # None where the file is missing
 
 
-def listed_clips(mesh: Path, report: Report) -> list[ListedClip]:
-    """The clips of the descriptor that goes with a .mesh, in animIndex order. The mesh needn't exist."""
-    found = find_descriptor(mesh, report)
-    return clips_listed_in(found[0], found[1].clips, mesh, report) if found else []
+def listed_clips(layout: Layout, report: Report) -> list[ListedClip]:
+    """The clips of an export's descriptor, in animIndex order."""
+    found = exported_descriptor(layout, report)
+    return clips_listed_in(found[0], found[1].clips, layout.file(".mesh"), report) if found else []
 
 
 def clips_listed_in(descriptor: Path, listing: tuple[str, ...], mesh: Path | None, report: Report) -> list[ListedClip]:
@@ -45,15 +46,15 @@ def clips_listed_in(descriptor: Path, listing: tuple[str, ...], mesh: Path | Non
 def previous_clips(layout: Layout, report: Report) -> list[ListedClip]:
     """A damaged descriptor mustn't stop the export that replaces it."""
     try:
-        return listed_clips(layout.file(".mesh"), report)
+        return listed_clips(layout, report)
     except AnimatorError as refusal:
         report.warn(f"The previous clip order is unknown, so any animIndex may have changed. {refusal}")
         return []
 
 
-def existing_clip_order(out: Path, name: str, ascii_names: bool = True) -> list[str]:
+def existing_clip_order(out: Path, name: str, ascii_names: bool = True, game: Game | None = None) -> list[str]:
     """Clip names in the animIndex order of the export in `out`; empty where there is none."""
-    return [clip.name for clip in previous_clips(Layout.of(out, name, ascii_names), Report())]
+    return [clip.name for clip in previous_clips(Layout.of(out, name, ascii_names, game), Report())]
 
 
 def vanishing_bones(character: Character, out: Path, ascii_names: bool = True) -> list[str]:

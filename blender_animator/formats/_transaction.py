@@ -61,7 +61,7 @@ def transaction(out: Path, stem: str, report: Report) -> Iterator[Changes]:
         outcome = "The next export restores" if was_interrupted(out, stem) else "Nothing was changed in"
         raise AnimatorError(
             f"Can't write {error.filename2 or error.filename or out}: {error.strerror or error}. {outcome} the "
-            "previous export. Check that the folder is writable, that the disk has room and that no program has the file open."
+            "previous export. Check that the folder is writable, the disk has room and no program has the file open."
         ) from error
     finally:
         for folder in (stage, *reversed(made)):
@@ -145,7 +145,7 @@ def _undo(stage: Path, targets: dict[int, Path]) -> None:
             if target.is_file():
                 target.unlink()
         elif not _same(old, target):
-            _move(shutil.copy2(old, stage / "restoring.part"), target)
+            _move(Path(shutil.copy2(old, stage / "restoring.part")), target)
     (stage / _JOURNAL).unlink(missing_ok=True)
 
 

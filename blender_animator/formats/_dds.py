@@ -1,0 +1,79 @@
+"""The transform texture: an RGBA32F array with a layer a clip, a row a frame and four texels a bone."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..model import _quaternions as quaternions
+from ..model._arrays import Floats
+from ..model._errors import AnimatorError
+from ..model._skeleton import Skeleton
+from . import _space as space
+from ._clip_file import ROTATION, SCALE, TRANSLATION
+from ._files import read_bytes
+
+MAX_TEXTURE_SIDE, MAX_TEXTURE_LAYERS = 16_384, 2048  # Direct3D 11's
+
+_HEADER_BYTES = 148
+_RGBA32_FLOAT, _TEXTURE_2D = 2, 3
+_BATCH_KEYS = 16_384  # enough that numpy's calls are cheap, few enough to stay in the cache
+
+
+def read_texture_size(path: Path) -> tuple[int, int, int]:
+    """Width, height and layers."""
+    data = read_bytes(path)
+    words = struct.unpack("<37I", data[:_HEADER_BYTES].ljust(_HEADER_BYTES, b"\0"))
+    if data[:4] != b"DDS " or data[84:88] != b"DX10" or words[32:34] != (_RGBA32_FLOAT, _TEXTURE_2D):
+        raise AnimatorError(f"{path} is not a transform texture: a DX10 DDS of 2D RGBA32F layers. Check the path.")
+    width, height, layers = words[4], words[3], words[35]
+    if len(data) != _HEADER_BYTES + 16 * width * height * layers:
+        raise AnimatorError(f"{path} is cut off, or its size doesn't match its header. Export it again.")
+    return width, height, layers
+
+
+def texture_pieces(skeleton: Skeleton, clips: Sequence[Floats]) -> Iterator[bytes]:
+    """The DDS, a piece at a time. It is baked from the keys and bind matrices as stored, as an engine would."""
+    height = max(map(len, clips))
+    yield _dds_header(4 * len(skeleton), height, len(clips))
+    bind = space.matrices_to_engine(skeleton.bind).astype(np.float32).astype(float)
+    inverse_bind = np.linalg.inv(bind)
+    for batch in _batches(clips, max(_BATCH_KEYS // len(skeleton), 1)):
+        skin = _skin_matrices(np.concatenate(batch), skeleton.parents.tolist(), inverse_bind)
+        for layer in np.split(skin, np.cumsum([len(keys) for keys in batch])[:-1]):
+            yield layer.tobytes()
+            yield layer[-1].tobytes() * (height - len(layer))
+
+
+def _batches(clips: Sequence[Floats], frames: int) -> Iterator[list[Floats]]:
+    batch: list[Floats] = []
+    for keys in clips:
+        if sum(map(len, batch)) >= frames:
+            yield batch
+            batch = []
+        batch.append(keys)
+    yield batch
+
+
+def _skin_matrices(keys: Floats, parents: list[int], inverse_bind: Floats) -> Floats:
+    """From (frames, bones, 11) to float32 (frames, bones, 4, 4), on row vectors."""
+    keys = keys.transpose(1, 0, 2).astype(float, order="C")
+    poses = np.zeros((*keys.shape[:2], 4, 4))
+    poses[..., :3, :3] = keys[..., SCALE, None] * quaternions.to_matrix(keys[..., ROTATION]).swapaxes(-1, -2)
+    poses[..., 3, :3], poses[..., 3, 3] = keys[..., TRANSLATION], 1
+    for bone, parent in enumerate(parents):
+        if parent >= 0:
+            poses[bone] = poses[bone] @ poses[parent]
+    return (inverse_bind[:, None] @ poses).transpose(1, 0, 2, 3).astype("<f4", order="C")
+
+
+def _dds_header(width: int, height: int, layers: int) -> bytes:
+    has_caps_size_pitch_format_mips, has_four_cc, is_texture = 0x2100F, 0x4, 0x1000
+    return b"".join(
+        [
+            struct.pack("<4s7I44x", b"DDS ", 124, has_caps_size_pitch_format_mips, height, width, 16 * width, 0, 1),
+            struct.pack("<2I4s20xI16x", 32, has_four_cc, b"DX10", is_texture),
+            struct.pack("<5I", _RGBA32_FLOAT, _TEXTURE_2D, 0, layers, 0),
+        ]
+    )
