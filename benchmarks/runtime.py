@@ -67,7 +67,9 @@ def against_reference() -> float:
     if happened != expected or animator.state().tolist() != [r.layers[0].current.state.name for r in references]:
         raise SystemExit("The runtime and the reference disagree.")
     print(f"{COUNT} instances, 20 states, 60 transitions, {happened / STEPS:.0f} events and transitions a step")
-    print(f"  step {fast * 1e3:.3f} ms, reference {slow * 1e3:.1f} ms: {slow / fast:.0f} times faster (target {TARGET})")
+    print(
+        f"  step {fast * 1e3:.3f} ms, reference {slow * 1e3:.1f} ms: {slow / fast:.0f} times faster (target {TARGET})"
+    )
     return slow / fast
 
 

@@ -126,7 +126,7 @@ def _conflicts(layer: Layer, own: list[Transition]) -> Iterator[tuple[Transition
         if transition not in kept:
             text = f"The classic engine overwrites {name} with the later transition between the same states."
             yield transition, (text, _own_target(layer, original))
-        elif transition in misread(kept):
+        elif transition in misread(own):
             text = f"In the classic engine, other transitions from that state hide {name} or hold it up."
             yield transition, (text, _level(original.source))
         if transition.has_exit_time and transition.exit_time > 1:

@@ -189,9 +189,8 @@ def _outdone(layer: Layer, transition: Transition, sound: list[Transition]) -> F
             continue  # it isn't tried from its own target
         exits = [t.exit_time if t.has_exit_time else 0 for t in (earlier, transition)]
         if exits[0] <= exits[1] and set(earlier.conditions) <= set(transition.conditions):
-            helps = earlier.source == transition.source and (
-                exits[0] < exits[1] or set(earlier.conditions) < set(transition.conditions)
-            )
+            same_moment = earlier.source == transition.source and exits[0] == exits[1]
+            helps = same_moment and set(earlier.conditions) < set(transition.conditions)
             fix = Fix("Try It First", edit_layer(layer.id, _moving_before(transition.id, earlier.id)))
             return f"{title(layer, earlier)} always starts first", fix if helps else None
     return None

@@ -43,6 +43,7 @@ class Animator:
         self._handlers: dict[str, list[Callable[[int], object]]] = {}
         self._drivers: DriverFactory | None = None
         self._attachments: dict[str, Attachment] = {}
+        self._posed: Samples | None = None
         self._stepper = self._new_stepper(character, None)
 
     @property
@@ -90,12 +91,13 @@ class Animator:
         if _TYPES[parameter.kind] is bool:
             values = (values != 0).astype(float)
         self._stepper.parameters.set(parameter.id, chosen, values)
+        self._posed = None
 
     def get(self, name: str, instances: Instances = None) -> Any:
         """A parameter's values, as bool, int or float."""
         parameter, chosen = self._parameter(name), self._chosen(instances)
-        values = self._stepper.parameters.get(parameter.id, chosen.reshape(-1)).astype(_TYPES[parameter.kind])
-        return _shaped(values, chosen)
+        values = self._stepper.parameters.get(parameter.id, chosen.reshape(-1))
+        return _shaped(values.astype(_TYPES[parameter.kind]), chosen)
 
     def step(self, dt: float) -> Happenings:
         """Let `dt` seconds pass, call the handlers of the events that fired, and return all that happened."""
@@ -103,7 +105,7 @@ class Animator:
             raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. An animator can't run backward.")
         if not (self._speeds.min() >= 0 and self._speeds.max() < math.inf):
             raise AnimatorError("The animator's speeds must be finite and 0 or more. An animator can't run backward.")
-        start, stepper = self._time, self._stepper
+        start, stepper, self._posed = self._time, self._stepper, None
         instances, seconds, labels = stepper.step(dt, self._speeds)
         stepper.move(self._positions, self._headings)
         self._time = max(start + (dt - self._time_error), start)
@@ -146,6 +148,7 @@ class Animator:
         if state is not None:
             states[:] = _find("state", state, self._state_names(place))
         self._stepper.play(place, chosen, states, _numbers(progress, chosen.shape, "progress"), state is not None)
+        self._posed = None
 
     def set_layer_weight(self, layer: str | int, weight: ArrayLike, instances: Instances = None) -> None:
         """How much a layer above the base shows, from 0 to 1."""
@@ -153,6 +156,7 @@ class Animator:
         if place == 0:
             raise AnimatorError("The base layer always has full weight. Name a layer above it.")
         self._stepper.layer_weights[place][chosen] = np.clip(_numbers(weight, chosen.shape, "layer weight"), 0, 1)
+        self._posed = None
 
     def bone_transform(self, name: str, instances: Instances = None) -> Floats:
         """A bone's world matrices, for column vectors, shape (instances, 4, 4): where to put what it holds."""
@@ -178,8 +182,10 @@ class Animator:
         return self._stepper.playable.bake
 
     def _samples(self) -> Samples:
-        """The number of slots follows need, from one step to the next."""
-        return self._stepper.samples()
+        """Shared until something changes, so only read them. The number of slots follows need."""
+        if self._posed is None or self._drivers:  # a driver's pose may change at any time
+            self._posed = self._stepper.samples()
+        return self._posed
 
     def _status(self, instance: int, layer: int = 0) -> tuple[str, float, str, float]:
         """The state's id, its unwrapped progress, the id of the transition that is blending or "", and its share."""
@@ -190,7 +196,7 @@ class Animator:
     def _reload(self, character: Character) -> None:
         """Play an edited character from where the old one stands. `_bake` stays the same object if its clips do."""
         bake = self._bake
-        self._stepper = self._new_stepper(character, self._stepper)
+        self._stepper, self._posed = self._new_stepper(character, self._stepper), None
         if self._bake is not bake:
             self._attachments.clear()
 
@@ -240,7 +246,7 @@ def _numbers(values: ArrayLike, shape: tuple[int, ...], what: str) -> Floats:
     try:
         numbers[...] = values
     except (TypeError, ValueError):
-        raise AnimatorError(f"The {what} takes one number, or an array of shape {shape}.") from None
+        raise AnimatorError(f"For the {what}, give one number or an array of shape {shape}.") from None
     if not np.isfinite(numbers).all():
         raise AnimatorError(f"The {what} can't be NaN or infinite. Check the value's source.")
     return numbers

@@ -33,9 +33,8 @@ def classic_records(playable: Playable, mix: Mix, layer: LayerSamples, now: Floa
     speed = mix.current.speeds(everyone, mix.current.state)
     source_speed = np.where(blending, mix.previous.speeds(everyone, mix.previous.state) * mix.fading, speed)
     records = np.zeros(len(now), RECORD)
-    records["blend_duration"] = np.where(blending, mix.blend_seconds, 0)
-    records["blend_ratio"] = mix.share(everyone, now) * blending
-    records["blend_time"] = records["blend_ratio"] * records["blend_duration"]
+    duration, ratio = mix.blend_seconds * blending, mix.share(everyone, now) * blending
+    records["blend_duration"], records["blend_ratio"], records["blend_time"] = duration, ratio, duration * ratio
     for side, slots, speeds, active in (("current", source, source_speed, True), ("next", target, speed, blending)):
         clips, seconds = layer.clips[everyone, slots], layer.seconds[everyone, slots]
         _fill(records[side], playable, clips, seconds, speeds, np.broadcast_to(active, len(now)))

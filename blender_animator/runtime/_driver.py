@@ -28,6 +28,7 @@ class Driver(Protocol):
         """Local poses (instances, bones), or places in the bake with seconds, or None for the state's own clip."""
 
 
-# Asked once for each state with a DistanceMotion or a MatchingMotion, and again after the graph is edited. Without a
-# driver the first plays by time and the second is an empty state.
+# Asked once for each state with a DistanceMotion or a MatchingMotion, and again after the graph is edited; a new
+# driver is then entered by those already in its state. Without a driver the first plays by time
+# and the second is an empty state.
 DriverFactory = Callable[[State], Driver | None]

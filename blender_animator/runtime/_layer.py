@@ -91,10 +91,14 @@ class Machine:
             progress, when = source.progress(instances, now[instances]), now[instances]
             # A loop that was turned into a hold finishes the lap it is in.
             progress = np.where(progress > self.states.limit[places], source.phase(instances, when), progress)
+            for state, driver in self.mix.drivers.items():
+                known = old.mix.drivers.get(old.states.index.get(self.states.states[state].id, -1))
+                if driver is not known and len(rows := (places == state).nonzero()[0]):
+                    progress[rows] = driver.enter(instances[rows], progress[rows])
             track.start(instances, when, places, progress)
             begun = (source.passed[instances] >= source.anchor[instances]) | (source.anchor_time[instances] < when)
             track.reach(instances[begun], when[begun], None)
-        self._entered[:] = -np.inf
+        self.retry[:] = True
         self._entered[:, states[states >= 0]] = old._entered[:, states >= 0]
         self.mix.fading[fading] = True
         self._blend(fading, old.mix.blend_start[fading], transitions[fading], old.mix.blend_seconds[fading])

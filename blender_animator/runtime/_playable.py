@@ -33,8 +33,9 @@ class Playable:
         travels: list[Floats] = []
         if graph.root_motion:
             clips, travels = _split(character, clips, previous)
-        same = previous and previous.bake.clips == tuple(clips)
-        bake = previous.bake if previous and same else Bake.of(character.skeleton, clips, previous and previous.bake)
+        bake = previous.bake if previous else None
+        if not bake or bake.clips != tuple(clips):
+            bake = Bake.of(character.skeleton, clips, bake)
         return cls(character, graph, bake, len(clips) - 1, tuple(travels))
 
 

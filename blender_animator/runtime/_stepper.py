@@ -34,7 +34,6 @@ class Stepper:
         self.parameters = Parameters(playable.graph, count)
         self.clock: Floats = old.clock if old else np.zeros(count)
         self._clock_error = np.zeros(count)
-        self._everyone = np.arange(count)
         if old:
             self.parameters.carry_on(old.parameters)
         layers = playable.graph.layers
@@ -44,8 +43,8 @@ class Stepper:
         self._has_news = True
         names = playable.bake.skeleton.names
         self._masks = [None if layer.mask is None else np.isin(names, layer.mask).astype(float) for layer in layers]
-        if old:
-            self._carry_on(old)
+        for place in range(len(layers)):
+            self._start(place, old)
         if playable.travels:
             self.machines[0].root = RootMotion(Travels(playable.travels), self.machines[0].mix, self.clock)
 
@@ -163,17 +162,17 @@ class Stepper:
         for place, state in enumerate(states.states):
             if drivers and isinstance(state.motion, DistanceMotion | MatchingMotion) and (driver := drivers(state)):
                 mix.drivers[place] = driver
-        machine = Machine(states, TransitionTable(layer, states, self.parameters), self.parameters, mix)
-        machine.cut(self._everyone, self.clock, np.full(count, states.entry), np.zeros(count))
-        return machine
+        return Machine(states, TransitionTable(layer, states, self.parameters), self.parameters, mix)
 
-    def _carry_on(self, old: "Stepper") -> None:
-        places = {layer.id: place for place, layer in enumerate(old.playable.graph.layers)}
-        for place, layer in enumerate(self.playable.graph.layers):
-            if (was := places.get(layer.id)) is None:
-                continue
-            lost = self.machines[place].carry_on(old.machines[was], self.clock)
+    def _start(self, place: int, old: "Stepper | None") -> None:
+        layer, machine = self.playable.graph.layers[place], self.machines[place]
+        fresh: Ints = np.arange(len(self.clock))
+        earlier = [known.id for known in old.playable.graph.layers] if old else []
+        if old and layer.id in earlier:
+            was = earlier.index(layer.id)
+            fresh = machine.carry_on(old.machines[was], self.clock)
             self._unannounced[place] = old._unannounced[was].copy()
-            self._unannounced[place][lost] = True
             if layer.weight == old.playable.graph.layers[was].weight:
                 self.layer_weights[place] = old.layer_weights[was]
+        machine.cut(fresh, self.clock[fresh], np.full(len(fresh), machine.states.entry), np.zeros(len(fresh)))
+        self._unannounced[place][fresh] = True

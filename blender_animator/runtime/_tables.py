@@ -81,11 +81,11 @@ class TransitionTable:
         self.keeps = ~(needs & parameters.trigger_bits[:, None])  # (words, transitions)
         self.uses_triggers = bool((~self.keeps).any())
         places = {id(transition): place for place, transition in enumerate(self.transitions)}
-        self.choices = padded([[places[id(t)] for t in tried(s.id, self.transitions)] for s in states.states], -1)
+        self.choices = _padded([[places[id(t)] for t in tried(s.id, self.transitions)] for s in states.states], -1)
         self.choice_needs = needs[:, self.choices]
         exits = np.array([t.exit_time if t.has_exit_time else -np.inf for t in self.transitions] + [np.inf])
         self.choice_exit = np.where(exits[self.choices] > states.limit, np.inf, exits[self.choices])
-        self.exits = padded([sorted(set(column[np.isfinite(column)])) for column in self.choice_exit.T], np.inf)
+        self.exits = _padded([sorted(set(column[np.isfinite(column)])) for column in self.choice_exit.T], np.inf)
 
     def holding(self, states: Ints, instances: Ints, parameters: Parameters) -> Bools:
         """Whether the conditions of each instance's choices hold, shape (most, instances)."""
@@ -102,12 +102,12 @@ def _events(motions: list[ClipMotion], layer: str, labels: Labels) -> tuple[Floa
     """Times and labels in time order, shape (most, motions). Padding has label -1; with no events, `most` is 0."""
     events = [sorted((e for e in m.events if 0 <= e.time <= 1 and e.function), key=lambda e: e.time) for m in motions]
     most = max(map(len, events))
-    times = padded([[event.time for event in row] for row in events], 0.0)
-    codes = padded([[labels.code("event", event.function, layer) for event in row] for row in events], -1)
+    times = _padded([[event.time for event in row] for row in events], 0.0)
+    codes = _padded([[labels.code("event", event.function, layer) for event in row] for row in events], -1)
     return times[:most], codes[:most]
 
 
-def padded(columns: list[list[int]] | list[list[float]], filler: float) -> np.ndarray:
+def _padded(columns: Sequence[Sequence[float]], filler: float) -> np.ndarray:
     table = np.full((max(1, *map(len, columns)), len(columns)), filler)
     for place, column in enumerate(columns):
         table[: len(column), place] = column

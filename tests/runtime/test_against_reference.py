@@ -7,7 +7,16 @@ import pytest
 from blender_animator.model._bake import skin_matrices
 from blender_animator.model._graph import ANY_STATE
 from blender_animator.runtime import Animator
-from tests.support.graphs import CLIPS, LENGTHS, PARAMETERS, SKELETON, character, random_graph, random_value, waving_clip
+from tests.support.graphs import (
+    CLIPS,
+    LENGTHS,
+    PARAMETERS,
+    SKELETON,
+    character,
+    random_graph,
+    random_value,
+    waving_clip,
+)
 from tests.support.reference_animator import ReferenceAnimator
 
 SKINS = {clip.name: skin_matrices(SKELETON, clip.keys) for clip in CLIPS}

@@ -160,3 +160,17 @@ def _random_layer(rng, trees):
         for n in range(rng.randint(3, 12))
     ]
     return states, transitions
+
+
+SIZES = {clip.name: (clip.frames, clip.rate) for clip in CLIPS}
+
+
+def story(animator, seconds, dt, sets=()):
+    """What happens to instance 0, as "0 A, 0.5 B". `sets` are (time, name, value)."""
+    told = []
+    for step in range(max(round(seconds / dt), 1)):
+        for time, name, value in sets:
+            if abs(time - step * dt) < 1e-9:
+                animator.set(name, value)
+        told += [f"{round(h.time, 4):g} {h.name}" for h in animator.step(min(dt, seconds)).of(0)]
+    return ", ".join(told)
