@@ -1,6 +1,6 @@
 """What the crowd renderer is measured against: the classic shader, and the same triangles unskinned.
 
-Both keep the renderer's fragment shader, so that only the way of posing differs.
+Both keep the renderer's vertex format and fragment shader, so that only the way of posing differs.
 """
 
 from dataclasses import replace
@@ -19,11 +19,9 @@ from blender_animator.shaders._sources import source_of
 
 _REAL = crowd_shader(False, True, False)
 _PLACED = """
-  v_position = (skin * vec4(position, 1.0)).xyz + TABLE(instance_table, 3 * gl_InstanceID).xyz;
-  v_normal = mat3(skin) * normal;
-  v_tangent = mat3(skin) * tangent;
-  v_uv = uv;
-  gl_Position = view.world_to_clip * vec4(v_position, 1.0);
+  vec4 place = TABLE(instance_table, 3 * gl_InstanceID);
+  mat4 rows = transpose(skin);
+  emit_vertex(rows[0] + vec4(0, 0, 0, place.x), rows[1] + vec4(0, 0, 0, place.y), rows[2] + vec4(0, 0, 0, place.z));
 }
 """
 _CLASSIC = """
@@ -42,9 +40,11 @@ mat4 played(int bone, vec4 play) /* clip, frame, share of the next, weight */
 void main()
 {
   vec4 current = TABLE(instance_table, 3 * gl_InstanceID + 1), next = TABLE(instance_table, 3 * gl_InstanceID + 2);
+  ivec4 joints = vertex_joints();
+  vec4 weights = vertex_weights();
   mat4 skin = mat4(0.0);
   for (int i = 0; i < 4; i++) {
-    skin += weights[i] * (played(int(joints[i]), current) + played(int(joints[i]), next));
+    skin += weights[i] * (played(joints[i], current) + played(joints[i], next));
   }
 """
 
@@ -73,7 +73,7 @@ class Baselines:
         self._classic, self._unskinned = (
             replace(
                 _REAL,
-                vertex=source_of("table.glsl") + start + _PLACED,
+                vertex=source_of("table.glsl", "vertex.glsl") + start + _PLACED,
                 tables=("transforms", "instance_table"),
                 textures=_REAL.textures[1:],
                 constants={"u_tint": "vec4"},

@@ -21,7 +21,7 @@ def texture_size(character: Character) -> str:
         return pgettext_iface("No clips, so no transform texture")
     width, height = 4 * len(character.skeleton), max(clip.frames for clip in character.clips)
     megabytes = width * height * len(character.clips) * 16 / 2**20
-    text = pgettext_iface("{} x {} texels, {} layers, {:.1f} MB")
+    text = pgettext_iface("{} x {} texels, {} layers, {:.2f} MB")
     return text.format(width, height, len(character.clips), megabytes)
 
 

@@ -13,7 +13,8 @@ BLOCKS = {
     "view": ("CrowdView", "mat4 world_to_clip; vec4 eye; vec4 light;"),
     "surface": ("CrowdSurface", "vec4 diffuse; vec4 specular; vec4 emissive;"),
 }
-ATTRIBUTES = {"position": 3, "normal": 3, "tangent": 3, "uv": 2, "joints": 4, "weights": 4}  # floats a vertex
+VERTEX = ("position_normal", "uv_near_bones", "far_bones_tangent")
+ATTRIBUTES = {**dict.fromkeys(VERTEX, 4), "uv": 2}  # floats a vertex
 RESULT_IMAGE = "result_image"  # the RGBA32F image that a compute shader writes
 COLOR_OUTPUT = "out_color"
 
@@ -63,12 +64,12 @@ def crowd_shader(cut_out: bool, normal_map: bool, show_weights: bool) -> Shader:
     varyings = {"v_position": "vec3", "v_normal": "vec3", "v_uv": "vec2"}
     varyings |= {name: "vec3" for name, used in (("v_tangent", normal_map), ("v_color", show_weights)) if used}
     return Shader(
-        vertex=source_of("crowd.vert.glsl"),
+        vertex=source_of("vertex.glsl", "crowd.vert.glsl"),
         fragment=source_of("crowd.frag.glsl"),
         constants={"u_tint": "vec4", "u_first": "int"} | ({"u_bone": "int"} if show_weights else {}),
         textures=("palette", "diffuse_map", "specular_map", *(("normal_map",) if normal_map else ())),
         blocks=("view", "surface"),
-        attributes=tuple(name for name in ATTRIBUTES if normal_map or name != "tangent"),
+        attributes=VERTEX,
         varyings=varyings,
         defines=tuple(name for name, used in features.items() if used),
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..model._arrays import Ints
+from ..model._arrays import Floats, Ints
 from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton
 from ..model._weld import unit
@@ -16,19 +16,18 @@ _ALONG = np.array([0, 0.15, 0.15, 0.15, 0.15, 1])
 
 
 def bone_mesh(skeleton: Skeleton, meshes: Sequence[Mesh], height: float) -> Mesh:
-    """A spike from each joint to each of its children, and a stud on every joint."""
+    """A spike from each joint to each of its children. A last bone points through the vertices that it moves."""
     joints = skeleton.bind[:, :3, 3]
     bones, parents = _links(skeleton, meshes)
-    spans = joints[bones] - joints[parents]
-    long_enough = np.linalg.norm(spans, axis=1) > 1e-4 * height
-    stud = np.array([0, 0, 0.012 * height])
-    tips, bases = np.append(bones[long_enough], bones), np.append(parents[long_enough], bones)
-    starts = np.vstack([joints[parents[long_enough]], joints[bones] - 0.15 * stud])
-    spans = np.vstack([spans[long_enough], np.tile(stud, (len(bones), 1))])
+    linked = np.linalg.norm(joints[bones] - joints[parents], axis=1) > 1e-4 * height
+    last = np.setdiff1d(bones, parents[linked])
+    tips, bases = np.append(bones[linked], last), np.append(parents[linked], last)
+    starts = joints[bases]
+    spans = np.vstack([joints[bones[linked]] - joints[parents[linked]], _reaches(skeleton, meshes, height)[last]])
 
     across = unit(np.cross(spans, np.eye(3)[np.abs(spans).argmin(axis=1)]))
     frame = np.stack([across, np.cross(unit(spans), across)], axis=1)
-    widths = np.clip(0.1 * np.linalg.norm(spans, axis=1), 0.004 * height, 0.015 * height)
+    widths = np.clip(0.1 * np.linalg.norm(spans, axis=1), 0.003 * height, 0.025 * height)
     points = starts[:, None] + _ALONG[:, None] * spans[:, None] + _RING @ frame * widths[:, None, None]
     corners = points[:, _FACES].reshape(-1, 3, 3)
     normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).repeat(3, axis=0)
@@ -39,6 +38,16 @@ def bone_mesh(skeleton: Skeleton, meshes: Sequence[Mesh], height: float) -> Mesh
     return Mesh(
         "", "", 0, corners.reshape(-1, 3), normals, blank, blank[:, :2], owners.repeat(4, 1), weights, triangles
     )
+
+
+def _reaches(skeleton: Skeleton, meshes: Sequence[Mesh], height: float) -> Floats:
+    """From each joint to the middle of its vertices, or else a little way up, shape (bones, 3)."""
+    sums = np.zeros((len(skeleton), 4))
+    for mesh in meshes:
+        whole = np.column_stack([mesh.positions, np.ones(len(mesh.positions))])
+        np.add.at(sums, mesh.joints[:, 0], whole)
+    reaches = (sums[:, :3] - sums[:, 3:] * skeleton.bind[:, :3, 3]) / np.maximum(sums[:, 3:], 1)
+    return np.where(np.linalg.norm(reaches, axis=1, keepdims=True) > 1e-3 * height, reaches, [0, 0, 0.02 * height])
 
 
 def _links(skeleton: Skeleton, meshes: Sequence[Mesh]) -> tuple[Ints, Ints]:

@@ -13,6 +13,7 @@ from ..runtime._samples import Samples
 from . import _tables as tables
 from ._bindings import GROUP, POSE_HIERARCHY, POSE_LOCAL, POSE_MATRIX, RESULT_IMAGE
 from ._device import Device, Resource
+from ._vertices import MOST_BONES
 
 _PALETTE_BYTES = 64 * 2**20
 
@@ -29,9 +30,10 @@ class Palette:
 class PosePass:
     def __init__(self, device: Device, bake: Bake, name: str) -> None:
         self._device, self.bake, self._bones = device, bake, len(bake.skeleton)
-        if 3 * self._bones > device.max_side:
+        most_bones = min(device.max_side // 3, MOST_BONES)
+        if self._bones > most_bones:
             raise AnimatorError(
-                f"'{name}' has {self._bones} bones, and this GPU's textures hold {device.max_side // 3}. "
+                f"'{name}' has {self._bones} bones, and the preview can draw {most_bones} on this GPU. "
                 "Export fewer bones."
             )
         room = min(device.max_layers * tables.SIDE**2, tables.MAX_TEXELS)

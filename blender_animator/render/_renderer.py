@@ -23,6 +23,7 @@ from ._device import Bindings, Device, Resource
 from ._ordering import in_cache_order
 from ._pose_pass import Palette, PosePass
 from ._surfaces import Surface, Surfaces
+from ._vertices import packed_vertices
 
 LEVEL_COLORS = (
     (0.8, 0.8, 0.8),
@@ -186,17 +187,9 @@ class CrowdRenderer:
         return sorted(parts, key=lambda part: part.surface.cut_out)
 
     def _part(self, mesh: Mesh, material: Material) -> Part:
-        attributes = {
-            "position": mesh.positions,
-            "normal": mesh.normals,
-            "tangent": mesh.tangents,
-            "uv": mesh.uvs,
-            "joints": mesh.joints,
-            # The palette holds the instance's place, which a sum other than 1 would scale.
-            "weights": mesh.weights / np.maximum(mesh.weights.sum(axis=1, keepdims=True), 1e-30),
-        }
-        arrays = {name: np.ascontiguousarray(values, np.float32) for name, values in attributes.items()}
-        batch = self._device.batch(arrays, np.ascontiguousarray(in_cache_order(mesh.triangles), np.int32))
+        batch = self._device.batch(
+            packed_vertices(mesh), np.ascontiguousarray(in_cache_order(mesh.triangles), np.int32)
+        )
         return Part(mesh, batch, self._surfaces.of(material))
 
     @cached_property

@@ -1,6 +1,6 @@
-/* Skins a vertex with its instance's row of the palette. Weights come heaviest first. */
+/* Skins a vertex with its instance's row of the palette. */
 
-#define PALETTE(joint, part) texelFetch(palette, ivec2(3 * int(joint) + part, row), 0)
+#define PALETTE(joint, part) texelFetch(palette, ivec2(3 * joint + part, row), 0)
 #define ADD_BONE(joint, weight) x += weight * PALETTE(joint, 0); y += weight * PALETTE(joint, 1); z += weight * PALETTE(joint, 2)
 
 #ifdef SHOW_WEIGHTS
@@ -9,7 +9,7 @@ vec3 hue_color(float hue)
   return clamp(abs(fract(vec3(hue) + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0);
 }
 
-vec3 weight_color()
+vec3 weight_color(vec4 joints, vec4 weights)
 {
   if (u_bone >= 0) { /* blue to red, as in weight painting */
     return hue_color((1.0 - dot(weights, step(abs(joints - float(u_bone)), vec4(0.5)))) * 2.0 / 3.0);
@@ -23,6 +23,8 @@ vec3 weight_color()
 void main()
 {
   int row = u_first + gl_InstanceID;
+  ivec4 joints = vertex_joints();
+  vec4 weights = vertex_weights();
   vec4 x = weights.x * PALETTE(joints.x, 0);
   vec4 y = weights.x * PALETTE(joints.x, 1);
   vec4 z = weights.x * PALETTE(joints.x, 2);
@@ -33,15 +35,8 @@ void main()
       ADD_BONE(joints.w, weights.w);
     }
   }
-  vec4 point = vec4(position, 1.0);
-  v_position = vec3(dot(x, point), dot(y, point), dot(z, point));
-  v_normal = vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal));
-  v_uv = uv;
-#ifdef NORMAL_MAP
-  v_tangent = vec3(dot(x.xyz, tangent), dot(y.xyz, tangent), dot(z.xyz, tangent));
-#endif
+  emit_vertex(x, y, z);
 #ifdef SHOW_WEIGHTS
-  v_color = weight_color();
+  v_color = weight_color(vec4(joints), weights);
 #endif
-  gl_Position = view.world_to_clip * vec4(v_position, 1.0);
 }

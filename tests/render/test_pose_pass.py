@@ -25,8 +25,7 @@ from blender_animator.render._pose_pass import PosePass
 from blender_animator.render._renderer import Crowd
 from blender_animator.runtime._animator import Animator
 from blender_animator.runtime._evaluate import skin_of
-from blender_animator.runtime._samples import ExplicitPoses, LayerSamples, Samples
-from tests.support.figures import figure, placed, random_poses, skinned
+from tests.support.figures import figure, placed, random_crowd, skinned
 
 TOLERANCE = 1e-4  # metres, on a character of about 2 m
 FIGURE = figure()
@@ -37,25 +36,6 @@ def reader(gpu_ready):
     from tests.support import read_back
 
     return read_back
-
-
-def random_layer(bake, count, slots, rng, explicit=False, **options):
-    clips = rng.integers(len(bake.clips), size=(count, slots))
-    seconds = rng.uniform(-0.1, 1.1, (count, slots)) * (bake.frames[clips] - 1) / bake.rates[clips]
-    weights = rng.random((count, slots + 1)) * (rng.random((count, slots + 1)) < 0.8)
-    weights[:, 0] += 0.1
-    posed = rng.permutation(count)[: count // 2 * explicit]
-    weights[np.setdiff1d(np.arange(count), posed), -1] = 0
-    weights /= weights.sum(axis=1, keepdims=True)
-    poses = ExplicitPoses(posed, weights[posed, -1], random_poses(bake.skeleton, len(posed), rng))
-    shares = rng.random(count) * (rng.random(count) < 0.8)
-    return LayerSamples(clips, seconds, weights[:, :-1], shares, poses if explicit else None, **options)
-
-
-def random_crowd(bake, blending, layers, count=12):
-    rng = np.random.default_rng(3)
-    samples = Samples(tuple(random_layer(bake, count, rng=rng, **options) for options in layers), blending)
-    return Crowd(bake, samples, rng.uniform(-20, 20, (count, 3)), rng.uniform(-500, 500, count))
 
 
 def crowd_of(animator):
@@ -167,7 +147,7 @@ def test_normals_turn_with_the_bones_and_the_heading(reader):
     skin[..., :3, 3] = 0
     for mesh, read in reader.read_vertices(FIGURE, crowd, "v_normal"):
         turned = placed(skinned(replace(mesh, positions=mesh.normals), skin), 0 * crowd.positions, crowd.headings)
-        np.testing.assert_allclose(read, turned, atol=1e-4)
+        np.testing.assert_allclose(read, turned, atol=2e-3)  # a direction is packed into 24 bits
 
 
 @pytest.mark.parametrize("mix", ["matrix with explicit poses", "everything"])

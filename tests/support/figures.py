@@ -8,6 +8,8 @@ from blender_animator.model._clip import Clip
 from blender_animator.model._mesh import Material, Mesh
 from blender_animator.model._pose import Pose
 from blender_animator.model._skeleton import Skeleton
+from blender_animator.render._renderer import Crowd
+from blender_animator.runtime._samples import ExplicitPoses, LayerSamples, Samples
 
 JOINTS = {  # name: parent, place
     "hips": (-1, (0, 0, 0.9)),
@@ -85,3 +87,22 @@ def placed(points, positions, headings):
     """Points (instances, vertices, 3) in model space, turned about Z and moved."""
     turns = quaternions.from_rotation_vector(headings[:, None] * np.array([0, 0, 1.0]))
     return quaternions.rotate(turns[:, None], points) + positions[:, None]
+
+
+def random_layer(bake, count, slots, rng, explicit=False, **options):
+    clips = rng.integers(len(bake.clips), size=(count, slots))
+    seconds = rng.uniform(-0.1, 1.1, (count, slots)) * (bake.frames[clips] - 1) / bake.rates[clips]
+    weights = rng.random((count, slots + 1)) * (rng.random((count, slots + 1)) < 0.8)
+    weights[:, 0] += 0.1
+    posed = rng.permutation(count)[: count // 2 * explicit]
+    weights[np.setdiff1d(np.arange(count), posed), -1] = 0
+    weights /= weights.sum(axis=1, keepdims=True)
+    poses = ExplicitPoses(posed, weights[posed, -1], random_poses(bake.skeleton, len(posed), rng))
+    shares = rng.random(count) * (rng.random(count) < 0.8)
+    return LayerSamples(clips, seconds, weights[:, :-1], shares, poses if explicit else None, **options)
+
+
+def random_crowd(bake, blending, layers, count=12):
+    rng = np.random.default_rng(3)
+    samples = Samples(tuple(random_layer(bake, count, rng=rng, **options) for options in layers), blending)
+    return Crowd(bake, samples, rng.uniform(-20, 20, (count, 3)), rng.uniform(-500, 500, count))

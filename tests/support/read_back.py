@@ -48,7 +48,7 @@ class ProbingDevice(BlenderDevice):
         layout = gpu.types.GPUVertFormat()
         for name, values in attributes.items():
             layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
-        vertices = gpu.types.GPUVertBuf(layout, len(attributes["position"]))
+        vertices = gpu.types.GPUVertBuf(layout, len(values))
         for name, values in attributes.items():
             vertices.attr_fill(name, values)
         return gpu.types.GPUBatch(type="POINTS", buf=vertices)
