@@ -19,6 +19,7 @@ from ._evaluate import skin_of
 from ._happenings import Happenings
 from ._playable import Playable
 from ._samples import Samples
+from ._standing import Standing
 from ._stepper import Stepper
 
 # None for all, one index, a list of indices, a slice or a boolean mask. One index gives one result, not an array.
@@ -42,6 +43,7 @@ class Animator:
         self._time, self._time_error = 0.0, 0.0
         self._handlers: dict[str, list[Callable[[int], object]]] = {}
         self._drivers: DriverFactory | None = None
+        self._standing = Standing(count)
         self._attachments: dict[str, Attachment] = {}
         self._posed: Samples | None = None
         self._stepper = self._new_stepper(character, None)
@@ -207,7 +209,8 @@ class Animator:
 
     def _new_stepper(self, character: Character, old: AnyStepper | None) -> AnyStepper:
         playable = Playable.of(character, old.playable if old else None)
-        return Stepper(playable, self.count, self._drivers, old if isinstance(old, Stepper) else None)
+        drivers = self._drivers or self._standing.drivers(character)
+        return Stepper(playable, self.count, drivers, old if isinstance(old, Stepper) else None)
 
     def _state_names(self, layer: int) -> list[str]:
         return [state.name for state in self._stepper.playable.graph.layers[layer].states]
