@@ -10,6 +10,7 @@ from ._locomotion_signals import length, stretches, unit
 from ._locomotion_takes import PreparedTake
 
 _STILL = 0.05  # of the clip's top speed
+_SETTLED = 0.03  # of the top speed, lost each second
 _MOVING = 0.5
 _FLAT = 1e-6  # metres
 
@@ -65,11 +66,12 @@ def distance_curve(take: PreparedTake, marker: Marker) -> DistanceCurve:
     speeds = speeds / max(speeds.max(), 1e-12)
     moving = np.flatnonzero(speeds >= min(_MOVING, speeds.max()))
     still = np.flatnonzero(speeds < _STILL)
+    resting = np.flatnonzero((speeds < _STILL) & (np.diff(speeds, append=np.inf) > -_SETTLED / take.rate))
     turn = _pivot(take.root[:, :2], speeds)
     kind = marker.kind if marker.kind != MarkerKind.AUTO else _kind(take, speeds, turn)
     frame = {
         MarkerKind.START: max(still[still < moving[0]], default=0),
-        MarkerKind.STOP: min(still[still > moving[-1]], default=take.frames - 1),
+        MarkerKind.STOP: min(resting[resting > moving[-1]], default=take.frames - 1),
         MarkerKind.PIVOT: moving[0] + speeds[moving[0] : moving[-1] + 1].argmin() if turn is None else turn,
         MarkerKind.TRAVEL: 0,
     }[kind]

@@ -50,7 +50,12 @@ class Selections:
                 takes = np.unique([take for name in names for take in library.databases[name]])
                 rows = library.searchable(takes, end_margin)
                 holds = np.isin(np.arange(len(library.takes)), takes)
-                made[names] = Selection(names, holds, rows, Index(np.column_stack([library.features.rows[rows], _brevity(library, rows) ** 0.5])))
+                made[names] = Selection(
+                    names,
+                    holds,
+                    rows,
+                    Index(np.column_stack([library.features.rows[rows], _brevity(library, rows) ** 0.5])),
+                )
             self.by_row.append(made[names])
 
     def choose(self, snapshot: Snapshot) -> Ints:

@@ -8,7 +8,7 @@ from ._player import Player
 
 _PACE = 0.15  # the most that playback speeds up or slows down to keep up
 _PULL = 0.25  # of the body's speed: correction hides in movement, and would show on a body at rest
-_FORESIGHT = 0.3  # seconds: a gap that is about to open is corrected while the body still moves
+_FORESIGHT = 0.6  # seconds: a gap that is about to open is corrected while the body still moves
 _FAR_RATE = 5.0  # 1/s: near a limit the pull grows steeply, so that the body meets it without a jolt
 _EASE_SECONDS = 0.1
 _STEER = 1.0  # radians a second, for each body size a second of speed
@@ -34,7 +34,7 @@ class Drift:
         speeds, rate = length(own), np.log(2) / player.settings.drift_seconds
         closing = (gaps + _FORESIGHT * (velocities - own * self.paces[who, None])) * rate
         ease = -np.expm1(-seconds / _EASE_SECONDS)
-        behind = _PG * (closing * own).sum(axis=1) / np.maximum(speeds, 0.5 * self._size) ** 2
+        behind = (closing * own).sum(axis=1) / np.maximum(speeds, 0.5 * self._size) ** 2
         self.paces[who] += (1 + np.clip(behind, -_PACE, _PACE) - self.paces[who]) * ease
         pull = limited(closing, _PULL * speeds) + gaps * _FAR_RATE * ramp(length(gaps), 0.5 * most, most)[:, None]
         fastest = _STEER * speeds / self._size + _STANDING_STEER * ramp(np.abs(turns), *_STANDING_TURNS)
@@ -43,5 +43,3 @@ class Drift:
         roots += self._velocities[who] * np.minimum(seconds, _EASE_SECONDS)[:, None]
         roots[:, :2] = controllers[:, :2] - limited(controllers[:, :2] - roots[:, :2], most)
         player.roots[who] = roots
-
-_PG=1

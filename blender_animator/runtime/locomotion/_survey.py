@@ -206,8 +206,6 @@ class Survey:
         return [idle for idle, odd in zip(idles, odds, strict=True) if odd <= odds.min() + 0.04 * self.body.size]
 
 
-
-
 def _widened(mask: Bools, frames: float) -> Bools:
     near = np.zeros_like(mask)
     for first, end in stretches(mask):
