@@ -13,9 +13,21 @@ from ._samples import LayerSamples, Samples
 
 Rows = Ints | slice
 
+_BATCH_BONES, _FEWEST_IN_A_BATCH = 4096, 64
+
+
+def batches(bake: Bake, instances: Ints) -> list[Ints]:
+    """Few enough at a time that the work stays in the processor's cache, and its memory bounded."""
+    size = max(_BATCH_BONES // len(bake.skeleton), _FEWEST_IN_A_BATCH)
+    return np.split(instances, range(size, len(instances), size))
+
 
 def skin_of(bake: Bake, samples: Samples, instances: Ints) -> Floats:
     """Skin matrices of the chosen instances, shape (instances, bones, 4, 4)."""
+    return np.concatenate([_skin(bake, samples, batch) for batch in batches(bake, instances)])
+
+
+def _skin(bake: Bake, samples: Samples, instances: Ints) -> Floats:
     if samples.blending is Blending.LOCAL:
         return skin_matrices(bake.skeleton, local_pose(bake, samples, instances))
     layer = samples.layers[0]

@@ -9,7 +9,7 @@ from ..model._bake import Bake
 from ..model._graph import Blending
 from ..model._pose import Pose
 from ._driver import Driver
-from ._evaluate import layer_pose, skin_of
+from ._evaluate import batches, layer_pose, skin_of
 from ._parameters import Parameters
 from ._samples import ExplicitPoses, LayerSamples, Samples
 from ._tables import StateTable
@@ -55,7 +55,8 @@ class Mix:
         full = (counts > FROZEN_SLOTS).nonzero()[0]
         if len(full):
             whole = normalized(stood)
-            self._keep(instances[full], self._pose_of(whole, full), whole.layer_weights[full])
+            for batch in batches(self._bake, full):
+                self._keep(instances[batch], self._pose_of(whole, batch), whole.layer_weights[batch])
             used[full], counts[full] = False, 0
         rows, columns = used.nonzero()
         slots, owners = (used.cumsum(axis=1) - 1)[rows, columns], instances[rows]
