@@ -16,6 +16,7 @@ class Grip:
 
     move: Callable[[Point, bool], None]  # to a pixel; True for fine steps
     restore: Callable[[], None]
+    release: Callable[[Point], None] | None = None  # for a press that drags nothing
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 from bpy.app.translations import pgettext_iface
 
 from ..nodes._functions import is_function
@@ -38,8 +39,8 @@ class EventDock(Dock):
             flags += [_Flag(it.frame, it.name, it, True) for it in self.action.pose_markers if is_function(it.name)]
         return sorted(flags, key=lambda flag: flag.frame)
 
-    def is_on_bar(self, pixel: Point) -> bool:
-        return self.y(_TOP + _BAR) <= pixel[1] <= self.y(_TOP)
+    def _ask_for_event(self, pixel: Point) -> None:
+        bpy.ops.blender_animator.add_event("INVOKE_DEFAULT", True, frame=self.frame_at(pixel))  # type: ignore[attr-defined]
 
     def frame_at(self, pixel: Point, fine: bool = False) -> float:
         return min(max(stepped(self.axis.value(pixel[0]), 1, fine), self.axis.low), self.axis.high)
@@ -73,7 +74,8 @@ class EventDock(Dock):
         flags = [flag for flag in self.flags() if not flag.is_marker or self.action.is_editable]
         flag = min(flags, key=lambda flag: abs(self.axis.clamped(flag.frame) - pixel[0]), default=None)
         if flag is None or abs(self.axis.clamped(flag.frame) - pixel[0]) > 7 * self.unit:
-            return None
+            on_bar = self.y(_TOP + _BAR) <= pixel[1] <= self.y(_TOP)
+            return Grip(lambda _to, _fine: None, lambda: None, self._ask_for_event) if on_bar else None
         field = "frame" if flag.is_marker else "time"
         before = getattr(flag.owner, field)
 

@@ -106,14 +106,13 @@ class AnimatorTransition(bpy.types.PropertyGroup):
         options=set(),
     )
     duration: FloatProperty(
-        name="Duration",
+        name="Duration (s)",
         description="How long the cross-fade takes, in seconds. 0 is a cut",
         default=0.3,
         min=0,
         soft_max=5,
         step=1,
         precision=3,
-        subtype="TIME_ABSOLUTE",
         options=set(),
     )
     interruptible: BoolProperty(

@@ -11,19 +11,28 @@ from ._graph_states import StateOperator
 from ._reporting import Outcome
 
 _MARKER_BYTES = 63
-_FUNCTION: dict[str, Any] = {
-    "name": "Function",
-    "description": "What the game calls, as Script::Method. Type it, or pick one that is known",
-    "search": search_functions,
-    "search_options": {"SUGGESTION"},
-}
 
 
-def _draw_function(operator: Any) -> None:
-    operator.layout.use_property_split = True
-    row = operator.layout.row()
-    row.activate_init = True
-    row.prop(operator, "function", placeholder="Script::Method")
+class _AsksForFunction:
+    """Blender won't put the cursor in a field that has suggestions, so typing and picking get a field each."""
+
+    bl_property = "function"
+
+    function: StringProperty(name="Function", description="What the game calls, as Script::Method")
+    known: StringProperty(
+        name="Or Pick",
+        description="A name that is in use, registered in Python, or found in the graph's C++ folder",
+        search=search_functions,
+        options={"SKIP_SAVE"},
+        update=lambda properties, _context: setattr(properties, "function", properties.known or properties.function),
+    )
+
+    def draw_function(self, layout: bpy.types.UILayout) -> None:
+        layout.use_property_split = True
+        row = layout.row()
+        row.activate_init = True
+        row.prop(self, "function", placeholder="Script::Method")
+        layout.prop(self, "known", icon="VIEWZOOM")
 
 
 def _add_marker(operator: Any, action: bpy.types.Action | None, frame: float) -> bool:
@@ -41,14 +50,13 @@ def _add_marker(operator: Any, action: bpy.types.Action | None, frame: float) ->
     return False
 
 
-class BLENDER_ANIMATOR_OT_add_event(StateOperator):
+class BLENDER_ANIMATOR_OT_add_event(_AsksForFunction, StateOperator):
     """Have the game call a function each time playback passes a frame"""
 
     bl_idname = "blender_animator.add_event"
     bl_label = "Add Event"
 
     clip: IntProperty(description="Which of the state's clips", options={"HIDDEN", "SKIP_SAVE"})
-    function: StringProperty(**_FUNCTION)
     frame: FloatProperty(name="Frame", description="When it fires", step=100, precision=1, options={"SKIP_SAVE"})
     as_marker: BoolProperty(
         name="As Pose Marker", description="Put it on the action, so that it fires in every state that plays it"
@@ -61,7 +69,7 @@ class BLENDER_ANIMATOR_OT_add_event(StateOperator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
 
     def draw(self, _context: bpy.types.Context) -> None:
-        _draw_function(self)
+        self.draw_function(self.layout)
         self.layout.prop(self, "frame")
         self.layout.prop(self, "as_marker")
 
@@ -101,14 +109,12 @@ def _posed_action(context: bpy.types.Context) -> bpy.types.Action | None:
     return data.action if data else None
 
 
-class BLENDER_ANIMATOR_OT_mark_event(bpy.types.Operator):
+class BLENDER_ANIMATOR_OT_mark_event(_AsksForFunction, bpy.types.Operator):
     """Add a pose marker at the current frame that makes the game call a function"""
 
     bl_idname = "blender_animator.mark_event"
     bl_label = "Add Animator Event"
     bl_options = {"UNDO", "INTERNAL"}
-
-    function: StringProperty(**_FUNCTION)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -119,7 +125,7 @@ class BLENDER_ANIMATOR_OT_mark_event(bpy.types.Operator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
 
     def draw(self, _context: bpy.types.Context) -> None:
-        _draw_function(self)
+        self.draw_function(self.layout)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         frame = context.object.animation_data.nla_tweak_strip_time_to_scene(context.scene.frame_current, invert=True)

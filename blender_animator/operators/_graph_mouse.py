@@ -9,8 +9,6 @@ from bpy.props import BoolProperty, StringProperty
 
 from ..editor import _gestures as gestures
 from ..editor._canvas import Canvas, Point, edited_tree
-from ..editor._dock import Dock
-from ..editor._event_dock import EventDock
 from ..nodes._edits import connect, remove_transitions, select_node, select_transition
 from ..nodes._lookup import STATE, is_writable
 from ..nodes._selection import active_node, selected_transitions
@@ -43,7 +41,7 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
             return {"PASS_THROUGH"}
         if (dock := gestures.dock_of(canvas)) and dock.covers(mouse):
             if writable:
-                _press_dock(dock, mouse)
+                _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
             return {"CANCELLED"}
         source = canvas.socket_at(mouse) or (event.ctrl and not event.shift and canvas.node_at(mouse))
         if source and writable:
@@ -61,13 +59,6 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
             select_transition(canvas.tree, "")
             redrawn(context)
         return {"PASS_THROUGH"}
-
-
-def _press_dock(dock: Dock, mouse: Point) -> None:
-    if dock.grip(mouse):
-        _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
-    elif isinstance(dock, EventDock) and dock.is_on_bar(mouse):
-        _ops.blender_animator.add_event("INVOKE_DEFAULT", True, frame=dock.frame_at(mouse))
 
 
 class _Gesture(GraphOperator):
@@ -164,6 +155,9 @@ class BLENDER_ANIMATOR_OT_drag_on_dock(_Gesture):
             return {"CANCELLED"}
         elif (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
             self.cancel(context)
+            if self._grip.release:
+                self._grip.release(Canvas(context.area).mouse(event))
+                return {"CANCELLED"}
             return {"FINISHED"} if self._moved else {"CANCELLED"}
         return {"RUNNING_MODAL"}
 

@@ -16,7 +16,7 @@ def is_driven(rig: Object) -> bool:
 
 
 def puppet_of(rig: Object, name: str) -> Object:
-    """The rig at rest without its constraints, drivers and actions, with copies of its objects that share their meshes."""
+    """The rig at rest without constraints, drivers or actions. The copies of its objects share their meshes."""
     copies = {obj: obj.copy() for obj in dict.fromkeys([rig, *followers_of(rig)])}
     for copy in copies.values():
         bpy.context.scene.collection.objects.link(copy)

@@ -62,8 +62,7 @@ class Hands:
         """Move down the sidebar until the mouse is over the property or the operator called `wanted`."""
         side = self.ui.region(self.area, "UI")
         for y in range(side.y + side.height - 36 - start, side.y, -17):
-            self.ui.mouse = (round(side.x + across * side.width), y)
-            yield from self.ui.event("MOUSEMOVE", "NOTHING")
+            yield from self.ui.move(side.x + across * side.width, y)
             if wanted == self._under_mouse():
                 return self.ui.mouse
         raise AssertionError(f"the sidebar shows no {wanted}")

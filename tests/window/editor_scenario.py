@@ -118,7 +118,6 @@ def _place_an_event(ui, hands):
     dock = dock_of(Canvas(hands.area))
     at = {frame: hands.in_window((dock.axis.pixel(frame), dock.y(60))) for frame in (6, 16)}
     yield from ui.click(*at[6])
-    yield from ui.screenshot("4-dialog")
     yield from ui.type("Player::Land")
     yield from ui.screenshot("4-typed")
     yield from ui.key("RET")
@@ -158,6 +157,7 @@ def preview(ui):
     yield from hands.connect("Idle", "Run")
     yield from hands.press("add_condition")
     yield from hands.press("has_exit_time", 0.43)
+    assert not hands.node("Idle").transitions[0].has_exit_time
     hands.node("Idle").transitions[0].duration = 3
     bpy.data.actions["Run"].pose_markers.new("Player::Step").frame = 3
     yield from ui.wait_until(lambda: playback.character.graph == hands.graph(), "the edits")
