@@ -1,5 +1,6 @@
 """The Animator editor under a simulated mouse and keyboard."""
 
+import addon_utils
 import bpy
 import numpy as np
 from editor_hands import TREE, Hands
@@ -12,6 +13,7 @@ from blender_animator.nodes._build import build_tree
 from blender_animator.preview._playback import playback_of
 from tests.support.trees import add_rig, full_graph
 from tests.support.window_screen import changed_share
+from tests.support.window_ui import EXTENSION
 
 
 def _scene(ui):
@@ -247,3 +249,17 @@ def problems_and_layers(ui):
     fixed = hands.graph().layers[1] == full_graph().layers[1]
     yield from ui.key("Z", ctrl=True)
     return [fixed, hands.graph().layers[1].transitions[0].has_exit_time]
+
+
+def disable_and_enable(ui):
+    """Blender's evaluated copy of a graph must not outlive the node types, or it crashes sooner or later."""
+    rig, actions = _scene(ui)
+    rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
+    hands = yield from _whole_window(ui)
+    for _ in range(2):
+        addon_utils.disable(EXTENSION, default_set=True)
+        yield from ui.screenshot()
+        addon_utils.enable(EXTENSION, default_set=True)
+        rig.blender_animator.graph.update_tag()
+        yield from ui.screenshot()
+    return hands.graph() == full_graph()

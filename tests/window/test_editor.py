@@ -32,3 +32,7 @@ def test_arrows_are_drawn_and_picked_at_any_zoom_and_scale_and_in_frames(window)
 
 def test_a_problem_leads_to_its_arrow_in_another_layer_and_is_fixed(window):
     assert window("editor_scenario:problems_and_layers", size=(1180, 900)).result == [True, False]
+
+
+def test_a_graph_in_use_survives_disabling_the_add_on(window):
+    assert window("editor_scenario:disable_and_enable", size=(800, 600)).result
