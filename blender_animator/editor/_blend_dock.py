@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from bpy.app.translations import pgettext_iface
 
 from ..runtime._blend_space import BlendSpace
+from ..scene._translations import pgettext_iface
 from ._canvas import Canvas, Point
 from ._dock import Axis, Dock, Grip, stepped
 from ._live import Live

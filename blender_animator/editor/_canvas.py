@@ -80,7 +80,7 @@ class Canvas:
 
     def box(self, node: bpy.types.Node) -> Box:
         left, top = corner_of(node)
-        width, height = node.dimensions / self.scale
+        width, height = (node.dimensions / self.scale)[:]
         if not height:  # not drawn yet
             width, height = node.width, 4 * HEADER
         if node.hide:
@@ -99,7 +99,7 @@ class Canvas:
     @cached_property
     def arrows(self) -> list[Arrow]:
         states = {node.uid: node for node in self.nodes if node.bl_idname == STATE}
-        leads = [(entry, entry.target, None) for entry in entries_of(self.tree)]
+        leads: list[tuple[Any, str, Any]] = [(entry, entry.target, None) for entry in entries_of(self.tree)]
         leads += [(node, transition.target, transition) for node, transition in transitions_of(self.tree)]
         return [Arrow(node, states[uid], transition) for node, uid, transition in leads if uid in states]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface
 
 from ..nodes._functions import is_function
+from ..scene._translations import pgettext_iface
 from ._canvas import Canvas, Point
 from ._dock import Axis, Dock, Grip, stepped
 from ._live import Live
@@ -29,7 +29,7 @@ class EventDock(Dock):
     def __init__(self, canvas: Canvas, state: Any) -> None:
         super().__init__(canvas)
         self.state, self.action = state, state.clip.action
-        first, last = self.action.frame_range
+        first, last = self.action.frame_range[:]
         self.axis = Axis(first, max(last, first + 1), self.left, self.right)
 
     def flags(self) -> list[_Flag]:

@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.app.translations import pgettext_iface
 
 from ..nodes._lookup import STATE, TREE, graph_of, rivals_of
 from ..nodes._selection import active_node, selected_transitions
 from ..nodes._states import painted_over
 from ..scene._rigs import find_rig
+from ..scene._translations import pgettext_iface
 from ._canvas import Arrow, Canvas, edited_tree
 from ._faces import draw_faces, is_far
 from ._gestures import Pull, dock_of, pulls
@@ -121,9 +121,9 @@ def _draw_states(painter: Painter, canvas: Canvas, live: Live | None) -> None:
 
 
 def _draw_pull(painter: Painter, canvas: Canvas, pull: Pull) -> None:
-    source, target = canvas.tree.nodes.get(pull.source), canvas.node_at(pull.mouse, margin=8)
-    if source is None:
+    if pull.source not in canvas.tree.nodes:
         return
+    source, target = canvas.tree.nodes[pull.source], canvas.node_at(pull.mouse, margin=8)
     start, end = canvas.socket(source), np.array(pull.mouse, float)
     if target and target.bl_idname == STATE:
         painter.outline(canvas.pixel_box(target), BLUE, 4, 2)

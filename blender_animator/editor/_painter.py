@@ -41,7 +41,7 @@ class Painter:
     def lines(self, segments: Any, color: Color, width: float = 1) -> None:
         """`segments` has shape (count, 2, 2)."""
         shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])  # type: ignore[func-returns-value, index]
         shader.uniform_float("lineWidth", width * self.scale)
         self._draw(shader, "LINES", segments, color)
 

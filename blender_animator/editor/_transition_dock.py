@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-from bpy.app.translations import pgettext_iface
-
 from ..nodes._lookup import state_by_id
+from ..scene._translations import pgettext_iface
 from ._canvas import Canvas, Point
 from ._dock import Axis, Dock, Grip, stepped
 from ._live import Live

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from bpy.app.translations import pgettext_iface
-
 from ..nodes._compile import typed
 from ..nodes._lookup import STATE, state_by_id
+from ..scene._translations import pgettext_iface
 
 _SIGNS = {"EQUALS": "=", "NOT_EQUAL": "≠", "GREATER": ">", "LESS": "<"}
 
@@ -25,7 +24,9 @@ def when(transition: Any) -> str:
     parts = [_condition(condition) for condition in transition.conditions]
     if transition.has_exit_time:
         at_end = transition.exit_time == 1
-        parts.append(pgettext_iface("at the end") if at_end else pgettext_iface("at {:.3g}").format(transition.exit_time))
+        parts.append(
+            pgettext_iface("at the end") if at_end else pgettext_iface("at {:.3g}").format(transition.exit_time)
+        )
     return ", ".join(parts) or pgettext_iface("never")
 
 

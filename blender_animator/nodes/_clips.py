@@ -24,7 +24,7 @@ def marker_events(action: bpy.types.Action) -> list[Event]:
     markers = [marker for marker in action.pose_markers if is_function(marker.name)]
     if not markers:
         return []
-    first, last = action.frame_range
+    first, last = action.frame_range[:]
     markers.sort(key=lambda marker: marker.frame)
     return [Event((marker.frame - first) / ((last - first) or 1), marker.name.strip()) for marker in markers]
 
@@ -32,7 +32,7 @@ def marker_events(action: bpy.types.Action) -> list[Event]:
 def _frame_range(event: Any) -> tuple[float, float]:
     clips = (clip for state in states_of(event.id_data) for clip in state.clips())
     action = next((clip.action for clip in clips if event in clip.events.values()), None)
-    first, last = action.frame_range if action else (0, 1)
+    first, last = action.frame_range[:] if action else (0, 1)
     return first, max(last, first + 1)
 
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import bpy
-from bpy.app.translations import pgettext_data
 
 from ..scene._rigs import actions_of, clip_name
+from ..scene._translations import pgettext_data
 from ._edits import add_node, add_terminals, new_tree, set_entry
 from ._lookup import STATE, corner_of, entry_id, graph_of, states_of, trees_of
 from ._quiet import quiet
@@ -83,7 +83,7 @@ def _families(actions: list[bpy.types.Action]) -> list[Family]:
     by_word = defaultdict(list)
     for action, name in zip(actions, words, strict=True):
         by_word[name[0][:1].upper() + name[0][1:]].append(action)
-    families = defaultdict(list)
+    families: dict[str, list[bpy.types.Action]] = defaultdict(list)
     other = pgettext_data("Other")
     for word, members in by_word.items():
         families[word if word and len(members) > 1 else other] += members

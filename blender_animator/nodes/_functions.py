@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface
 
 from ..formats._cpp_events import registered_functions
+from ..scene._translations import pgettext_iface
 from ._lookup import as_tree, states_of
 
 _HANDLER = re.compile(r"""\.on\(\s*["'](?:class )?([^"'\n]+::[^"'\n]+)["']""")

@@ -105,7 +105,7 @@ def parameter_uses(node: Any) -> Iterator[AnimatorParameterUse]:
 
 def corner_of(node: bpy.types.Node) -> tuple[float, float]:
     """The node's top left corner on the canvas, y up. A node in a frame stores it relative to the frame."""
-    x, y = node.location
+    x, y = node.location[:]
     while node := node.parent:
         x, y = x + node.location[0], y + node.location[1]
     return x, y

@@ -3,10 +3,10 @@
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..model._locomotion import LOCOMOTION_VALUES
+from ..scene._translations import pgettext_iface
 from ._lookup import parameter_by_id, parameter_uses, root_of, sources_of, trees_of
 from ._naming import kept_items, unique_name
 from ._quiet import on_edit

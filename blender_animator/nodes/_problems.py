@@ -34,7 +34,7 @@ def _timing(action: bpy.types.Action, rig: bpy.types.Object | None) -> tuple[int
     if rig:
         take = take_of(rig, action)
         return len(take.frames), take.rate
-    render, (first, last) = bpy.context.scene.render, action.frame_range
+    render, (first, last) = bpy.context.scene.render, action.frame_range[:]
     return max(round(last - first), 1) + 1, render.fps / render.fps_base
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
+from ..scene._translations import pgettext_iface
 from ._clips import AnimatorClip
 from ._lookup import ANY, ENTRY, SOCKET, STATE, TREE, states_of
 from ._naming import new_id, unique_name
@@ -44,7 +44,7 @@ class AnimatorSocket(bpy.types.NodeSocket):
             layout.label(text="")
 
     @classmethod
-    def draw_color_simple(cls) -> tuple[float, float, float, float]:
+    def draw_color_simple(cls) -> Any:
         return 0.8, 0.8, 0.8, 1.0
 
 
@@ -153,7 +153,7 @@ class AnimatorState(TransitionSource):
     def draw_row(self, layout: bpy.types.UILayout, upper: bool) -> None:
         row = layout.row(align=True)
         row.alignment = "EXPAND"
-        icon = next(motion[3] for motion in MOTIONS if motion[0] == self.motion)
+        icon: Any = next(motion[3] for motion in MOTIONS if motion[0] == self.motion)
         if not upper:
             row.prop(self, "loop", text="", icon="FILE_REFRESH" if self.loop else "FORWARD")
             row.prop(self, "speed")

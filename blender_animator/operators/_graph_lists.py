@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_tip
 from bpy.props import EnumProperty, IntProperty
 
 from ..editor._canvas import edited_root, edited_tree
@@ -13,6 +12,7 @@ from ..nodes._edits import add_layer, add_parameter, add_terminals, remove_layer
 from ..nodes._lookup import layer_place
 from ..nodes._parameters import KINDS
 from ..nodes._tidy import tidy
+from ..scene._translations import pgettext_tip
 from ._graph_base import GraphOperator, redrawn
 from ._reporting import Outcome
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, StringProperty
 
 from ..editor import _gestures as gestures
@@ -13,6 +12,7 @@ from ..nodes._edits import connect, remove_transitions, select_node, select_tran
 from ..nodes._lookup import STATE, is_writable
 from ..nodes._selection import active_node, selected_transitions
 from ..nodes._tidy import tidy
+from ..scene._translations import pgettext_iface
 from ._graph_base import GraphOperator, redrawn
 from ._reporting import Outcome
 

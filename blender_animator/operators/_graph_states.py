@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_tip
 from bpy.props import EnumProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ..editor._canvas import Canvas, edited_root, edited_tree
@@ -16,6 +15,7 @@ from ..nodes._parameters import NUMBERS
 from ..nodes._selection import active_node, active_transition
 from ..nodes._states import MOTIONS
 from ..nodes._tidy import tidy
+from ..scene._translations import pgettext_tip
 from ._graph_base import GraphOperator, redrawn
 from ._reporting import Outcome
 

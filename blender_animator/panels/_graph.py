@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.types import Context, UILayout
 
 from ..editor._canvas import edited_root, edited_tree
@@ -15,6 +14,7 @@ from ..nodes._parameters import KIND_ICONS
 from ..nodes._problems import tree_problems
 from ..preview._playback import playback_of
 from ..scene._rigs import find_rig
+from ..scene._translations import pgettext_iface
 from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments, wrapped
 from ._parameters import draw_live_parameters, draw_transport
 
@@ -45,9 +45,9 @@ class BLENDER_ANIMATOR_PT_graph_start(EditorPanel):
 
 
 class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, _context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         split = layout.split(factor=0.64)
         split.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])  # type: ignore[arg-type]
         if item.source:
@@ -120,7 +120,8 @@ def draw_problems(layout: UILayout, context: Context) -> None:
         lines = box.column(align=True)
         lines.scale_y = 0.8
         for place, line in enumerate(wrapped(context, problem.message, 104)):
-            row, icon = lines.row(), "BLANK1" if place else icon_of([problem])
+            row = lines.row()
+            icon: Any = "BLANK1" if place else icon_of([problem])
             row.alignment = "LEFT"
             call = row.operator("blender_animator.show_problem", text=line, icon=icon, emboss=False, translate=False)
             with_arguments(call, index=index, message=problem.message)
@@ -139,9 +140,9 @@ class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
 
 
 class BLENDER_ANIMATOR_UL_mask_bones(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         rig, row = rig_for(context), layout.row(align=True)
         row.label(text="", icon="BLANK1")  # somewhere to click that selects the row
         if rig:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from bpy.app.translations import pgettext_iface
 from bpy.types import Context, UILayout
 
 from ..editor._canvas import edited_root, edited_tree
@@ -11,6 +10,7 @@ from ..editor._words import node_name, transition_name, when
 from ..nodes._functions import is_function
 from ..nodes._lookup import ANY, ENTRY, STATE, entry_id, rivals_of, state_by_id
 from ..nodes._selection import active_node, active_transition
+from ..scene._translations import pgettext_iface
 from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments
 
 

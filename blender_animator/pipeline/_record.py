@@ -57,7 +57,8 @@ def _clip_of(playback: Playback, name: str, last_seconds: float, report: Report)
     first = max(last - round(last_seconds * rate), 0)
     if last <= first:
         raise AnimatorError("The preview has not played for a whole frame yet. Let it play, then record.")
-    poses, places = [], []
+    poses: list[Floats] = []
+    places = []
     for animator in _replay(playback, np.arange(first, last + 1) / rate, report):
         report.progress(len(poses) / (last + 1 - first), name)
         # Always bone by bone: a mix of matrices shears, which Blender's bones can't do.
