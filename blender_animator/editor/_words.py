@@ -23,10 +23,8 @@ def when(transition: Any) -> str:
     """Such as "Speed > 0.1, not Armed, at 0.9"."""
     parts = [_condition(condition) for condition in transition.conditions]
     if transition.has_exit_time:
-        at_end = transition.exit_time == 1
-        parts.append(
-            pgettext_iface("at the end") if at_end else pgettext_iface("at {:.3g}").format(transition.exit_time)
-        )
+        wording = pgettext_iface("at the end") if transition.exit_time == 1 else pgettext_iface("at {:.3g}")
+        parts.append(wording.format(transition.exit_time))
     return ", ".join(parts) or pgettext_iface("never")
 
 
