@@ -11,7 +11,7 @@ from ._mesh import Mesh
 from ._weld import joined, unit
 
 _SIDE = 128  # samples across a view
-_VIEWS = 12
+_VIEWS = 18
 _GOLDEN_TURN = np.pi * (3 - np.sqrt(5))
 
 
