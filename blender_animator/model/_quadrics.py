@@ -6,7 +6,7 @@ from ._arrays import Floats
 
 _ROWS, _COLUMNS = np.triu_indices(4)
 _TIMES = np.where(_ROWS == _COLUMNS, 1.0, 2.0)
-_ANCHOR = 2e-4  # of the planes' pull: holds a point still along directions in which they say nothing
+_ANCHOR = 1e-3  # of the planes' pull: holds a point still along directions in which they say nothing
 
 
 def of_equations(equations: Floats, weights: Floats) -> Floats:

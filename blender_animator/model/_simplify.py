@@ -16,9 +16,11 @@ from ._weld import distinct_rows, joined, unit, with_vertices
 
 _BORDER, _SEAM = 0.3, 0.05  # how firmly an open edge and a UV seam hold their line, against the surface's 1
 _SKIN = 0.02  # the cost of joining vertices that follow different bones
-_VOLUME = 10.0  # without it limbs grow thin
-_ROUND = 0.15  # the share of edges, cheapest first, that one round may collapse
-_LEAST_TURN = 0.1  # cosine: a triangle that turns further has folded over
+_BEND = 0.02  # of the body's size: curved and thin parts make the outline, and their area alone undervalues them
+_VOLUME = 4.0  # without it limbs grow thin
+_ROUND = 0.08  # the share of edges, cheapest first, that one round may collapse
+_HURRY_FROM = 6000  # triangles; above this no single collapse can be seen, so a round takes three times as many
+_LEAST_TURN = 0.0  # cosine: a triangle that turns further has folded over
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,8 @@ class Simplifier:
         corners = self._point_of[self._triangles]
         places = self._places[corners]
         normals = _area_normals(places)
-        planes = quadrics.of_planes(unit(normals), places[:, 0], np.linalg.norm(normals, axis=1) / 3)
+        importance = np.linalg.norm(normals, axis=1) + _BEND * _bending(corners, places, unit(normals))
+        planes = quadrics.of_planes(unit(normals), places[:, 0], importance / 3)
         total = _sums(corners, planes, len(self._places))
 
         _, islands = distinct_rows(np.column_stack([self._vertices.uvs, self._owners, self._point_of]))
@@ -106,7 +109,8 @@ class Simplifier:
         corners = self._point_of[self._triangles]
         edges = _edges_of(corners)
         targets, costs = self._plan(corners, edges)
-        order = np.argsort(costs, kind="stable")[: max(min(int(_ROUND * len(costs)), 3 * most), 1)]
+        share = _ROUND * (3 if self.triangle_count > _HURRY_FROM else 1)
+        order = np.argsort(costs, kind="stable")[: max(min(int(share * len(costs)), 3 * most), 1)]
         chosen = order[_apart(edges.ends[order], len(self._places))][:most]
         sound = chosen[~self._folds(corners, edges.ends[chosen], targets[chosen])]
         if 2 * len(sound) < len(chosen):  # the cheapest edges are those that folded before; look further
@@ -196,6 +200,14 @@ def _edges_of(corners: Ints) -> _Edges:
     keys = np.minimum(corners, following).astype(np.int64) << 32 | np.maximum(corners, following)
     keys, of_side = np.unique(keys, return_inverse=True)
     return _Edges(np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), of_side.reshape(-1, 3))
+
+
+def _bending(corners: Ints, places: Floats, normals: Floats) -> Floats:
+    """For each triangle, its half of length times angle over the folds along its sides."""
+    edges = _edges_of(corners)
+    means = _sums(edges.of_side, normals, len(edges.ends)) / np.bincount(edges.of_side.ravel())[:, None]
+    half_angles = np.arccos(np.minimum(np.linalg.norm(means, axis=1), 1))
+    return (half_angles[edges.of_side] * np.linalg.norm(np.roll(places, -1, axis=1) - places, axis=2)).sum(axis=1)
 
 
 def _open_sides(corners: Ints) -> Bools:

@@ -1,12 +1,13 @@
 """Draws a crowd of one character on any device."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
+from ..formats._mesh_writing import _unit_tangents
 from ..model._arrays import Floats
 from ..model._bake import Bake
 from ..model._character import Character
@@ -187,6 +188,8 @@ class CrowdRenderer:
         return sorted(parts, key=lambda part: part.surface.cut_out)
 
     def _part(self, mesh: Mesh, material: Material) -> Part:
+        if material.normal_map:  # converters leave tangents zero
+            mesh = replace(mesh, tangents=_unit_tangents(mesh, unit(mesh.normals)))
         batch = self._device.batch(
             packed_vertices(mesh), np.ascontiguousarray(in_cache_order(mesh.triangles), np.int32)
         )
