@@ -82,7 +82,7 @@ def measure_frames(device: ModernglDevice, character: Character, count: int, fra
             _save(folder / f"{name}.png", device.picture(scene.SIZE, lambda: renderer.draw(crowd, camera, look)))  # noqa: B023
 
 
-def measure_silhouettes(device: ModernglDevice, character: Character, views: int = 40) -> None:
+def measure_silhouettes(device: ModernglDevice, character: Character, views: int = 200) -> None:
     """One character in random cross-fades, from random sides, as tall as where each level takes over."""
     renderer, animator = CrowdRenderer(device, character, Report()), scene.standing_crowd(character, 1)
     rng = np.random.default_rng(5)
@@ -101,7 +101,8 @@ def measure_silhouettes(device: ModernglDevice, character: Character, views: int
             overlaps.append((full & simple).sum() / (full | simple).sum())
         print(
             f"  level {level}: {triangles_in(detail.meshes):>6,} triangles below {detail.below_pixels:.0f} pixels; "
-            f"silhouettes overlap {np.mean(overlaps):.1%}, at worst {min(overlaps):.1%} of {views} views (target 90%)"
+            f"silhouettes overlap {np.mean(overlaps):.1%} (target 90%); "
+            f"{np.less(overlaps, 0.9).sum()} of {views} views are under it, the worst at {min(overlaps):.1%}"
         )
 
 
