@@ -102,7 +102,7 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     places = {bone.name: index for index, bone in bones.items()}
     indices = np.array(list(bones), int)
     parents = np.array([nearest_ancestor(bone, places) for bone in bones.values()], int)
-    rest = to_model @ np.array([bone.matrix_local for bone in bones.values()], float).reshape(-1, 4, 4)
+    rest = to_model @ _squared(np.array([bone.matrix_local for bone in bones.values()], float).reshape(-1, 4, 4))
 
     # Index -1, for no parent, reaches the identity at the end.
     bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
@@ -120,6 +120,13 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
         moved = invert(to_model) @ model[:, pair] @ invert(bind[pair]) @ to_model
         bases[:, column] = _unusual_basis(bones[pair[0]], moved[:, 0], moved[:, 1])
     return list(places), bases
+
+
+def _squared(rest: Floats) -> Floats:
+    """Blender's axes are askew by 1e-5 in a bone that points against its parent, as legs do. That is no shear."""
+    axes = rest[:, :3, :3]
+    rest[:, :3, :3] = axes @ (1.5 * np.eye(3) - 0.5 * axes.transpose(0, 2, 1) @ axes)
+    return rest
 
 
 def _inherits_plainly(bone: bpy.types.Bone) -> bool:

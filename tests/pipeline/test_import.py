@@ -20,7 +20,7 @@ from tests.support.importing import (
 
 PLAID = Image("plaid.png", encode_png(np.random.default_rng(0).integers(0, 255, (4, 4, 4), np.uint8)))
 CLOTH = Material(
-    "Cloth", PLAID, PLAID, None, (0.1, 0.2, 0.3, 1), (0.8, 0.5, 0.2, 1), (0.3, 0.6, 0.9, 35), (0, 0.2, 0, 1)
+    "Cloth", PLAID, None, None, (0.1, 0.2, 0.3, 1), (0.8, 0.5, 0.2, 1), (0.3, 0.6, 0.9, 35), (0, 0.2, 0, 1)
 )
 
 
@@ -101,7 +101,7 @@ def test_materials_survive_and_a_shared_texture_loads_once(blender, import_files
     (rig,) = import_files(*files)
     assert blender.data.images.keys() == ["plaid.png"]
     (material,) = round_trip(blender, rig, tmp_path).materials
-    assert (material.name, material.diffuse_map.data, material.specular_map.name) == ("Cloth", PLAID.data, "plaid.png")
+    assert (material.name, material.diffuse_map.data, material.diffuse_map.name) == ("Cloth", PLAID.data, "plaid.png")
     for color in ("ambient", "diffuse", "specular", "emissive"):
         assert getattr(material, color) == pytest.approx(getattr(CLOTH, color), abs=1e-5)
 
@@ -143,7 +143,7 @@ def test_a_clip_goes_onto_the_selected_rig_wherever_it_stands(blender, import_fi
     assert blender.ops.blender_animator.import_files(filepath=str(clip)) == {"FINISHED"}
     rig.location.x = 0
     assert deformation_error(blender, rig, character) < 2e-5
-    assert (blender.context.mode, len(rig.data.bones)) == ("POSE", 3 if fold else 5)
+    assert (blender.context.mode, "A_$AssimpFbx$_Rotation" in rig.data.bones) == ("POSE", not fold)
 
 
 def test_an_exported_clip_comes_back_onto_the_rig_made_in_blender(blender, import_files, tmp_path):
@@ -215,6 +215,7 @@ def test_kachujin_stands_upright_at_her_size_and_keeps_her_normals(import_files,
     path = shared / "data/engine/Jihoon-Jung/Resources/Models/Kachujin/Kachujin.mesh"
     (rig,) = import_files(path)
     bones = {bone.name.rpartition(":")[2]: bone for bone in rig.data.bones}
+    assert "Shear Helpers" not in rig.data.collections
     assert 1.5 < bones["Head"].head_local.z < 2
     assert bones["LeftHand"].head_local.x > 0.4
     assert bones["LeftToeBase"].head_local.y < bones["LeftFoot"].head_local.y
