@@ -7,8 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..formats._load import kind_of, load_files, read_any_graph
-from ..formats._materials import read_materials
+from ..formats._load import kind_of, load_files
 from ..formats._names import listed
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
@@ -68,6 +67,10 @@ def clip_actions(rig: Object, paths: Sequence[Path], report: Report) -> list[Act
 
 
 def _build(character: Character, report: Report, fold_pivots: bool, weld: bool) -> Object:
+    if not len(character.skeleton):
+        raise AnimatorError(
+            f"'{character.name}' holds no model. Select the model that it is for, or choose it together with its .mesh."
+        )
     model = build_character(character, report, fold_pivots, weld)
     if character.graph and model.type == "ARMATURE":
         _set_graph(model, character.graph, report)
@@ -82,10 +85,11 @@ def _add_to(model: Object, kinds: Mapping[Path, str], report: Report) -> None:
     )
     if graphs and model.type != "ARMATURE":
         raise AnimatorError(f"'{model.name}' has no skeleton for {graphs[0].name} to animate. Select an armature.")
-    materials = _paired(model, [each for path in libraries for each in read_materials(path, report, [])])
+    materials = _paired(model, [each for path in libraries for each in load_files([path], report)[0].materials])
     before = actions_of(model) if graphs else []
     added = clip_actions(model, clips, report) if clips else []
-    graph = read_any_graph(graphs[-1], [clip_name(action) for action in before + added], report) if graphs else None
+    order = [clip_name(action) for action in before + added] if graphs else []
+    graph = load_files(graphs[-1:], report, clip_order=order)[0].graph if graphs else None
 
     if added:
         append_clips(model, added)

@@ -127,6 +127,10 @@ def test_the_graph_and_the_clip_order_come_along(import_files, tmp_path):
     assert [action.name for action in actions_of(rig)] == ["At60", "At24", "At30"]
     states = compile_graph(rig.blender_animator.graph, rig).layers[0].states
     assert sorted(state.motion.clip for state in states) == ["At24", "At30", "At60"]
+    rig.blender_animator.graph = None
+    import_files(tmp_path / "Models/Limb/Limb.animator.xml", onto=rig)
+    states = compile_graph(rig.blender_animator.graph, rig).layers[0].states
+    assert [state.motion.clip for state in states] == [state.name for state in states]
 
 
 @pytest.mark.parametrize("fold", [False, True])
@@ -184,6 +188,8 @@ def test_a_refused_or_cancelled_import_leaves_the_scene_as_it_was(blender, impor
     assert scene_contents(blender) == before
     with pytest.raises(AnimatorError, match="At30"):
         import_files(files[1], onto=blender.context.object)
+    with pytest.raises(AnimatorError, match="holds no model"):
+        import_files(tmp_path / "Textures/Limb/Limb.xml")
     files[2].write_bytes(files[2].read_bytes()[:-9])
     with pytest.raises(RuntimeError, match=r"At60\.clip"):
         blender.ops.blender_animator.import_files(files=[{"name": str(path)} for path in files])
