@@ -1,4 +1,4 @@
-"""Locomotion settings to JSON values and back. Members are named as the dataclasses' fields, so those names are fixed."""
+"""Locomotion settings to JSON values and back. Members take the dataclasses' field names, which are thus fixed."""
 
 import math
 from dataclasses import fields, is_dataclass

@@ -59,7 +59,7 @@ def _sampled_poses(skeleton: Skeleton, clips: Sequence[Clip], later: float = 0.0
 
 
 def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet) -> Body:
-    """Uses the bones that `settings` names and guesses the rest. Refuses a missing bone, and a skeleton without legs."""
+    """Uses the bones that `settings` names and guesses the rest. Refuses a missing bone, or a lack of legs."""
     poses = _sampled_poses(skeleton, clips)
     places = poses[..., :3, 3]
     heights = np.median(places[..., 2], axis=0)

@@ -51,7 +51,7 @@ def ramp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
 
 
 def smoothed(values: Floats, sigma: float) -> Floats:
-    """Gaussian smoothing along the first axis, `sigma` in frames. Fits a line at each frame, so ends keep their trend."""
+    """Gaussian smoothing along the first axis, `sigma` in frames. It fits lines, so the ends keep their trend."""
     reach = max(int(3 * sigma), 1)
     offsets = np.arange(-reach, reach + 1)
     weights = np.exp(-0.5 * (offsets / max(sigma, 0.3)) ** 2)

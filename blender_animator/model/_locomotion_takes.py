@@ -35,6 +35,7 @@ class PreparedTake:
     take: Take  # `mirror` says that this is the mirror image
     rate: float
     loop: bool
+    in_place: bool  # the clip stays on the spot, and `root` is the travel that its feet imply
     keys: Pose  # (frames, bones) parent-local, with the roots in the ground root's space
     places: Floats  # (frames, bones, 3) in the ground root's space
     root: Floats  # (frames, 3) x, y and unwrapped heading in the clip's space
@@ -89,10 +90,12 @@ def prepare_take(skeleton: Skeleton, body: Body, clip: Clip, take: Take, rate: f
     lift = np.where(airborne, lowest - floor - _JUMP_HEIGHT * body.size, 0)
     model = _seen_from(root, (floor + lift)[kept] - body.sole)[:, None] @ model
     places = model[..., :3, 3]
-    root = _with_treadmill(root, places[:, body.toes], rate, loop, body)
+    treadmill = _treadmill(root, places[:, body.toes], rate, body) if loop else np.zeros(3)
+    root = root + np.arange(len(root))[:, None] / rate * treadmill
     contacts = _contacts(places[:, body.toes], root, rate, loop, body)
     keys = _rebased(skeleton, body, keys, model)
-    return PreparedTake(take, rate, loop, keys, places.astype(np.float32), root, contacts, airborne[kept])
+    in_place = bool(treadmill.any())
+    return PreparedTake(take, rate, loop, in_place, keys, places.astype(np.float32), root, contacts, airborne[kept])
 
 
 def _loops(places: Floats, path: Floats, body: Body) -> bool:
@@ -135,16 +138,14 @@ def _velocities(places: Floats, root: Floats, rate: float, loop: bool) -> Floats
     return turned(world[2:] - world[:-2], -root[:, None, 2]) * (rate / 2)
 
 
-def _with_treadmill(root: Floats, toes: Floats, rate: float, loop: bool, body: Body) -> Floats:
-    """A cycle made in place gets the travel that would keep its planted feet still."""
-    if not loop or length(root[-1, :2] - root[0, :2]) > 0.05 * body.size:
-        return root
+def _treadmill(root: Floats, toes: Floats, rate: float, body: Body) -> Floats:
+    """For a cycle made in place, the velocity (3,) that would keep its planted feet still. Else zero."""
+    if length(root[-1, :2] - root[0, :2]) > 0.05 * body.size:
+        return np.zeros(3)
     heights = toes[..., 2]
-    low = (heights <= heights.min(axis=1, keepdims=True)) & (heights < heights.min() + 0.03 * body.size)
-    velocity = -np.median(turned(_velocities(toes, root, rate, loop), root[:, None, 2])[low], axis=0) * (1, 1, 0)
-    if length(velocity) < 0.15 * body.size:
-        return root
-    return root + np.arange(len(root))[:, None] / rate * velocity
+    low = (heights <= heights.min(axis=1, keepdims=True)) & (heights <= heights.min() + 0.03 * body.size)
+    velocity = -np.median(turned(_velocities(toes, root, rate, True), root[:, None, 2])[low], axis=0) * (1, 1, 0)
+    return velocity * (length(velocity) > 0.15 * body.size)
 
 
 def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: Body) -> Floats:

@@ -55,7 +55,7 @@ class Survey:
         self._bones = [b for b in range(len(character.skeleton)) if body.hips in lineage(character.skeleton, b)[-9:]]
         self._bones = sorted({*self._bones, *body.feet})
         standing = np.percentile(np.concatenate([take.places[:, body.hips, 2] for take in prepared]), 75)
-        self._readings = [self._read(take, float(standing)) for take in prepared]
+        self._readings = _without_stand_ins([self._read(take, float(standing)) for take in prepared])
         self._walk, self._run, self._sprint, self._running = self._gait_speeds()
 
     def fitted(self, movement: Movement) -> Movement:
@@ -99,7 +99,7 @@ class Survey:
         steady = np.abs(np.gradient(smoothed(speeds, 0.15 * rate))) * rate < 0.1 * size + 0.25 * speeds
         steady &= (np.abs(velocity[:, 2]) < 0.5) & (speeds > _TRAVELLING * size)
         steady = lasting(steady, min(_STEADY_SECONDS * rate, take.frames))
-        joints, stride = take.velocity_of(self._bones), max(round(rate / 30), 1)
+        joints, stride = smoothed(take.velocity_of(self._bones), 0.04 * rate), max(round(rate / 30), 1)
         jolts = np.zeros(take.frames)
         if take.frames > 2 * stride:
             places = take.places[:, self._bones]
@@ -204,6 +204,17 @@ class Survey:
             [length(t.places[first:end, self._bones].mean(axis=0) - usual).mean() for t, first, end in idles]
         )
         return [idle for idle, odd in zip(idles, odds, strict=True) if odd <= odds.min() + 0.04 * self.body.size]
+
+
+def _without_stand_ins(readings: list[Reading]) -> list[Reading]:
+    """A cycle made in place is left out where a take really travels that way at about its speed."""
+
+    def covers(other: Reading, cycle: Reading) -> bool:
+        alike = np.abs(other.directions - cycle.directions.mean()) < 0.5
+        alike &= np.abs(other.speeds - cycle.speeds.mean()) < 0.25 * other.speeds
+        return not other.take.in_place and bool((alike & other.steady & (other.crouched == cycle.crouched[0])).any())
+
+    return [r for r in readings if not (r.take.in_place and any(covers(other, r) for other in readings))]
 
 
 def _widened(mask: Bools, frames: float) -> Bools:
