@@ -16,19 +16,20 @@ from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton
 from ..model._travel import in_place
 from . import _marks as marks
+from ._atlas import with_single_material
 from ._carriers import RIG, Carrier, bones_behind, carrier_of
 from ._joints import Binding, Joint, Rest, bind_joints
 from ._keys import able_parents, local_keys
 from ._losses import some_of, warn_of_mesh, warn_of_model
 from ._materials import Materials
 from ._parts import Part, read_parts
+from ._reading import Origin, Reading
 from ._rigs import actions_of, meshes_of
 from ._sampling import sample_takes
 from ._settings import require_known_version, settings_of
-from ._stage import Stage, staged
+from ._stage import staged
 from ._static import read_static
 from ._steps import Steps, finish, part_of
-from ._surface import records_of
 from ._takes import Motion, Take, take_of
 
 _bindings: WeakKeyDictionary[Skeleton, Binding] = WeakKeyDictionary()
@@ -36,15 +37,21 @@ _bindings: WeakKeyDictionary[Skeleton, Binding] = WeakKeyDictionary()
 
 def read_character(rig: Object, report: Report) -> Character:
     """`rig` is an armature or the root of a static model. The result has no graph. Blender is left as it was."""
-    return finish(reading_steps(rig, report))
+    return finish(reading_steps(rig, report)).character
 
 
-def reading_steps(rig: Object, report: Report) -> Steps[Character]:
+def reading_steps(rig: Object, report: Report) -> Steps[Reading]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
     require_known_version(rig)
+    reading = (yield from _rig_steps(rig, report)) if rig.type == "ARMATURE" else read_static(rig, report)
     warn_of_model(rig, report)
-    if rig.type != "ARMATURE":
-        return read_static(rig, report)
+    settings = settings_of(rig)
+    if settings.single_material:
+        return replace(reading, character=with_single_material(reading.character, settings.atlas_size, report))
+    return reading
+
+
+def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
     with staged(rig) as stage:
         objects = meshes_of(rig)
         carriers = {obj: carrier_of(obj, rig) for obj in objects}
@@ -52,42 +59,42 @@ def reading_steps(rig: Object, report: Report) -> Steps[Character]:
         always, sampled = _choose_bones(rig, objects, report)
         takes = [take_of(rig, action) for action in actions_of(rig)]
         motions = yield from sample_takes(stage, takes, sampled, free, part_of(report, 0, 0.7))
+        rest_at = _where_to_rest(takes, motions)
         motion = Motion.joined(motions) if motions else None
+        del motions
 
         stage.show(objects)
-        graph = _rest_position(stage, takes, motions)
+        graph = stage.rest(*rest_at)
         rest = _rest_of(rig, sampled, free, graph, motion)
         materials = Materials(report)
         parts = []
         for part in read_parts(objects, rig, graph, materials, part_of(report, 0.7, 0.9)):
             parts.append(part)
             yield
-        worlds = {obj.name_full: _world(obj, graph) for obj in objects} | dict(rest.objects)
-    del motions
+        worlds = {obj: rest.objects.get(obj.name_full, _world(obj, graph)) for obj in objects}
 
     homes = {obj.name_full: bones_behind(obj, rig) for obj in free}
-    joints = list(_joints_of(parts, carriers, homes, rest, motion))
-    for part, of_part in zip(parts, joints, strict=True):
-        warn_of_mesh(part.source, rig, of_part, report)
-    used = [joint for of_part in joints for joint in of_part.values()]
+    joints = dict(zip(parts, _joints_of(parts, carriers, homes, rest, motion), strict=True))
+    used = [joint for of_part in joints.values() for joint in of_part.values()]
     skeleton, binding = bind_joints(rig, rest, always, used, homes, settings_of(rig).unit_scale)
-    meshes = [
-        mesh
-        for part, of_part in zip(parts, joints, strict=True)
-        for mesh in _skinned(part, of_part, worlds[part.source.name_full], binding)
-    ]
-    clips = []
+    records = []
+    for part in parts:
+        warn_of_mesh(part.source, rig, joints[part], report)
+        records += _skinned(part, joints[part], worlds[part.source], binding)
+
+    clips: dict[str, Clip] = {}
     if motion:
         model = binding.model(motion)
         skeleton = _with_able_parents(skeleton, model, report)
-        for take, rows in zip(
-            takes, np.split(model, np.cumsum([len(t.frames) for t in takes[:-1]], dtype=int)), strict=True
-        ):
+        for take in takes:
             report.progress(0.9 + 0.1 * len(clips) / len(takes), take.name)
             yield
-            clips.append(_clip(take, skeleton, rows))
+            rows, model = np.split(model, [len(take.frames)])
+            clips[take.name] = Clip(take.name, take.rate, local_keys(skeleton, rows))
     _bindings[skeleton] = binding
-    return Character(marks.engine_name(rig), skeleton, tuple(meshes), materials.all(), tuple(clips))
+    placed = tuple(_placed(take, skeleton, clips[take.name]) for take in takes)
+    character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
+    return Reading(character, [origin for _, origin in records], takes, clips, rest_at)
 
 
 def reread_clip(rig: Object, character: Character, action: Action, report: Report) -> Clip:
@@ -99,11 +106,11 @@ def reread_clip(rig: Object, character: Character, action: Action, report: Repor
             raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
         take, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
         (motion,) = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
-    return _clip(take, character.skeleton, binding.model(motion))
+    keys = local_keys(character.skeleton, binding.model(motion))
+    return _placed(take, character.skeleton, Clip(take.name, take.rate, keys))
 
 
-def _clip(take: Take, skeleton: Skeleton, model: Floats) -> Clip:
-    clip = Clip(take.name, take.rate, local_keys(skeleton, model))
+def _placed(take: Take, skeleton: Skeleton, clip: Clip) -> Clip:
     return in_place(skeleton, clip) if take.in_place else clip
 
 
@@ -132,17 +139,17 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
 
 
-def _rest_position(stage: Stage, takes: Sequence[Take], motions: Sequence[Motion]) -> Depsgraph:
+def _where_to_rest(takes: Sequence[Take], motions: Sequence[Motion]) -> tuple[Action | None, float]:
     """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
     if not takes:
-        return stage.rest(None, bpy.context.scene.frame_start)
+        return None, bpy.context.scene.frame_start
     starts = []
     for take, motion in sorted(zip(takes, motions, strict=True), key=lambda pair: pair[0].name):
         row = _first_whole(motion.rig)
         starts.append((take.action, float(take.frames[row]), motion.rig[row]))
     places = [np.round(matrix, 5).tolist() for *_, matrix in starts]
     best = max(range(len(starts)), key=lambda i: (np.linalg.det(starts[i][2]) != 0, places.count(places[i])))
-    return stage.rest(*starts[best][:2])
+    return starts[best][:2]
 
 
 def _first_whole(matrices: Floats) -> int:
@@ -186,14 +193,14 @@ def _joints_of(
         yield {bone: Joint.following(carrier) if bone is None else Joint(bone, carrier) for bone in bones}
 
 
-def _skinned(part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding) -> Iterator[Mesh]:
+def _skinned(part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding) -> list[tuple[Mesh, Origin]]:
     weights = part.weights
     places = np.array([binding.joints.index(joints[bone]) if bone in joints else 0 for bone in weights.bones])
     skin = np.where(weights.shares > 0, places[weights.slots], 0), weights.shares
     matrix = np.diag([binding.scale] * 3 + [1]) @ world
     # An engine that draws the model without clips multiplies by this bone's bind matrix.
     bone = int(np.abs(binding.bind - np.eye(4)).max(axis=(1, 2)).argmin())
-    return records_of(part.surface, part.name, part.materials, matrix, bone, skin)
+    return part.records(matrix, bone, skin)
 
 
 def _with_able_parents(skeleton: Skeleton, model: Floats, report: Report) -> Skeleton:

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..formats._png import encode_png
 from ..model._arrays import Floats
 from ..model._errors import Report
 from ..model._mesh import Image
@@ -51,9 +52,19 @@ def pixels_of(image: bpy.types.Image) -> Floats:
     return pixels
 
 
-def png_image(stem: str, pixels: Floats) -> Image:
-    from ..formats._png import encode_png
+def decoded(image: Image) -> Floats | None:
+    """The file's own values, like `pixels_of`. None if Blender can't read it."""
+    loaded = bpy.data.images.new(".Blender Animator", 1, 1)
+    try:
+        loaded.pack(data=image.data, data_len=len(image.data))
+        loaded.source, loaded.alpha_mode = "FILE", "CHANNEL_PACKED"
+        loaded.colorspace_settings.is_data = True
+        return pixels_of(loaded) if all(loaded.size) else None
+    finally:
+        bpy.data.images.remove(loaded)
 
+
+def png_image(stem: str, pixels: Floats) -> Image:
     return Image(f"{stem}.png", encode_png(np.rint(np.nan_to_num(pixels[::-1]).clip(0, 1) * 255).astype(np.uint8)))
 
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from bpy.types import Depsgraph, Object
 
+from ..model._arrays import Floats, Ints
 from ..model._errors import Report
+from ..model._mesh import Mesh
 from . import _marks as marks
 from ._materials import Materials
-from ._surface import Surface, read_surface
+from ._reading import Origin
+from ._surface import Surface, read_surface, records_of
 from ._weights import Weights, read_weights
 
 
@@ -19,6 +22,11 @@ class Part:
     surface: Surface
     materials: list[str]  # a name for each slot
     weights: Weights
+
+    def records(self, matrix: Floats, bone: int, skin: tuple[Ints, Floats] | None = None) -> list[tuple[Mesh, Origin]]:
+        """A mesh for each material. `matrix` places the vertices, and `skin` holds their joints and weights."""
+        records = records_of(self.surface, self.name, self.materials, matrix, bone, skin)
+        return [(mesh, Origin(self.source, len(self.surface.positions), corners)) for mesh, corners in records]
 
 
 def read_parts(

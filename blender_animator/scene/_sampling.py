@@ -9,7 +9,7 @@ from ..model._errors import AnimatorError, Report
 from ._columns import matrices
 from ._plain import PlainRig, is_plain
 from ._stage import Stage
-from ._steps import Steps
+from ._steps import Steps, part_of
 from ._takes import Motion, Take
 
 
@@ -24,14 +24,14 @@ def sample_takes(
         yield
         motion = plain.motion(take) if plain else None
         if motion is None:
-            motion = yield from step_through(stage, take, bones, objects)
+            motion = yield from step_through(stage, take, bones, objects, part_of(report, done / total, (done + len(take.frames)) / total))
         _require_finite(motion, take, bones)
         motions.append(motion)
         done += len(take.frames)
     return motions
 
 
-def step_through(stage: Stage, take: Take, bones: Sequence[str], objects: Sequence[Object]) -> Steps[Motion]:
+def step_through(stage: Stage, take: Take, bones: Sequence[str], objects: Sequence[Object], report: Report) -> Steps[Motion]:
     """Let the dependency graph evaluate every frame."""
     places = {name: index for index, name in enumerate(stage.rig.pose.bones.keys())}
     chosen = np.array([places[name] for name in bones], int)
@@ -41,6 +41,7 @@ def step_through(stage: Stage, take: Take, bones: Sequence[str], objects: Sequen
     stage.show(objects)
     stage.play(take.action)
     for row, frame in enumerate(take.frames.tolist()):
+        report.progress(row / len(take.frames), take.name)
         graph = stage.at(frame)
         evaluated = [obj.evaluated_get(graph) for obj in watched]
         posed[row] = matrices(evaluated[0].pose.bones, "matrix")[chosen]

@@ -6,19 +6,18 @@ from bpy.types import Object
 
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
-from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton, invert
 from . import _marks as marks
 from ._joints import distinct, unscaled
 from ._materials import Materials
 from ._parts import read_parts
+from ._reading import Reading
 from ._rigs import ancestors_of, meshes_of
 from ._settings import settings_of
 from ._stage import edits_applied
-from ._surface import records_of
 
 
-def read_static(root: Object, report: Report) -> Character:
+def read_static(root: Object, report: Report) -> Reading:
     """Transforms go into the vertices, because some shaders leave the bone's matrix out for normals.
 
     The nodes of an imported model stay bones, with their meshes in their space. Empties become attachment points.
@@ -49,11 +48,11 @@ def read_static(root: Object, report: Report) -> Character:
 
     names, parents, binds = zip(*rows, strict=True)
     skeleton = Skeleton(distinct(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
-    meshes: list[Mesh] = []
+    records = []
     for part, bone in zip(parts, holders, strict=True):
-        matrix = skeleton.inverse_bind[bone] @ scaling @ worlds[part.source]
-        meshes += records_of(part.surface, part.name, part.materials, matrix, bone)
-    return Character(marks.engine_name(root), skeleton, tuple(meshes), materials.all())
+        records += part.records(skeleton.inverse_bind[bone] @ scaling @ worlds[part.source], bone)
+    meshes, origins = zip(*records, strict=True)
+    return Reading(Character(marks.engine_name(root), skeleton, meshes, materials.all()), origins)
 
 
 def _nearest(places: dict[Object, int], *line: Object) -> int:

@@ -74,8 +74,11 @@ def records_of(
     matrix: Floats,
     bone: int = 0,
     skin: tuple[Ints, Floats] | None = None,
-) -> Iterator[Mesh]:
-    """`materials` names each slot, `matrix` places the vertices, and `skin` holds their joints and weights."""
+) -> Iterator[tuple[Mesh, Ints]]:
+    """Each record, and the surface's vertex at each of its corners.
+
+    `materials` names each slot, `matrix` places the vertices, and `skin` holds their joints and weights.
+    """
     of_triangle = np.array([materials.index(each) for each in materials]).take(surface.slots, mode="clip")
     linear = matrix[:3, :3]
     winding = [0, 2, 1] if np.linalg.det(linear) < 0 else [0, 1, 2]
@@ -85,7 +88,7 @@ def records_of(
         vertices, looks = surface.vertices[corners[first]], surface.looks[corners[first]]
         normals = unit(looks[:, :3] @ invert(matrix)[:3, :3])
         normals[~normals.any(axis=1), 2] = 1
-        yield Mesh(
+        mesh = Mesh(
             name,
             materials[slot],
             bone,
@@ -97,6 +100,7 @@ def records_of(
             skin[1][vertices] if skin else np.zeros((len(vertices), 4)),
             indices.reshape(-1, 3),
         )
+        yield mesh, vertices[indices]
 
 
 def _weld(vertices: Ints, looks: Floats) -> tuple[Ints, Ints]:
