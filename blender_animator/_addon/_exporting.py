@@ -2,6 +2,9 @@
 
 import bpy
 
+from ..operators import _export, _export_lists
+from ..panels import _clips
+from ..panels._export import BLENDER_ANIMATOR_PT_export
 from ..scene import _settings
 from ._feature import Feature
 
@@ -12,4 +15,4 @@ _SETTINGS = bpy.props.PointerProperty(
     override={"LIBRARY_OVERRIDABLE"},
 )
 
-FEATURE = Feature(classes=_settings.CLASSES, properties=[(bpy.types.Object, "blender_animator", _SETTINGS)])
+FEATURE = Feature(classes=(*_settings.CLASSES, *_export.CLASSES, *_export_lists.CLASSES, *_clips.CLASSES, BLENDER_ANIMATOR_PT_export), properties=[(bpy.types.Object, "blender_animator", _SETTINGS)], menus=[(bpy.types.TOPBAR_MT_file_export, _export.draw_menu_entry)],)

@@ -1,6 +1,6 @@
 """What belongs to a character: its rig, meshes and actions. Nothing here writes, so draw code may call it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import bpy
 from bpy.types import Action, Context, Object
@@ -68,20 +68,26 @@ def actions_of(rig: Object, left_out: bool = False) -> list[Action]:
         return []
     listed = {clip.action: clip.export for clip in settings_of(rig).clips if clip.action}
     unlisted = [action for action in bpy.data.actions if action not in listed]
-    if unlisted:
-        owner = _Owner(rig)
-        rivals = [_Owner(obj) for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and obj.data != rig.data]
-        unlisted = [action for action in unlisted if _animates(action, owner, rivals)]
-    return [action for action, export in listed.items() if export or left_out] + unlisted
+    return [action for action, export in listed.items() if export or left_out] + animating(rig, unlisted)
+
+
+def animating(rig: Object, actions: Sequence[Action]) -> list[Action]:
+    """Those of `actions` that are the rig's even without being listed in its clips."""
+    if not actions:
+        return []
+    owner = _Owner(rig, ())
+    others = (obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and obj.data != rig.data)
+    rivals = [_Owner(obj, [clip.action for clip in settings_of(obj).clips]) for obj in others]
+    return [action for action in actions if _animates(action, owner, rivals)]
 
 
 class _Owner:
     """An armature that actions may belong to."""
 
-    def __init__(self, rig: Object) -> None:
+    def __init__(self, rig: Object, listed: Sequence[Action]) -> None:
         self.rig = rig
         self.bones = set(rig.data.bones.keys())  # type: ignore[union-attr]
-        self._used = {clip.action for clip in settings_of(rig).clips}
+        self._used = set(listed)
         if data := rig.animation_data:
             self._used |= {data.action, *(strip.action for track in data.nla_tracks for strip in track.strips)}
 

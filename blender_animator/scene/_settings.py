@@ -51,7 +51,10 @@ PARTS = (
 class ClipSettings(bpy.types.PropertyGroup):
     action: PointerProperty(type=Action, name="Action", description="The action that becomes this clip", **_SAVED)
     slot: StringProperty(
-        name="Slot", description="The action's slot to play. Leave it empty for the one that fits the rig", **_SAVED
+        name="Slot",
+        description="The action's slot to play. Leave it empty for the one that fits the rig",
+        search=lambda clip, _context, _text: [(it.identifier, it.name_display) for it in getattr(clip.action, "slots", ())],
+        **_SAVED,
     )
     export: BoolProperty(name="Export", description="Make this action one of the model's clips", default=True, **_SAVED)
     in_place: BoolProperty(

@@ -44,23 +44,23 @@ class Motion:
         )
 
 
-def take_of(rig: Object, action: Action) -> Take:
-    """Even samples over the action's range, both ends included, that last exactly as long as it does."""
+def timing_of(rig: Object, action: Action) -> tuple[int, float]:
+    """The clip's frames and rate: even samples over the action's range that last exactly as long as it does."""
     render = bpy.context.scene.render
     scene_rate = render.fps / render.fps_base
     wanted = settings_of(rig).sample_rate or float(action.get(marks.RATE, 0)) or scene_rate
     start, end = action.frame_range
     seconds = (end - start) / scene_rate
     steps = max(round(seconds * wanted), 1)
-    if steps > _MOST_FRAMES:
-        raise AnimatorError(f"'{action.name}' has {steps + 1} frames. Delete its stray keys, or set its frame range.")
     # Blender keeps frame numbers in single precision, which would turn a rate of 30 into 30.000002.
     exact = seconds == 0 or abs(steps / seconds / wanted - 1) < 2e-6
+    return steps + 1, wanted if exact else steps / seconds
+
+
+def take_of(rig: Object, action: Action) -> Take:
+    frames, rate = timing_of(rig, action)
+    if frames > _MOST_FRAMES:
+        raise AnimatorError(f"'{action.name}' has {frames} frames. Delete its stray keys, or set its frame range.")
+    start, end = action.frame_range
     listed = clip_settings(rig, action)
-    return Take(
-        action,
-        clip_name(action),
-        np.linspace(start, end, steps + 1),
-        wanted if exact else steps / seconds,
-        bool(listed and listed.in_place),
-    )
+    return Take(action, clip_name(action), np.linspace(start, end, frames), rate, bool(listed and listed.in_place))
