@@ -2,6 +2,7 @@
 
 import math
 
+import addon_utils
 import bmesh
 import bpy
 import numpy as np
@@ -183,3 +184,16 @@ def add_image(material, socket, pixels, name="Skin"):
         source = between.outputs[0]
     tree.links.new(source, tree.nodes["Principled BSDF"].inputs[socket])
     return node
+
+
+def add_rigify_human():
+    """A generated Rigify human with a box on each deform bone. Its metarig stays in the scene, as it usually does."""
+    addon_utils.enable("rigify", default_set=True)
+    try:
+        bpy.ops.object.armature_human_metarig_add()
+        bpy.ops.pose.rigify_generate()
+        bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        addon_utils.disable("rigify", default_set=True)
+    rig = bpy.data.objects["rig"]
+    return rig, add_skin(rig)
