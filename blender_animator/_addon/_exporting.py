@@ -15,4 +15,8 @@ _SETTINGS = bpy.props.PointerProperty(
     override={"LIBRARY_OVERRIDABLE"},
 )
 
-FEATURE = Feature(classes=(*_settings.CLASSES, *_export.CLASSES, *_export_lists.CLASSES, *_clips.CLASSES, BLENDER_ANIMATOR_PT_export), properties=[(bpy.types.Object, "blender_animator", _SETTINGS)], menus=[(bpy.types.TOPBAR_MT_file_export, _export.draw_menu_entry)],)
+FEATURE = Feature(
+    classes=(*_settings.CLASSES, *_export.CLASSES, *_export_lists.CLASSES, *_clips.CLASSES, BLENDER_ANIMATOR_PT_export),
+    properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
+    menus=[(bpy.types.TOPBAR_MT_file_export, _export.draw_menu_entry)],
+)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..model._errors import AnimatorError, Report
 from ._blender import blender
+from ._game_options import add_game_options, game_of
 
 if TYPE_CHECKING:
     from ..pipeline._export_choices import Choices
@@ -17,7 +18,7 @@ _MESH_DIALECTS = ("standard", "name-first", "aabb", "parts", "parts-named")
 _CLIP_DIALECTS = ("standard", "no-duration", "multi")
 _SETTINGS = (
     *("unit_scale", "sample_rate", "bones", "single_material", "atlas_size", "detail_levels", "check"),
-    *("mesh_dialect", "clip_dialect", "max_bones", "max_frames"),
+    *("mesh_dialect", "clip_dialect", "max_bones", "max_frames", "ascii_names", "keep_materials"),
 )
 
 
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets Models/NAME and Textures/NAME")
     parser.add_argument("--name", help="the model's name (default: SOURCE's, without its extension)")
     add_options(parser)
+    add_game_options(parser)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -35,10 +37,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the model").add_argument
     add("--scale", dest="unit_scale", type=_positive, metavar="FACTOR", help="resize it; 1 makes a metre 100 units")
     add("--leave-out", action="append", default=[], metavar="OBJECT", help="don't export this mesh; may be repeated")
-    add("--bones", type=str.upper, choices=("DEFORM", "WEIGHTED", "ALL"), metavar="{deform,weighted,all}", help="which bones to export")
+    add(
+        "--bones",
+        type=str.upper,
+        choices=("DEFORM", "WEIGHTED", "ALL"),
+        metavar="{deform,weighted,all}",
+        help="which bones to export",
+    )
     add("--keep-bone", action="append", default=[], metavar="BONE", help="also export this bone; may be repeated")
     add("--single-material", action=switch, help="merge all materials into one atlas")
     add("--atlas-size", type=_whole, metavar="PIXELS", help="the largest side of that atlas (4096)")
+    add("--keep-materials", action=switch, help="leave an existing material file and its images alone")
     add("--detail-levels", action=switch, help="also write simpler meshes for distant characters")
 
     add = parser.add_argument_group("the clips").add_argument
@@ -52,6 +61,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--clip-dialect", choices=_CLIP_DIALECTS, help="the layout of the .clip files")
     add("--max-bones", type=_whole, metavar="N", help="the most bones it holds (250)")
     add("--max-frames", type=_whole, metavar="N", help="the most frames it holds in a clip (500)")
+    add("--ascii-names", action=switch, help="spell file names in ASCII, as many engines need (on)")
 
     group = parser.add_argument_group("the run")
     add = group.add_mutually_exclusive_group().add_argument
@@ -67,15 +77,18 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     name = arguments.source.stem if arguments.name is None else arguments.name
     if not name.strip():
         raise AnimatorError(f"The model of {arguments.source} needs a name. Give one with --name.")
+    game = game_of(arguments)
     with blender("export"):
         from ..pipeline._convert import open_source
-        from ..pipeline._export import export_character
+        from ..pipeline._export import Extras, export_character
         from ..pipeline._export_choices import apply_choices
 
         rig = open_source(arguments.source, arguments.more, report, arguments.trust_scripts)
         try:
             apply_choices(rig, _choices(arguments))
-            export_character(rig, arguments.out, name, report, arguments.locomotion, arguments.protect_bones)
+            export_character(
+                rig, arguments.out, name, report, Extras(arguments.locomotion, arguments.protect_bones, game)
+            )
         except AnimatorError as refusal:
             raise AnimatorError(f"{arguments.source.name}: {refusal}") from refusal
 
@@ -86,7 +99,9 @@ def _choices(arguments: argparse.Namespace) -> "Choices":
     values = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     # A partial export that was saved in the .blend would be a surprise in a build script.
     values["parts"] = "ANIMATOR" if arguments.only_animator else "CLIPS" if arguments.only_clip else "EVERYTHING"
-    return Choices(values, arguments.leave_out, arguments.keep_bone, arguments.clip, arguments.in_place, arguments.only_clip)
+    return Choices(
+        values, arguments.leave_out, arguments.keep_bone, arguments.clip, arguments.in_place, arguments.only_clip
+    )
 
 
 def _positive(text: str) -> float:

@@ -7,9 +7,10 @@ from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator
 
+from ..formats._export import Game
 from ..model._errors import AnimatorError, Cancelled, Report
 from ..panels._export_settings import draw_dialog
-from ..pipeline._export import BonesWouldVanish, export_character, export_steps, saved_target
+from ..pipeline._export import BonesWouldVanish, Extras, export_character, export_steps, saved_target
 from ..pipeline._export_log import remember
 from ..scene._rigs import find_model
 from ..scene._settings import settings_of
@@ -20,9 +21,10 @@ from ._stepping import SteppedJob
 _BONES_SHOWN = 12
 
 
-class _Exporter:
+class Exporter:
     """Called from a script, it exports at once. Invoked in a window, it shows progress and asks before losing bones."""
 
+    confirmed_by = "export_again"  # the operator that goes on, given `allow_lost_bones`
     _job: SteppedJob
     _model: Object
 
@@ -33,16 +35,24 @@ class _Exporter:
             return False
         return True
 
+    def target(self, model: Object) -> tuple[Path, str, Game | None]:
+        """The folder, the model's name, and the game to put it into."""
+        out, name = saved_target(model)
+        if out is None:
+            raise AnimatorError(f"'{model.name}' has no export folder yet. Choose one in the Export panel.")
+        return out, name, None
+
     def export(self, context: Context, protect_bones: bool) -> Outcome:
         model = self._model = find_model(context)
         if bpy.app.background or not (self.options.is_invoke and context.window):
             return run_job(self, lambda report: self._export_at_once(model, report))
         try:
-            out, name = _target(model)
+            out, name, game = self.target(model)
         except AnimatorError as refusal:
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
-        self._job = SteppedJob("Exporting", lambda report: export_steps(model, out, name, report, False, protect_bones))
+        extras = Extras(protect_bones=protect_bones, game=game)
+        self._job = SteppedJob("Exporting", lambda report: export_steps(model, out, name, report, extras))
         outcome = self._advance(context)
         if "RUNNING_MODAL" in outcome:
             context.window_manager.modal_handler_add(self)
@@ -58,7 +68,8 @@ class _Exporter:
             self._job.close(context)
 
     def _export_at_once(self, model: Object, report: Report) -> None:
-        export_character(model, *_target(model), report)
+        out, name, game = self.target(model)
+        export_character(model, out, name, report, Extras(game=game))
         remember(model, report)
 
     def _advance(self, context: Context) -> Outcome:
@@ -82,7 +93,9 @@ class _Exporter:
 
     def _refuse(self, refusal: Exception) -> None:
         if isinstance(refusal, BonesWouldVanish):
-            bpy.ops.blender_animator.confirm_export("INVOKE_DEFAULT", bones="\n".join(refusal.bones))
+            bpy.ops.blender_animator.confirm_export(
+                "INVOKE_DEFAULT", bones="\n".join(refusal.bones), then=self.confirmed_by
+            )
         elif isinstance(refusal, Cancelled):
             self.report({"WARNING"}, str(refusal))
         else:
@@ -90,14 +103,7 @@ class _Exporter:
             self.report({"ERROR"}, str(refusal))
 
 
-def _target(model: Object) -> tuple[Path, str]:
-    out, name = saved_target(model)
-    if out is None:
-        raise AnimatorError(f"'{model.name}' has no export folder yet. Choose one in the Export panel.")
-    return out, name
-
-
-class BLENDER_ANIMATOR_OT_export_model(_Exporter, Operator):
+class BLENDER_ANIMATOR_OT_export_model(Exporter, Operator):
     """Choose a folder, then write the model's mesh, clips, materials and Animator for the game"""
 
     bl_idname = "blender_animator.export_model"
@@ -111,7 +117,10 @@ class BLENDER_ANIMATOR_OT_export_model(_Exporter, Operator):
         options={"SKIP_SAVE", *RELATIVE_PATH_OPTIONS},
     )
     filename: StringProperty(
-        name="Name", description="The model's name in the game. It is saved too", subtype="FILE_NAME", options={"SKIP_SAVE"}
+        name="Name",
+        description="The model's name in the game. It is saved too",
+        subtype="FILE_NAME",
+        options={"SKIP_SAVE"},
     )
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
 
@@ -130,7 +139,9 @@ class BLENDER_ANIMATOR_OT_export_model(_Exporter, Operator):
     def execute(self, context: Context) -> Outcome:
         settings = settings_of(find_model(context))
         # A relative folder stays relative unless another one was chosen.
-        if self.directory and not (settings.directory and Path(bpy.path.abspath(settings.directory)) == Path(self.directory)):
+        if self.directory and not (
+            settings.directory and Path(bpy.path.abspath(settings.directory)) == Path(self.directory)
+        ):
             settings.directory = self.directory
         settings.model_name = self.filename or settings.model_name
         return self.export(context, protect_bones=True)
@@ -141,7 +152,7 @@ def _suggested_name(model: Object) -> str:
     return Path(bpy.data.filepath).stem if unnamed and bpy.data.filepath else model.name
 
 
-class BLENDER_ANIMATOR_OT_export_again(_Exporter, Operator):
+class BLENDER_ANIMATOR_OT_export_again(Exporter, Operator):
     """Export with the saved folder and settings. The first time, it asks for the folder"""
 
     bl_idname = "blender_animator.export_again"
@@ -172,6 +183,7 @@ class BLENDER_ANIMATOR_OT_confirm_export(Operator):
     bl_options = {"INTERNAL"}
 
     bones: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
+    then: StringProperty(default="export_again", options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: Context, _event: Event) -> Outcome:
         return context.window_manager.invoke_props_dialog(self, width=380, confirm_text="Replace Mesh")
@@ -189,7 +201,7 @@ class BLENDER_ANIMATOR_OT_confirm_export(Operator):
         advice.label(text="To keep them, cancel and add them as attachment points.")
 
     def execute(self, _context: Context) -> Outcome:
-        bpy.ops.blender_animator.export_again("INVOKE_DEFAULT", allow_lost_bones=True)
+        getattr(bpy.ops.blender_animator, self.then)("INVOKE_DEFAULT", allow_lost_bones=True)
         return {"FINISHED"}
 
 

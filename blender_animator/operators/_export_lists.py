@@ -130,14 +130,18 @@ class BLENDER_ANIMATOR_OT_read_clip_order(_OnRig, Operator):
 
 def _read_order(rig: bpy.types.Object, report: Report) -> None:
     out, name = saved_target(rig)
-    earlier = existing_clip_order(out, name) if out else []
+    earlier = existing_clip_order(out, name, settings_of(rig).ascii_names) if out else []
     if not earlier:
-        raise AnimatorError(f"The export folder has no descriptor with clips for '{name}'. Check the folder and the name.")
+        raise AnimatorError(
+            f"The export folder has no descriptor with clips for '{name}'. Check the folder and the name."
+        )
     actions = {clip_name(action): action for action in actions_of(rig, left_out=True)}
     set_clip_order(rig, [*(actions[name] for name in earlier if name in actions), *actions.values()])
     settings_of(rig).order_is_set = False
     if missing := [name for name in earlier if name not in actions]:
-        report.warn(f"'{rig.name}' has no action for {', '.join(missing)}, so the clips after them get a new animIndex.")
+        report.warn(
+            f"'{rig.name}' has no action for {', '.join(missing)}, so the clips after them get a new animIndex."
+        )
 
 
 class BLENDER_ANIMATOR_OT_add_kept_bone(_OnRig, Operator):

@@ -17,7 +17,16 @@ _NEW_SHOWN = 6
 
 class BLENDER_ANIMATOR_UL_clips(bpy.types.UIList):
     def draw_item(
-        self, _context: Any, layout: Any, settings: Any, clip: Any, _icon: Any, _data: Any, _name: Any, index: Any, _flag: Any
+        self,
+        _context: Any,
+        layout: Any,
+        settings: Any,
+        clip: Any,
+        _icon: Any,
+        _data: Any,
+        _name: Any,
+        index: Any,
+        _flag: Any,
     ) -> None:
         row = layout.row(align=True)
         row.prop(clip, "export", text="", emboss=False, icon="CHECKBOX_HLT" if clip.export else "CHECKBOX_DEHLT")

@@ -36,7 +36,9 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel, bpy.types.Panel):
         draw_settings(layout, model, "sidebar")
         if messages := last_messages(model):
             header, body = layout.panel("blender_animator_last_export")
-            header.label(text="Last Export", icon="ERROR" if any(icon != "INFO" for icon, _ in messages) else "CHECKMARK")
+            header.label(
+                text="Last Export", icon="ERROR" if any(icon != "INFO" for icon, _ in messages) else "CHECKMARK"
+            )
             if body:
                 _draw_messages(body, context, messages)
 

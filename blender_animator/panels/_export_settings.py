@@ -42,6 +42,7 @@ def _draw_model(layout: UILayout, model: Object) -> None:
     layout.prop(settings, "single_material")
     if settings.single_material:
         layout.prop(settings, "atlas_size")
+    layout.prop(settings, "keep_materials")
     layout.prop(settings, "detail_levels")
 
 
@@ -68,5 +69,5 @@ def _draw_skeleton(layout: UILayout, rig: Object) -> None:
 
 def _draw_engine(layout: UILayout, model: Object) -> None:
     animated = ("clip_dialect", "max_bones", "max_frames") if model.type == "ARMATURE" else ("max_bones",)
-    for name in ("mesh_dialect", *animated):
+    for name in ("mesh_dialect", *animated, "ascii_names"):
         layout.prop(settings_of(model), name)

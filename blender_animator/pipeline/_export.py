@@ -1,14 +1,24 @@
 """The whole export: read the scene, write the files, and check them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import bpy
 from bpy.types import Object
 
-from ..formats._export import ExportOptions, existing_clip_order, vanishing_bones, write_export
+from ..formats._export import (
+    ClipDialect,
+    ExportOptions,
+    Game,
+    MeshDialect,
+    Parts,
+    existing_clip_order,
+    model_folder,
+    vanishing_bones,
+    write_export,
+)
 from ..formats._load import load_character
 from ..model._character import Character
 from ..model._detail import detail_levels_of
@@ -19,11 +29,23 @@ from ..scene._character import reading_steps
 from ..scene._check import Deviation, checking_steps
 from ..scene._reading import Reading
 from ..scene._rigs import actions_of, clip_name
-from ..scene._settings import clip_settings, set_clip_order, settings_of
+from ..scene._settings import set_clip_order, settings_of
 from ..scene._steps import Steps, T, finish, part_of
 from ..shaders._game import game_shaders
 
 _EXACT = 5e-5  # of the model's diagonal: 0.1 mm on 2 m
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What one export does beyond the saved settings."""
+
+    locomotion: bool = False  # add a set made from the clips
+    protect_bones: bool = False  # refuse to replace a mesh that has bones which the new one lacks
+    game: Game | None = None
+
+
+_NO_EXTRAS = Extras()
 
 
 class BonesWouldVanish(AnimatorError):
@@ -35,54 +57,41 @@ class BonesWouldVanish(AnimatorError):
         self.bones = bones
 
 
-def export_character(
-    rig: Object, out: Path, name: str, report: Report, locomotion: bool = False, protect_bones: bool = False
-) -> Character:
-    """Export by the rig's saved settings.
-
-    `locomotion` adds a set made from the clips. `protect_bones` refuses to replace a mesh that has other bones.
-    """
-    return finish(export_steps(rig, out, name, report, locomotion, protect_bones, responsive=False))
+def export_character(rig: Object, out: Path, name: str, report: Report, extras: Extras = _NO_EXTRAS) -> Character:
+    """Export by the rig's saved settings. Returns what was written."""
+    return finish(export_steps(rig, out, name, report, extras, responsive=False))
 
 
 def export_steps(
-    rig: Object,
-    out: Path,
-    name: str,
-    report: Report,
-    locomotion: bool = False,
-    protect_bones: bool = False,
-    responsive: bool = True,
+    rig: Object, out: Path, name: str, report: Report, extras: Extras = _NO_EXTRAS, responsive: bool = True
 ) -> Steps[Character]:
     """`export_character` in steps. If `responsive`, a thread writes the files, and reports progress from there."""
-    settings = settings_of(rig)
-    options, detailed = _options(rig), settings.detail_levels and settings.parts == "EVERYTHING"
-    reading = yield from reading_steps(rig, part_of(report, 0, 0.4 if settings.check else 0.7))
+    settings, options = settings_of(rig), _options(rig, extras.game)
+    whole, checked = options.parts == Parts.EVERYTHING, settings.check and options.parts != Parts.ANIMATOR
+    detailed = whole and settings.detail_levels
+    read_by, written_by = (0.4, 0.5) if checked else (0.85, 1)
+    reading = yield from reading_steps(rig, part_of(report, 0, read_by))
     character = replace(reading.character, name=name)
     if not settings.order_is_set:
-        character = _in_order(character, existing_clip_order(out, name))
-    if settings.parts == "EVERYTHING":
-        if not character.meshes:
-            raise AnimatorError(
-                f"'{rig.name}' has no visible mesh with faces. Show its meshes, parent one to it, or export only clips."
-            )
-        if protect_bones and (bones := vanishing_bones(character, out)):
-            raise BonesWouldVanish(name, bones)
-    character = with_graph(rig, character, report)
-    writing = part_of(report, *((0.4, 0.6) if settings.check else (0.7, 1)))
+        character = _in_order(character, existing_clip_order(out, name, options.ascii_names, extras.game))
+    order = [clip.name for clip in character.clips]
+    lost = _lost_bones(rig, character, out, extras) if whole else []
+    character = _only_chosen(rig, character) if options.parts == Parts.CLIPS else with_graph(rig, character, report)
 
     def write() -> tuple[Character, list[Path]]:
-        whole = with_locomotion(character, report) if locomotion else character
-        if detailed:
-            whole = replace(whole, detail_levels=detail_levels_of(whole))
-        return whole, write_export(whole, out, options, writing)
+        full = with_locomotion(character, report) if extras.locomotion else character
+        full = replace(full, detail_levels=detail_levels_of(full)) if detailed else full
+        return full, write_export(full, out, options, part_of(report, read_by, written_by))
 
     written, paths = (yield from _in_thread(write)) if responsive else write()
-    folder = next(path.parent for path in paths if path.parent.parent.name.lower() == "models") if paths else out
-    report.note(_summary(written, settings.parts, len(paths), folder))
-    _save_order(rig, written)
-    if settings.check and settings.parts != "ANIMATOR":
-        yield from _check(rig, reading, folder, part_of(report, 0.6, 1))
+    folder = model_folder(out, name, options.ascii_names)
+    report.note(_summary(written, options.parts, len(paths), folder))
+    if lost:
+        report.warn(f"The new mesh lacks bones that the game may attach things to: {', '.join(lost)}.")
+    _save_order(rig, order)
+    if checked:
+        takes = [take for take in reading.takes if take.name in {clip.name for clip in written.clips}]
+        yield from _check(rig, replace(reading, takes=takes), folder, part_of(report, written_by, 1))
     return written
 
 
@@ -95,28 +104,50 @@ def saved_target(rig: Object) -> tuple[Path | None, str]:
     return folder, settings.model_name or rig.name
 
 
-def _options(rig: Object) -> ExportOptions:
-    raise NotImplementedError
+def _options(rig: Object, game: Game | None) -> ExportOptions:
+    settings = settings_of(rig)
+    return ExportOptions(
+        mesh_dialect=MeshDialect(settings.mesh_dialect),
+        clip_dialect=ClipDialect(settings.clip_dialect),
+        max_bones=settings.max_bones,
+        max_frames=settings.max_frames,
+        parts=Parts[settings.parts],
+        ascii_names=settings.ascii_names,
+        keep_materials=settings.keep_materials,
+        extra_files=game_shaders() if actions_of(rig) else {},
+        game=game,
+    )
 
 
-def _chosen_clips(rig: Object) -> Collection[str]:
-    names = [clip_name(action) for action in actions_of(rig) if getattr(clip_settings(rig, action), "chosen", True)]
-    if not names:
-        raise AnimatorError(f"No clip of '{rig.name}' is chosen. Choose some in the Clips panel, or write everything.")
-    return names
+def _lost_bones(rig: Object, character: Character, out: Path, extras: Extras) -> list[str]:
+    if not character.meshes:
+        raise AnimatorError(
+            f"'{rig.name}' has no visible mesh with faces. Show its meshes, parent one to it, or export only clips."
+        )
+    bones = vanishing_bones(character, out, settings_of(rig).ascii_names)
+    if bones and extras.protect_bones:
+        raise BonesWouldVanish(character.name, bones)
+    return bones
+
+
+def _only_chosen(rig: Object, character: Character) -> Character:
+    passed_over = {clip_name(clip.action) for clip in settings_of(rig).clips if clip.action and not clip.chosen}
+    return replace(character, clips=tuple(clip for clip in character.clips if clip.name not in passed_over))
 
 
 def _in_order(character: Character, earlier: list[str]) -> Character:
     """Clips that the game knows keep their order, and new ones go at the end."""
     places = {name: index for index, name in reversed(list(enumerate(earlier)))}
-    return replace(character, clips=tuple(sorted(character.clips, key=lambda clip: places.get(clip.name, len(earlier)))))
+    return replace(
+        character, clips=tuple(sorted(character.clips, key=lambda clip: places.get(clip.name, len(earlier))))
+    )
 
 
-def _save_order(rig: Object, character: Character) -> None:
+def _save_order(rig: Object, names: list[str]) -> None:
     """Clips that are left out keep their place in the list."""
     actions = actions_of(rig, left_out=True)
     by_name = {clip_name(action): action for action in actions}
-    exported = [by_name[clip.name] for clip in character.clips if clip.name in by_name]
+    exported = [by_name[name] for name in names]
     in_order = iter(exported)
     set_clip_order(rig, [next(in_order) if action in exported else action for action in actions])
 
@@ -130,8 +161,8 @@ def _in_thread(work: Callable[[], T]) -> Steps[T]:
         return future.result()
 
 
-def _summary(character: Character, parts: str, files: int, folder: Path) -> str:
-    what = {"CLIPS": "the chosen clips of ", "ANIMATOR": "the Animator of "}.get(parts, "")
+def _summary(character: Character, parts: Parts, files: int, folder: Path) -> str:
+    what = {Parts.CLIPS: "the chosen clips of ", Parts.ANIMATOR: "the Animator of "}.get(parts, "")
     triangles = sum(len(mesh.triangles) for mesh in character.meshes)
     counts = f"{len(character.skeleton)} bones, {triangles} triangles, {len(character.clips)} clips"
     return f"Exported {what}'{character.name}' ({counts}) to {folder}: {files} files."

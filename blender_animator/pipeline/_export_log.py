@@ -1,4 +1,4 @@
-"""What each model's last export had to say. The status bar shows one message for a moment; a panel can show them all."""
+"""What each model's last export had to say, for a panel: the status bar shows only one message, for a moment."""
 
 from bpy.types import Object
 

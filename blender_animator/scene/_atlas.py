@@ -57,7 +57,9 @@ def with_single_material(character: Character, largest: int, report: Report) -> 
 
     shrink, size, corners = _fit(list(cells.values()), largest, character.name)
     if shrink < 1:
-        report.warn(f"The images shrank to {shrink:.0%} to fit an atlas of {largest} pixels. Raise Largest Atlas to avoid it.")
+        report.warn(
+            f"The images shrank to {shrink:.0%} to fit an atlas of {largest} pixels. Raise Largest Atlas to avoid it."
+        )
     places = dict(zip(cells, corners, strict=True))
     merged = _merged(character.name, list(cells.values()), corners, size, shrink, report)
     for index, mesh in enumerate(meshes):
@@ -80,7 +82,9 @@ def _near_origin(mesh: Mesh) -> Mesh:
     shifts = np.where(apart, shifts, np.floor(mesh.uvs.mean(axis=0))).astype(int)
     keys = np.column_stack([mesh.triangles.ravel(), shifts.repeat(3, axis=0)])
     kinds, triangles = np.unique(keys, axis=0, return_inverse=True)
-    kept = {name: getattr(mesh, name)[kinds[:, 0]] for name in ("positions", "normals", "tangents", "joints", "weights")}
+    kept = {
+        name: getattr(mesh, name)[kinds[:, 0]] for name in ("positions", "normals", "tangents", "joints", "weights")
+    }
     return replace(mesh, uvs=mesh.uvs[kinds[:, 0]] - kinds[:, 1:], triangles=triangles.reshape(-1, 3), **kept)
 
 

@@ -193,7 +193,9 @@ def _joints_of(
         yield {bone: Joint.following(carrier) if bone is None else Joint(bone, carrier) for bone in bones}
 
 
-def _skinned(part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding) -> list[tuple[Mesh, Origin]]:
+def _skinned(
+    part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding
+) -> list[tuple[Mesh, Origin]]:
     weights = part.weights
     places = np.array([binding.joints.index(joints[bone]) if bone in joints else 0 for bone in weights.bones])
     skin = np.where(weights.shares > 0, places[weights.slots], 0), weights.shares

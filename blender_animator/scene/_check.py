@@ -51,7 +51,9 @@ def checking_steps(rig: Object, reading: Reading, loaded: Character, report: Rep
         for done, take in enumerate(takes):
             skins = skin_matrices(loaded.skeleton, clips[take.name].keys)
             if take.in_place:
-                skins = _ground_moves(travel_of(reading.character.skeleton, reading.travelling[take.name]))[:, None] @ skins
+                skins = (
+                    _ground_moves(travel_of(reading.character.skeleton, reading.travelling[take.name]))[:, None] @ skins
+                )
             stage.play(take.action)
             count = max(round(len(take.frames) / stride), 2)
             for row in np.linspace(0, len(take.frames) - 1, count).round().astype(int).tolist():
@@ -78,7 +80,9 @@ class _Ruler:
         starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
         corners = np.concatenate([mesh.triangles.ravel() + start for mesh, start in zip(meshes, starts, strict=False)])
         if len(corners) != sum(len(origin.corners) for origin in origins):
-            raise AnimatorError(f"The mesh file of '{loaded.name}' is not of this model as it is now. Export everything.")
+            raise AnimatorError(
+                f"The mesh file of '{loaded.name}' is not of this model as it is now. Export everything."
+            )
         self._counts = {origin.source: origin.vertices for origin in origins}
         self.objects: Sequence[Object] = list(self._counts)
         owners = np.concatenate([np.full(len(each.corners), self.objects.index(each.source)) for each in origins])
@@ -89,7 +93,9 @@ class _Ruler:
         positions = np.concatenate([mesh.positions for mesh in meshes])[ours]
         self._points = np.column_stack([positions, np.ones(len(ours))])
         self._joints = np.concatenate([m.joints if m.skinned else np.full_like(m.joints, m.bone) for m in meshes])[ours]
-        self._weights = np.concatenate([m.weights if m.skinned else np.full_like(m.weights, 0.25) for m in meshes])[ours]
+        self._weights = np.concatenate([m.weights if m.skinned else np.full_like(m.weights, 0.25) for m in meshes])[
+            ours
+        ]
         self._names, self._scale = loaded.skeleton.names, scale
         placed = self._placed(loaded.skeleton.bind) if not meshes[0].skinned else positions / scale
         self._size = max(float(np.linalg.norm(np.ptp(placed, axis=0))), 1e-30)

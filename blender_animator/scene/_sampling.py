@@ -24,14 +24,18 @@ def sample_takes(
         yield
         motion = plain.motion(take) if plain else None
         if motion is None:
-            motion = yield from step_through(stage, take, bones, objects, part_of(report, done / total, (done + len(take.frames)) / total))
+            motion = yield from step_through(
+                stage, take, bones, objects, part_of(report, done / total, (done + len(take.frames)) / total)
+            )
         _require_finite(motion, take, bones)
         motions.append(motion)
         done += len(take.frames)
     return motions
 
 
-def step_through(stage: Stage, take: Take, bones: Sequence[str], objects: Sequence[Object], report: Report) -> Steps[Motion]:
+def step_through(
+    stage: Stage, take: Take, bones: Sequence[str], objects: Sequence[Object], report: Report
+) -> Steps[Motion]:
     """Let the dependency graph evaluate every frame."""
     places = {name: index for index, name in enumerate(stage.rig.pose.bones.keys())}
     chosen = np.array([places[name] for name in bones], int)

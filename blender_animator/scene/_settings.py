@@ -48,12 +48,14 @@ PARTS = (
 )
 
 
-class ClipSettings(bpy.types.PropertyGroup):
+class AnimatorClipSettings(bpy.types.PropertyGroup):
     action: PointerProperty(type=Action, name="Action", description="The action that becomes this clip", **_SAVED)
     slot: StringProperty(
         name="Slot",
         description="The action's slot to play. Leave it empty for the one that fits the rig",
-        search=lambda clip, _context, _text: [(it.identifier, it.name_display) for it in getattr(clip.action, "slots", ())],
+        search=lambda clip, _context, _text: [
+            (it.identifier, it.name_display) for it in getattr(clip.action, "slots", ())
+        ],
         **_SAVED,
     )
     export: BoolProperty(name="Export", description="Make this action one of the model's clips", default=True, **_SAVED)
@@ -67,7 +69,7 @@ class ClipSettings(bpy.types.PropertyGroup):
     )
 
 
-class KeptBone(bpy.types.PropertyGroup):
+class AnimatorKeptBone(bpy.types.PropertyGroup):
     bone: StringProperty(name="Bone", description="A bone for the game to attach things to", **_SAVED)
 
 
@@ -84,7 +86,9 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         poll=_is_graph,
         **_SAVED,
     )
-    clips: CollectionProperty(type=ClipSettings, name="Clips", description="Clips in animIndex order", **_SAVED_LIST)
+    clips: CollectionProperty(
+        type=AnimatorClipSettings, name="Clips", description="Clips in animIndex order", **_SAVED_LIST
+    )
     active_clip: IntProperty(name="Clip", description="The clip being edited", min=0, **_SAVED)
     order_is_set: BoolProperty(
         name="Keep This Order",
@@ -126,7 +130,7 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     )
     bones: EnumProperty(name="Bones", description="Which bones to export", items=BONE_CHOICES, **_SAVED)
     kept_bones: CollectionProperty(
-        type=KeptBone, name="Attachment Points", description="Bones that are always exported", **_SAVED_LIST
+        type=AnimatorKeptBone, name="Attachment Points", description="Bones that are always exported", **_SAVED_LIST
     )
     single_material: BoolProperty(
         name="Single Material",
@@ -140,6 +144,17 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         min=64,
         max=16384,
         subtype="PIXEL",
+        **_SAVED,
+    )
+    keep_materials: BoolProperty(
+        name="Keep Material File",
+        description="Leave an existing material file and its images alone, such as one that you edited by hand",
+        **_SAVED,
+    )
+    ascii_names: BoolProperty(
+        name="ASCII File Names",
+        description="Spell file names in ASCII, because many engines can open no others. Names inside files are kept",
+        default=True,
         **_SAVED,
     )
     detail_levels: BoolProperty(
@@ -164,7 +179,7 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     )
 
 
-CLASSES = (ClipSettings, KeptBone, AnimatorSettings)
+CLASSES = (AnimatorClipSettings, AnimatorKeptBone, AnimatorSettings)
 
 
 def settings_of(obj: Object) -> AnimatorSettings:
@@ -176,7 +191,7 @@ def require_known_version(rig: Object) -> None:
         raise AnimatorError(f"'{rig.name}' was set up by a newer Blender Animator. Update the add-on to use it.")
 
 
-def clip_settings(rig: Object, action: Action) -> ClipSettings | None:
+def clip_settings(rig: Object, action: Action) -> AnimatorClipSettings | None:
     return next((clip for clip in settings_of(rig).clips if clip.action == action), None)
 
 
