@@ -1,0 +1,82 @@
+"""numpy and the dependency graph agree, and numpy takes on only what it understands."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blender_animator.model._errors import Report
+from blender_animator.scene._curves import sample_curves
+from blender_animator.scene._plain import PlainRig, is_plain
+from blender_animator.scene._sampling import step_through
+from blender_animator.scene._stage import staged
+from blender_animator.scene._steps import finish
+from blender_animator.scene._takes import take_of
+from blender_animator.scene._versions import new_fcurve
+from tests.support.rig_cases import CASES
+from tests.support.rigs import BONES, Puppet, changed
+
+PLAIN = (
+    *("small_and_turned", "under_a_stretched_empty", "mirrored_rig", "keyed_object", "stretched_parent"),
+    *("connected_bone_with_location_keys", "negative_bone_scale", "bone_scaled_to_zero", "euler_orders", "axis_angle"),
+    *("quaternions_not_unit", "mixed_interpolation", "curve_modifiers", "muted_curve", "curves_of_deleted_bones"),
+)
+NOT_PLAIN = (
+    *("under_a_moving_empty", "delta_transform", "inverse_kinematics", "driver_on_a_keyed_property", "muted_group"),
+    *("inherit_scale_none", "no_inherited_rotation", "location_not_local"),
+)
+
+
+def in_numpy(puppet):
+    return (
+        PlainRig(puppet.rig, list(BONES)).motion(take_of(puppet.rig, puppet.action)) if is_plain(puppet.rig) else None
+    )
+
+
+@pytest.mark.parametrize("names", [*([name] for name in PLAIN), PLAIN], ids=[*PLAIN, "all"])
+def test_both_ways_give_the_same_matrices(blender, names):
+    puppet = Puppet()
+    for name in names:
+        CASES[name](puppet)
+    puppet.settings.sample_rate = 97  # between the keys too
+    ours = in_numpy(puppet)
+    with staged(puppet.rig) as stage:
+        theirs = finish(step_through(stage, take_of(puppet.rig, puppet.action), list(BONES), [], Report()))
+    np.testing.assert_allclose(ours.bones, theirs.bones, atol=2e-5)
+    np.testing.assert_allclose(ours.rig, theirs.rig, atol=2e-6)
+
+
+@pytest.mark.parametrize("name", NOT_PLAIN)
+def test_anything_else_goes_to_the_dependency_graph(blender, name):
+    puppet = Puppet()
+    CASES[name](puppet)
+    assert in_numpy(puppet) is None
+
+
+def test_a_keyed_rotation_mode_goes_to_the_dependency_graph(blender):
+    puppet = Puppet()
+    puppet.key("arm", "rotation_mode", {1: 0, 4: 1})
+    assert in_numpy(puppet) is None
+
+
+KEYS = st.lists(
+    st.tuples(st.integers(-40, 80), st.integers(-9, 9), st.sampled_from(["LINEAR", "LINEAR", "CONSTANT", "BEZIER"])),
+    min_size=1,
+    max_size=6,
+)
+
+
+@given(curves=st.lists(st.tuples(KEYS, st.booleans()), min_size=1, max_size=4), count=st.integers(2, 50))
+def test_curves_have_blenders_own_values(blender, curves, count):
+    rig, action = blender.data.objects.new("Rig", None), blender.data.actions.new("Curves")
+    made = []
+    for index, (keys, continues) in enumerate(curves):
+        curve = changed(new_fcurve(action, rig, "color", index), extrapolation="LINEAR" if continues else "CONSTANT")
+        curve.keyframe_points.add(len(keys))
+        for point, (quarter, value, kind) in zip(curve.keyframe_points, keys, strict=True):
+            changed(point, co=(quarter / 4, value), interpolation=kind)
+        curve.update()
+        made.append(curve)
+    frames = np.linspace(-4, 12, count)
+    expected = [[curve.evaluate(frame) for frame in frames] for curve in made]
+    np.testing.assert_allclose(sample_curves(made, frames), expected, atol=2e-5, rtol=1e-5)
