@@ -1,0 +1,84 @@
+"""The `export` command."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from blender_animator.cli._main import main
+from blender_animator.formats import load_character
+from tests.support.rigs import BONES, Puppet, add_action, add_material, add_prop, changed
+
+
+@pytest.fixture
+def source(blender, tmp_path):
+    puppet = Puppet()
+    puppet.key(None, "location", {1: (0, 0, 0), 7: (0, -3, 0)}, interpolation="LINEAR")
+    for name in ("Idle", "Wave"):
+        add_action(puppet.rig, name)
+    puppet.add_control("socket", (1, 0, 1), "hand")
+    for name in ("Axe", "Hat"):
+        add_material(add_prop(puppet.rig, "hand", name), name)
+    changed(puppet.settings, sample_rate=48, parts="ANIMATOR")
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "Hero.blend"))
+    return tmp_path / "Hero.blend"
+
+
+def run(source, *flags):
+    return main(["export", str(source), "--out", str(source.parent / "out"), *flags])
+
+
+def test_it_exports_everything_by_the_saved_settings(source, capsys):
+    assert run(source) == 0
+    character = load_character(source.parent / "out" / "Models" / "Hero")
+    assert [(clip.name, clip.rate) for clip in character.clips] == [("Idle", 48), ("Move", 48), ("Wave", 48)]
+    assert "Exported 'Hero' (6 bones, 96 triangles, 3 clips)" in capsys.readouterr().err
+
+
+def test_flags_override_them(source, capsys):
+    flags = "--name Big --scale 2 --rate 24 --leave-out Hat --keep-bone socket --single-material --check"
+    assert run(source, *flags.split(), "--clip", "Wave", "--clip", "Move", "--in-place", "all") == 0
+    character = load_character(source.parent / "out" / "Models" / "Big")
+    assert [(clip.name, clip.frames) for clip in character.clips] == [("Wave", 7), ("Move", 7)]
+    assert {*character.skeleton.names} == {*BONES, "socket"} and len(character.materials) == 1
+    assert [mesh.name for mesh in character.meshes] == ["Axe", "Body"]
+    assert character.skeleton.bind[0, 2, 3] == pytest.approx(1.6)
+    np.testing.assert_allclose(*character.clips[1].keys.translation[[0, -1], 0, :2], atol=1e-5)
+    assert "The files match Blender" in capsys.readouterr().err
+
+
+def test_one_clip_is_added_to_an_export(source):
+    assert run(source, "--clip", "Wave") == run(source, "--only-clip", "Idle") == 0
+    assert [clip.name for clip in load_character(source.parent / "out" / "Models" / "Hero").clips] == ["Wave", "Idle"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--clip", "wave"], "no action called 'wave'. It has Wave"),
+        (["--keep-bone", "sock"], "no bone called 'sock'. It has socket"),
+        (["--leave-out", "Cape"], "no mesh called 'Cape'"),
+        (["--atlas-size", "5"], "Give 64 to 16384"),
+        (["--max-frames", "10"], "--max-frames"),
+        (["--only-animator"], "Export everything once"),
+        (["--name", " "], "needs a name"),
+    ],
+)
+def test_refusals_name_the_file_and_the_way_out(source, capsys, flags, words):
+    assert run(source, *flags) == 1
+    message = capsys.readouterr().err.splitlines()[-1]
+    assert words in message and "Hero.blend" in message
+    assert not [path for path in (source.parent / "out").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize("file", ["khronos/Fox.glb", "quaternius/KnightCharacter.blend"])
+def test_real_characters_pass_the_independent_comparison(blender, shared, tmp_path, file):
+    source = scene = shared / "data" / "characters" / file
+    if source.suffix == ".glb":
+        blender.ops.import_scene.gltf(filepath=str(source))
+        blender.ops.wm.save_as_mainfile(filepath=str(scene := tmp_path / "scene.blend"))
+    assert main(["export", str(source), "--out", str(tmp_path)]) == 0
+    command = [sys.executable, shared / "tools" / "compare_with_blender.py", scene, tmp_path, source.stem]
+    compared = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert compared.returncode == 0, compared.stdout + compared.stderr
