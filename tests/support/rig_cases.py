@@ -2,8 +2,10 @@
 
 import math
 
+import bpy  # it makes Blender's other modules importable
+
+# isort: split
 import bmesh
-import bpy
 from mathutils import Matrix
 
 from blender_animator.scene._versions import HAS_SLOTS, assign_action, fcurves_of

@@ -2,9 +2,11 @@
 
 import math
 
+import bpy  # it makes Blender's other modules importable
+
+# isort: split
 import addon_utils
 import bmesh
-import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
