@@ -112,7 +112,7 @@ def plan_animator_only(character: Character, layout: Layout, options: ExportOpti
     played = [motion.clip for layer in layers for state in layer.states for motion in clip_motions(state.motion)]
     if missing := sorted(set(played) - {"", *(clip.name for clip in clips)}):
         raise AnimatorError(
-            f"The Animator plays {listed(missing)}, which the export in {layout.models} lacks. Export those clips first."
+            f"The Animator plays {listed(missing)}, which the export in {layout.models} lacks. Export them first."
         )
     if not clips:
         raise AnimatorError(f"The export in {layout.models} has no clips for an Animator to play. Export clips first.")

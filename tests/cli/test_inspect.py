@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from blender_animator.cli._main import main
+from blender_animator.model._graph import graph_of_clips
+from blender_animator.model._mesh import DetailLevel
+from tests.support.engine_files import SCENE, clip_file, export, hero, mesh_file, put, triangle
+
+
+def inspect(path, capsys):
+    assert main(["inspect", str(path), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_it_gives_the_dialect_contents_and_problems(tmp_path, capsys):
+    files = {
+        "Hero.mesh": mesh_file(vertices=triangle(weights=(0.5, 0, 0, 0)), dialect="aabb"),
+        "Run.clip": clip_file(rate=29.97, dialect="no-duration"),
+        "level.xml": SCENE,
+    }
+    mesh, clip, scene = (inspect(path, capsys) for path in put(tmp_path, files))
+    assert (mesh["dialect"], mesh["triangles"], mesh["bones"][2]) == ("aabb", 1, {"name": "Hand", "parent": 1})
+    assert "don't sum to 1" in mesh["problems"][0]
+    assert (clip["dialect"], clip["clips"][0]["frames"], clip["clips"][0]["rate"]) == ("no-duration", 2, 29.97)
+    assert [(row["object"], row["events"]) for row in scene["animators"]] == [
+        ("Player", ["Player::Step"]),
+        ("Twin", []),
+    ]
+
+
+def test_it_reads_every_file_of_an_export_and_finds_no_problem(tmp_path, capsys):
+    export(hero("Run", graph=graph_of_clips(["Run"]), detail_levels=(DetailLevel(hero().meshes, 9.0),)), tmp_path)
+    paths = [path for path in tmp_path.rglob("*.*") if path.suffix not in (".png", ".bin")] + [tmp_path / "Models/Hero"]
+    results = [inspect(path, capsys) for path in paths]
+    kinds = {"mesh", "clip", "materials", "descriptor", "animator", "graph", "texture", "data", "model"}
+    assert {facts["kind"] for facts in results} == kinds and not any(facts["problems"] for facts in results)
+    for path in paths:
+        assert main(["inspect", str(path)]) == 0 and capsys.readouterr().out.endswith("problems: none\n")
+
+
+@pytest.mark.parametrize(("name", "cause"), [("cut.mesh", "cut off"), ("absent.clip", "no such file")])
+def test_a_refusal_exits_1_and_leaves_standard_output_empty(tmp_path, capsys, name, cause):
+    put(tmp_path, {"cut.mesh": mesh_file()[:-9]})
+    assert main(["inspect", str(tmp_path / name), "--json"]) == 1
+    out, error = capsys.readouterr()
+    assert not out and name in error and cause in error
