@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ._lookup import ANY, ENTRY, TREE, VERSION, corner_of, entries_of, rivals_of, sources_of, states_of, transitions_of
+from ._lookup import (
+    ANY,
+    ENTRY,
+    TREE,
+    VERSION,
+    as_tree,
+    corner_of,
+    entries_of,
+    rivals_of,
+    sources_of,
+    states_of,
+    transitions_of,
+)
 from ._naming import new_id, unique_name
 from ._quiet import quiet
 
@@ -132,7 +144,7 @@ def add_layer(root: AnimatorTree, name: str) -> AnimatorLayer:
 def remove_layer(root: AnimatorTree, place: int) -> None:
     tree, root.layers[place].tree = root.layers[place].tree, None
     root.layers.remove(place)
-    if tree and not tree.users:
+    if tree and not _is_used_elsewhere(root, tree):
         bpy.data.node_groups.remove(tree)
 
 
@@ -142,8 +154,11 @@ def own_tree(root: AnimatorTree, layer: AnimatorLayer) -> AnimatorTree:
         return root
     if not layer.tree:
         layer.tree = new_tree(f".{layer.name}", is_layer=True)  # the dot keeps it out of Blender's lists
-    elif root.is_editable and (layer.tree.users > 1 + layer.tree.use_fake_user or not layer.tree.is_editable):
-        others = (tree for tree in bpy.data.node_groups if tree.bl_idname == TREE and tree != root)
-        if any(other.tree == layer.tree for tree in others for other in getattr(tree, "layers", ())):
-            layer.tree = layer.tree.copy()
+    elif root.is_editable and _is_used_elsewhere(root, layer.tree):
+        layer.tree = layer.tree.copy()
     return layer.tree
+
+
+def _is_used_elsewhere(root: AnimatorTree, tree: AnimatorTree) -> bool:
+    others = (other for other in map(as_tree, bpy.data.node_groups) if other and other != root)
+    return any(layer.tree == tree for other in others for layer in other.layers)

@@ -1,5 +1,6 @@
 """A state for each action, in frames of related names."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from ._tree import AnimatorTree
 
 _FEW = 12  # up to here there are no frames, and there is room for arrows between the states
 _ROW, _GUTTER, _FRAME_GAP = 100, 110, 70
+_ASPECT = 1.3  # between a whole window and an editor beside the viewport
 _WORD = re.compile(r"\d*[A-Z]?[a-z]+|\d*[A-Z]+(?![a-z])|[^\W\d_]+")
 
 Family = tuple[str, list[bpy.types.Action]]
@@ -91,19 +93,26 @@ def _families(actions: list[bpy.types.Action]) -> list[Family]:
 
 
 def _lay_out_families(tree: AnimatorTree, families: list[Family], left: float, top: float) -> None:
-    """Fill columns from the top, to a height that makes the whole about as wide as a screen."""
-    rows = round((1.7 * sum(len(members) + 0.7 for _, members in families)) ** 0.5)
-    depth, right = 0.0, left
-    for word, members in families:
-        columns = -(-len(members) // rows)
-        tall = -(-len(members) // columns)
-        if depth and depth + tall * _ROW > (rows + 0.5) * _ROW:
-            depth, left = 0.0, right + _GUTTER
-        frame, width = add_node(tree, "NodeFrame", (0, 0)), max(map(_width, members))
+    """Of all column heights, take the one that shows the whole at the largest size."""
+    widths = [max(map(_width, members)) for _, members in families]
+    sizes = [len(members) for _, members in families]
+    plans = (_columns(sizes, widths, rows) for rows in range(3, 3 * round(sum(sizes) ** 0.5)))
+    plan = min(plans, key=lambda plan: max(max(x / _ASPECT, down) for corners in plan for x, down in corners))
+    for (word, members), width, corners in zip(families, widths, plan, strict=True):
+        frame = add_node(tree, "NodeFrame", (0, 0))
         frame.label = word
-        for place, action in enumerate(members):
-            corner = left + (width + 40) * (place // tall), top - depth - _ROW * (place % tall)
-            state = add_state(tree, action, corner)
+        for action, (x, down) in zip(members, corners, strict=True):
+            state = add_state(tree, action, (left + x, top - down))
             state.width, state.parent = width, frame
-            right = max(right, corner[0] + width)
-        depth += tall * _ROW + _FRAME_GAP
+
+
+def _columns(sizes: list[int], widths: list[float], rows: int) -> list[list[tuple[float, float]]]:
+    """Each family's corners, y down, when they fill columns of `rows` states from the top."""
+    plan, left, right, depth = [], 0.0, 0.0, 0.0
+    for size, width in zip(sizes, widths, strict=True):
+        tall = math.ceil(size / math.ceil(size / rows))
+        if depth and depth + tall * _ROW > rows * _ROW:
+            depth, left = 0.0, right + _GUTTER
+        plan.append([(left + (width + 40) * (at // tall), depth + _ROW * (at % tall)) for at in range(size)])
+        right, depth = max(right, plan[-1][-1][0] + width), depth + tall * _ROW + _FRAME_GAP
+    return plan

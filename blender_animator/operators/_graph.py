@@ -12,7 +12,7 @@ from ..model._errors import Report
 from ..model._problems import Problem
 from ..nodes._edits import select_node, select_transition
 from ..nodes._from_actions import add_states, graph_for, unused_actions
-from ..nodes._lookup import entries_of, entry_id, graph_of, is_writable, state_by_id, transition_by_id
+from ..nodes._lookup import graph_of, is_writable, state_by_id, transition_by_id
 from ..nodes._problems import mend, tree_problems
 from ..nodes._tidy import tidy
 from ..pipeline._record import record_action
@@ -128,12 +128,9 @@ class BLENDER_ANIMATOR_OT_show_problem(bpy.types.Operator):
         if pair := transition_by_id(tree, problem.transition):
             select_transition(tree, problem.transition)
             nodes = [pair[0], state_by_id(tree, pair[1].target)]
-        elif problem.state:
-            nodes = [state_by_id(tree, problem.state)]
-        elif place is not None and not entry_id(tree):
-            nodes = entries_of(tree)[:1]
-        if nodes and nodes[0] and not pair:
-            select_node(tree, nodes[0])
+        elif state := state_by_id(tree, problem.state):
+            select_node(tree, state)
+            nodes = [state]
         frame_soon(context.area, [node.name for node in nodes if node] or None)
         return redrawn(context)
 

@@ -24,7 +24,7 @@ def test_one_click_gives_each_action_a_state_with_room_around_it(blender, clips)
     for a, b in combinations(boxes, 2):
         assert abs(a[1] - b[1]) >= 100 or max(a[0] - b[0] - b[2], b[0] - a[0] - a[2]) >= 39
     if clips is MANY:
-        assert 1 < np.ptp(boxes[:, 0]) / np.ptp(boxes[:, 1]) < 2.5
+        assert 0.7 < np.ptp(boxes[:, 0]) / np.ptp(boxes[:, 1]) < 2
         frames = {state.label: state.parent.label for state in states_of(tree)}
         assert [frames[name] for name in ("Jump_A", "1H_Melee_B", "걷기_C", "Cheer")] == ["Jump", "1H", "걷기", "Other"]
 

@@ -84,7 +84,7 @@ def test_layers_are_added_masked_moved_and_removed(blender, built, editor):
 @pytest.mark.parametrize(
     ("spoil", "selected"),
     [
-        (lambda built: setattr(built.tree.nodes["Entry"], "target", ""), "Entry"),
+        (lambda built: setattr(built.tree.nodes["Entry"], "target", ""), "Idle"),
         (lambda built: setattr(built.states["Jump"].clip, "action", None), "Jump"),
         (lambda built: built.states["Strafe"].transitions.clear(), "Match"),
         (lambda built: setattr(built.states["Stop"].transitions[0], "has_exit_time", False), "rest"),
