@@ -9,20 +9,24 @@ from ..editor._overlay import start_drawing, stop_drawing
 from ..nodes._clips import AnimatorClip, AnimatorEvent
 from ..nodes._functions import running_handlers
 from ..nodes._parameters import AnimatorParameter, AnimatorParameterUse
+from ..nodes._release import release_evaluated_graphs
 from ..nodes._states import AnimatorAnyState, AnimatorEntry, AnimatorSocket, AnimatorState
 from ..nodes._transitions import AnimatorCondition, AnimatorTransition
 from ..nodes._tree import AnimatorLayer, AnimatorMaskBone, AnimatorTree
 from ..operators import _graph, _graph_events, _graph_lists, _graph_mouse, _graph_states
 from ..panels import _graph as graph_panels
 from ..panels import _graph_menus as menus
-from ..panels import _graph_selection as selection_panels
+from ..panels import _graph_problems, _graph_selection
 from ._feature import Feature
 
 _DATA = (
     *(AnimatorParameter, AnimatorParameterUse, AnimatorCondition, AnimatorTransition, AnimatorEvent, AnimatorClip),
     *(AnimatorMaskBone, AnimatorLayer, AnimatorTree, AnimatorSocket, AnimatorEntry, AnimatorAnyState, AnimatorState),
 )
-_INTERFACE = (_graph, _graph_events, _graph_lists, _graph_mouse, _graph_states, graph_panels, selection_panels)
+_INTERFACE = (
+    *(_graph, _graph_events, _graph_lists, _graph_mouse, _graph_states),
+    *(graph_panels, _graph_problems, _graph_selection),
+)
 
 
 def _lead_context_menu() -> None:
@@ -41,7 +45,8 @@ FEATURE = Feature(
     services=(
         (start_drawing, stop_drawing),
         (add_keys, remove_keys),
-        (stop_framing, stop_framing),
+        (lambda: None, stop_framing),
+        (lambda: None, release_evaluated_graphs),
         (_lead_context_menu, lambda: bpy.types.NODE_MT_context_menu.remove(menus.draw_node_menu)),
     ),
 )

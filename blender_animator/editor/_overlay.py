@@ -20,7 +20,9 @@ from ._words import when
 
 _PLAIN: Color = (0.8, 0.8, 0.8, 1)
 _MUTED = faded(_PLAIN, 0.25)
-_ORDER = (_MUTED, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
+_ASIDE = faded(_PLAIN, 0.4)
+_TANGLE = 20  # with more arrows than this, those of other nodes than the selected one are faint
+_ORDER = (_MUTED, _ASIDE, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
 _handles: list[object] = []
 
 
@@ -73,14 +75,17 @@ def _draw_arrows(painter: Painter, canvas: Canvas, live: Live | None) -> None:
     routes, size = canvas.routes, min(max(canvas.zoom / canvas.scale, 0.55), 1.6)
     selected = {transition.uid for _, transition in selected_transitions(canvas.tree)}
     by_color = defaultdict(list)
+    node = active_node(canvas.tree)
     for place, arrow in enumerate(canvas.arrows):
-        by_color[_color(arrow, selected, live)].append(place)
+        color = _color(arrow, selected, live)
+        aside = node and len(canvas.arrows) > _TANGLE and node not in (arrow.source, arrow.target)
+        by_color[_ASIDE if aside and color == _PLAIN else color].append(place)
     segments, heads = canvas.to_pixels(routes.segments), canvas.to_pixels(routes.heads)
     for color in sorted(by_color, key=_ORDER.index):
         places, bold = by_color[color], color in (BLUE, GREEN)
         painter.lines(segments[np.isin(routes.owners, places)], color, size * (3 if bold else 1.8))
         painter.heads(heads[places], routes.directions[places], size * (9 if bold else 7.5), color)
-    if canvas.zoom > 0.45 * canvas.scale and (node := active_node(canvas.tree)) and hasattr(node, "transitions"):
+    if canvas.zoom > 0.45 * canvas.scale and hasattr(node, "transitions"):
         _label_arrows(painter, canvas, node)
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ..model._arrays import Bools, Floats, Ints
 _LANE = 14.0  # between arrows that join the same two boxes
 _ROAD = 56.0  # the most that all lanes take together, so that they still meet the boxes
 _CLEARANCE = 12.0
-_BENDS = (110.0, -110.0, 170.0, -170.0, 260.0, -260.0, 380.0, -380.0)
+_BENDS = (0.0, 110.0, -110.0, 170.0, -170.0, 260.0, -260.0, 380.0, -380.0)
+_COST_OF_BENDS = np.abs(_BENDS) / 400  # in hidden points
 _ALONG = np.linspace(0, 1, 41)[:, None]
 
 
@@ -70,12 +72,20 @@ def _curves(source: Floats, target: Floats, aside: float, bends: Floats) -> Floa
 
 
 def _bend(boxes: Floats, source: int, target: int) -> float:
-    """The gentlest bow that clears the other boxes. In a crowd, where none does, the line stays straight."""
-    others = np.delete(boxes, [source, target], axis=0) + np.array([-1, -1, 1, 1]) * _CLEARANCE
-    if source == target or not inside(_curves(boxes[source], boxes[target], 0, np.zeros(1)), others).any():
-        return 0.0
-    blocked = inside(_curves(boxes[source], boxes[target], 0, np.array(_BENDS)), others).any(axis=1)
-    return 0.0 if blocked.all() else _BENDS[blocked.argmin()]
+    """The gentlest bow that clears the other boxes, or else the one that they hide least."""
+    ends, reach = boxes[[source, target]], max(_BENDS) / 2 + _CLEARANCE
+    near = ((boxes[:, 2:] > ends[:, :2].min(axis=0) - reach) & (boxes[:, :2] < ends[:, 2:].max(axis=0) + reach)).all(1)
+    near[[source, target]] = False
+    return _bend_among(ends.tobytes() + boxes[near].tobytes()) if source != target else 0.0
+
+
+@lru_cache(maxsize=1024)
+def _bend_among(packed_boxes: bytes) -> float:
+    """The two ends come first. While a node is dragged, only the arrows near it miss this cache."""
+    boxes = np.frombuffer(packed_boxes).reshape(-1, 4)
+    curves = _curves(boxes[0], boxes[1], 0, np.array(_BENDS))
+    blocked = inside(curves, boxes[2:] + np.array([-1, -1, 1, 1]) * _CLEARANCE).sum(axis=1)
+    return _BENDS[(blocked + _COST_OF_BENDS).argmin()]
 
 
 def _loop(box: Floats, lane: int) -> Floats:

@@ -151,8 +151,8 @@ class AnimatorState(TransitionSource):
         return [] if self.motion == "MATCHING" else [self.clip]
 
     def draw_row(self, layout: bpy.types.UILayout, upper: bool) -> None:
+        layout.alignment = "EXPAND"
         row = layout.row(align=True)
-        row.alignment = "EXPAND"
         icon: Any = next(motion[3] for motion in MOTIONS if motion[0] == self.motion)
         if not upper:
             row.prop(self, "loop", text="", icon="FILE_REFRESH" if self.loop else "FORWARD")

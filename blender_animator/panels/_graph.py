@@ -7,19 +7,15 @@ from bpy.types import Context, UILayout
 
 from ..editor._canvas import edited_root, edited_tree
 from ..editor._live import rig_for, rig_of
-from ..model._errors import AnimatorError
-from ..model._problems import Problem, Severity
 from ..nodes._lookup import TREE, graph_of, layer_place
 from ..nodes._parameters import KIND_ICONS
-from ..nodes._problems import tree_problems
 from ..preview._playback import playback_of
 from ..scene._rigs import find_rig
 from ..scene._translations import pgettext_iface
-from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments, wrapped
+from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments
+from ._graph_problems import draw_problem_count
 from ._parameters import draw_live_parameters, draw_transport
 
-_MOST_PROBLEMS = 25
-_ICONS = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.NOTE: "INFO"}
 _DEFAULT_OF_KIND = {"FLOAT": "default", "INT": "default_int", "BOOL": "default_bool"}
 
 
@@ -98,47 +94,6 @@ class BLENDER_ANIMATOR_PT_graph_parameters(EditorPanel):
             column.prop(root.parameters[root.active_parameter], "source_choice")
 
 
-def problems_shown(context: Context) -> list[Problem]:
-    root = edited_root(context)
-    try:
-        return tree_problems(root, rig_of(root))
-    except AnimatorError as refusal:
-        return [Problem(str(refusal), Severity.ERROR)]
-
-
-def icon_of(problems: list[Problem]) -> Any:
-    """The gravest comes first."""
-    return _ICONS[problems[0].severity] if problems else "CHECKMARK"
-
-
-def draw_problems(layout: UILayout, context: Context) -> None:
-    problems = problems_shown(context)
-    if not problems:
-        layout.label(text="None", icon="CHECKMARK")
-    for index, problem in enumerate(problems[:_MOST_PROBLEMS]):
-        box = layout.box().column()
-        lines = box.column(align=True)
-        lines.scale_y = 0.8
-        for place, line in enumerate(wrapped(context, problem.message, 104)):
-            row = lines.row()
-            icon: Any = "BLANK1" if place else icon_of([problem])
-            row.alignment = "LEFT"
-            call = row.operator("blender_animator.show_problem", text=line, icon=icon, emboss=False, translate=False)
-            with_arguments(call, index=index, message=problem.message)
-        if problem.fix:
-            button(box, "fix_problem", "MODIFIER", problem.fix.label, index=index, message=problem.message)
-    if len(problems) > _MOST_PROBLEMS:
-        hint(layout, context, pgettext_iface("And {} more.").format(len(problems) - _MOST_PROBLEMS))
-
-
-class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
-    bl_label = "Problems"
-    bl_order = 50
-
-    def draw(self, context: Context) -> None:
-        draw_problems(self.layout, context)
-
-
 class BLENDER_ANIMATOR_UL_mask_bones(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
@@ -195,17 +150,6 @@ class BLENDER_ANIMATOR_PT_graph_settings(EditorPanel):
             column.prop(edited_root(context), name)
 
 
-class BLENDER_ANIMATOR_PT_problems_popover(bpy.types.Panel):
-    bl_label = "Problems"
-    bl_description = "What is wrong with the graph. Click an entry to go there"
-    bl_space_type = "NODE_EDITOR"
-    bl_region_type = "HEADER"
-    bl_ui_units_x = 13
-
-    def draw(self, context: Context) -> None:
-        draw_problems(self.layout, context)
-
-
 def draw_header(header: Any, context: Context) -> None:
     if getattr(context.space_data, "tree_type", "") != TREE:
         return
@@ -222,8 +166,7 @@ def draw_header(header: Any, context: Context) -> None:
     if graph_of(rig) == root:
         draw_transport(layout, rig)
         layout.separator()
-    problems = problems_shown(context)
-    layout.popover("BLENDER_ANIMATOR_PT_problems_popover", text=str(len(problems)), icon=icon_of(problems))
+    draw_problem_count(layout, context)
 
 
 CLASSES = (
@@ -234,6 +177,4 @@ CLASSES = (
     BLENDER_ANIMATOR_PT_graph_parameters,
     BLENDER_ANIMATOR_PT_graph_layers,
     BLENDER_ANIMATOR_PT_graph_settings,
-    BLENDER_ANIMATOR_PT_graph_problems,
-    BLENDER_ANIMATOR_PT_problems_popover,
 )

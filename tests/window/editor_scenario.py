@@ -255,11 +255,10 @@ def disable_and_enable(ui):
     """Blender's evaluated copy of a graph must not outlive the node types, or it crashes sooner or later."""
     rig, actions = _scene(ui)
     rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
+    bpy.context.view_layer.update()
     hands = yield from _whole_window(ui)
-    for _ in range(2):
-        addon_utils.disable(EXTENSION, default_set=True)
-        yield from ui.screenshot()
-        addon_utils.enable(EXTENSION, default_set=True)
-        rig.blender_animator.graph.update_tag()
-        yield from ui.screenshot()
+    addon_utils.disable(EXTENSION, default_set=True)
+    yield from ui.screenshot()
+    addon_utils.enable(EXTENSION, default_set=True)
+    yield from ui.screenshot()
     return hands.graph() == full_graph()

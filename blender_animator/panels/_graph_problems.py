@@ -1,0 +1,91 @@
+"""The problems list, in the sidebar and under the header's count."""
+
+import re
+import time
+from collections import defaultdict
+from typing import Any
+
+import bpy
+from bpy.types import Context, UILayout
+
+from ..editor._canvas import edited_root
+from ..editor._live import rig_of
+from ..model._errors import AnimatorError
+from ..model._problems import Problem, Severity
+from ..nodes._problems import tree_problems
+from ..preview._playback import playback_of
+from ..scene._translations import pgettext_iface
+from ._graph_base import EditorPanel, button, hint, with_arguments, wrapped
+
+_ICONS: dict[Severity, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.NOTE: "INFO"}
+_MOST_ALIKE = 4  # or a fresh graph's unreachable states would bury everything else
+_STALE_SECONDS = 0.5
+_last: dict[int, tuple[float, list[Problem]]] = {}  # by the graph's session_uid
+
+
+def _problems(context: Context) -> list[Problem]:
+    """During a drag or a preview the editor redraws all the time, so the list may lag a little."""
+    root = edited_root(context)
+    rig = rig_of(root)
+    playback, found_at, problems = playback_of(rig), *_last.get(root.session_uid, (-_STALE_SECONDS, []))
+    busy = (playback and playback.playing) or any("TRANSFORM" in it.bl_idname for it in context.window.modal_operators)
+    if not busy or time.monotonic() - found_at > _STALE_SECONDS:
+        try:
+            problems = tree_problems(root, rig)
+        except AnimatorError as refusal:
+            problems = [Problem(str(refusal), Severity.ERROR)]
+        _last.clear()
+        _last[root.session_uid] = time.monotonic(), problems
+    return problems
+
+
+def draw_problem_count(layout: UILayout, context: Context) -> None:
+    problems = [problem for problem in _problems(context) if problem.severity is not Severity.NOTE]
+    icon: Any = _ICONS[problems[0].severity] if problems else "CHECKMARK"  # the gravest comes first
+    layout.popover("BLENDER_ANIMATOR_PT_problems_popover", text=str(len(problems)), icon=icon)
+
+
+def _draw_list(panel: bpy.types.Panel, context: Context) -> None:
+    alike = defaultdict(list)
+    for index, problem in enumerate(_problems(context)):
+        alike[re.sub(r"(?<!\w)'.*?'(?!\w)", "", problem.message)].append((index, problem))
+    if not alike:
+        panel.layout.label(text="No problems", icon="CHECKMARK")
+    for entries in alike.values():
+        for index, problem in entries[:_MOST_ALIKE]:
+            _draw_problem(panel.layout.box().column(), context, index, problem)
+        if len(entries) > _MOST_ALIKE:
+            hint(panel.layout, context, pgettext_iface("And {} more like this.").format(len(entries) - _MOST_ALIKE))
+
+
+def _draw_problem(layout: UILayout, context: Context, index: int, problem: Problem) -> None:
+    lines = layout.column(align=True)
+    lines.scale_y = 0.8
+    for place, line in enumerate(wrapped(context, problem.message, 104)):
+        row = lines.row()
+        row.alignment = "LEFT"
+        icon: Any = "BLANK1" if place else _ICONS[problem.severity]
+        call = row.operator("blender_animator.show_problem", text=line, icon=icon, emboss=False, translate=False)
+        with_arguments(call, index=index, message=problem.message)
+    if problem.fix:
+        button(layout, "fix_problem", "MODIFIER", problem.fix.label, index=index, message=problem.message)
+
+
+class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
+    bl_label = "Problems"
+    bl_order = 50
+
+    draw = _draw_list
+
+
+class BLENDER_ANIMATOR_PT_problems_popover(bpy.types.Panel):
+    bl_label = "Problems"
+    bl_description = "What is wrong with the graph. Click an entry to go there"
+    bl_space_type = "NODE_EDITOR"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = 13
+
+    draw = _draw_list
+
+
+CLASSES = (BLENDER_ANIMATOR_PT_graph_problems, BLENDER_ANIMATOR_PT_problems_popover)
