@@ -9,6 +9,7 @@ from ..editor._overlay import start_drawing, stop_drawing
 from ..nodes._clips import AnimatorClip, AnimatorEvent
 from ..nodes._functions import running_handlers
 from ..nodes._parameters import AnimatorParameter, AnimatorParameterUse
+from ..nodes._quiet import start_upkeep, stop_upkeep
 from ..nodes._release import release_evaluated_graphs
 from ..nodes._states import AnimatorAnyState, AnimatorEntry, AnimatorSocket, AnimatorState
 from ..nodes._transitions import AnimatorCondition, AnimatorTransition
@@ -43,6 +44,7 @@ FEATURE = Feature(
     ),
     handlers=((running_handlers, handled_functions),),  # type: ignore[arg-type]
     services=(
+        (start_upkeep, stop_upkeep),
         (start_drawing, stop_drawing),
         (add_keys, remove_keys),
         (lambda: None, stop_framing),

@@ -6,7 +6,17 @@ from typing import Any
 
 import bpy
 
-_depth = 0
+_depth = 1  # Blender updates trees between the registering of one class and the next, when they are half readable
+
+
+def start_upkeep() -> None:
+    global _depth
+    _depth = 0
+
+
+def stop_upkeep() -> None:
+    global _depth
+    _depth = 1
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import bpy
 
 from ..scene._settings import settings_of
-from ._lookup import graph_of
+from ._lookup import as_tree, graph_of
 
 
 def release_evaluated_graphs() -> None:
@@ -12,11 +12,13 @@ def release_evaluated_graphs() -> None:
     Freeing that copy later would crash, so it goes now, and is made again from the reset nodes.
     """
     graphs = {obj: tree for obj in bpy.data.objects if (tree := graph_of(obj))}
-    if not graphs:
+    if not any(map(as_tree, bpy.data.node_groups)):
         return
     try:
         for obj in graphs:
             settings_of(obj).graph = None
+
+        bpy.context.scene.camera = bpy.context.scene.camera  # changes nothing, but has all relations rebuilt
         for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
             if layer.depsgraph:
                 layer.depsgraph.update()

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 def tidy(tree: AnimatorTree) -> None:
     """Safe to run at any time outside drawing. It leaves linked trees, and those of a later version, as they are."""
-    if not is_writable(tree):
-        return
+    if not is_writable(tree) or any(node.bl_idname == "NodeUndefined" for node in tree.nodes):
+        return  # a node that we can't read may be a state, and arrows to it are no dead ends
     with quiet():
         if not tree.version:
             set_up(tree)

@@ -255,10 +255,14 @@ def disable_and_enable(ui):
     """Blender's evaluated copy of a graph must not outlive the node types, or it crashes sooner or later."""
     rig, actions = _scene(ui)
     rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
+    bpy.context.scene.collection.objects.link(bpy.data.objects.new("Rebuilds the dependency graph", None))
     bpy.context.view_layer.update()
     hands = yield from _whole_window(ui)
     addon_utils.disable(EXTENSION, default_set=True)
     yield from ui.screenshot()
     addon_utils.enable(EXTENSION, default_set=True)
     yield from ui.screenshot()
-    return hands.graph() == full_graph()
+    same = hands.graph() == full_graph()
+    addon_utils.disable(EXTENSION, default_set=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return same
