@@ -14,25 +14,17 @@ _MARKER_BYTES = 63
 
 
 class _AsksForFunction:
-    """Blender won't put the cursor in a field that has suggestions, so typing and picking get a field each."""
-
-    bl_property = "function"
-
-    function: StringProperty(name="Function", description="What the game calls, as Script::Method")
-    known: StringProperty(
-        name="Or Pick",
-        description="A name that is in use, registered in Python, or found in the graph's C++ folder",
+    function: StringProperty(
+        name="Function",
+        description="What the game calls, as Script::Method. Type it, or pick one that is known",
         search=search_functions,
-        options={"SKIP_SAVE"},
-        update=lambda properties, _context: setattr(properties, "function", properties.known or properties.function),
+        search_options={"SUGGESTION"},
     )
 
     def draw_function(self, layout: bpy.types.UILayout) -> None:
-        layout.use_property_split = True
         row = layout.row()
-        row.activate_init = True
-        row.prop(self, "function", placeholder="Script::Method")
-        layout.prop(self, "known", icon="VIEWZOOM")
+        row.activate_init = True  # which does nothing in a split layout
+        row.prop(self, "function", text="", icon="VIEWZOOM", placeholder="Script::Method")
 
 
 def _add_marker(operator: Any, action: bpy.types.Action | None, frame: float) -> bool:
