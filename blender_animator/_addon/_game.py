@@ -1,5 +1,38 @@
 """Export to Game, and Animators from game scenes."""
 
+import bpy
+from bpy.props import PointerProperty
+
+from ..operators import _game as operators
+from ..panels._game import BLENDER_ANIMATOR_PT_game
+from ..scene._game import GameObjectSettings, GameSettings
 from ._feature import Feature
 
-FEATURE = Feature()
+FEATURE = Feature(
+    classes=(
+        GameSettings,
+        GameObjectSettings,
+        operators.BLENDER_ANIMATOR_OT_export_to_game,
+        operators.BLENDER_ANIMATOR_OT_import_animator,
+        operators.BLENDER_ANIMATOR_OT_choose_animator,
+        BLENDER_ANIMATOR_PT_game,
+    ),
+    properties=(
+        (
+            bpy.types.Scene,
+            "blender_animator_game",
+            PointerProperty(type=GameSettings, name="Game", description="Where Export to Game writes"),
+        ),
+        (
+            bpy.types.Object,
+            "blender_animator_game",
+            PointerProperty(
+                type=GameObjectSettings,
+                name="Game Object",
+                description="This model's object in the game's scene",
+                override={"LIBRARY_OVERRIDABLE"},
+            ),
+        ),
+    ),
+    menus=((bpy.types.TOPBAR_MT_file_import, operators.draw_import_menu),),
+)

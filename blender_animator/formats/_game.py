@@ -25,6 +25,11 @@ def game_folders(chosen: Path, descriptors: Path | None = None) -> tuple[Path, P
     return resources, descriptors or usual_descriptors(resources)
 
 
+def game_root_of(scene: Path) -> Path | None:
+    """The folder that holds Resources, for a scene in ROOT/Resource/Scene or ROOT/PROJECT/Resource/Scene."""
+    return next((folder for folder in scene.absolute().parents[:4] if find(folder, "Resources")), None)
+
+
 def usual_descriptors(resources: Path) -> Path:
     root = resources.absolute().parent
     return next(descriptor_folders([root]), root / GAME_DESCRIPTORS)

@@ -125,6 +125,11 @@ class SceneFile:
         return opened if source[opened - 2 : opened] == b"/>" else source.index(b">", element.closing) + 1
 
 
+def object_models(path: Path) -> list[tuple[str, str]]:
+    """The name and model of each object in a scene that has one."""
+    return [(owner.get("name"), model_of(owner)) for owner in SceneFile.read(path).objects() if model_of(owner)]
+
+
 def _check_scripts(name: str, scripts: tuple[str, ...], animator: Element | None, path: Path, report: Report) -> None:
     functions = event_functions(animator)
     for script in sorted({function.rpartition("::")[0] for function in functions} - {"", *scripts}):

@@ -18,6 +18,12 @@ def is_graph_file(path: Path) -> bool:
     return folded(path.suffix) == ".json"
 
 
+def animator_choices(path: Path) -> list[tuple[str, str, int]]:
+    """The object, model and number of states of each Animator in an XML file."""
+    animators = [] if is_graph_file(path) else read_animators(path)
+    return [(each.owner, each.model, len(each.element.all("Clip"))) for each in animators]
+
+
 def chosen_animator(path: Path, report: Report, owner: str = "", model: str = "") -> StoredAnimator:
     """That of the object `owner`, else the first for `model`, else the only one. Others' faults aren't reported."""
     animators = read_animators(path)

@@ -1,0 +1,39 @@
+"""The Game panel."""
+
+import bpy
+from bpy.types import Context
+
+from ..scene._game import game_object_of, game_of
+from ..scene._rigs import find_model
+from ._base import ViewportPanel
+from ._export import draw_last_export
+
+
+class BLENDER_ANIMATOR_PT_game(ViewportPanel, bpy.types.Panel):
+    bl_label = "Game"
+    bl_order = 50
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return find_model(context) is not None
+
+    def draw(self, context: Context) -> None:
+        model, layout, settings = find_model(context), self.layout, game_of(context.scene)
+        button = layout.row()
+        button.scale_y = 1.4
+        button.operator("blender_animator.export_to_game", icon="EXPORT")
+        column = layout.column(align=True)
+        column.label(text="Game Folder")
+        column.prop(settings, "folder", text="", placeholder="The one that holds Resources")
+        column.label(text="Descriptors")
+        column.prop(settings, "descriptors", text="", placeholder="Resource/Model")
+        column.label(text="Scene File")
+        column.prop(settings, "scene_file", text="", placeholder="None")
+        if settings.scene_file:
+            column.label(text="Object")
+            column.prop(game_object_of(model), "object_name", text="", placeholder="The one with this model")
+        layout.separator()
+        layout.operator("blender_animator.import_animator", text="Import Animator...", icon="IMPORT")
+        if settings.folder:
+            draw_last_export(layout, context, model, "blender_animator_last_game_export")

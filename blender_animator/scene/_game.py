@@ -1,0 +1,71 @@
+"""Where the game is. The folders are saved once for a scene, and each model names its object."""
+
+import os
+from pathlib import Path
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Object, Scene
+
+from ..formats._scene_xml import object_models
+from ..model._errors import AnimatorError
+from ._versions import RELATIVE_PATH_OPTIONS
+
+VERSION = 1
+
+
+class GameSettings(bpy.types.PropertyGroup):
+    version: IntProperty(name="Version", description="The version of these settings", default=1, options=set())
+    folder: StringProperty(
+        name="Game Folder",
+        description="The game's folder that holds Resources, or Resources itself. Models and Textures go in there",
+        subtype="DIR_PATH",
+        options=RELATIVE_PATH_OPTIONS,
+    )
+    descriptors: StringProperty(
+        name="Descriptors",
+        description="The folder from which the engine reads model descriptors. "
+        "Leave it empty for Resource/Model, beside Resources or in a project folder there",
+        subtype="DIR_PATH",
+        options=RELATIVE_PATH_OPTIONS,
+    )
+    scene_file: StringProperty(
+        name="Scene File",
+        description="A scene or prefab XML in which one object gets the Animator. Leave it empty to change no scene",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH_OPTIONS,
+    )
+
+
+def _search_objects(_settings: object, context: Context, _typed: str) -> list[tuple[str, str]]:
+    try:
+        scene_file = saved_path(game_of(context.scene).scene_file)
+        return object_models(scene_file) if scene_file else []
+    except AnimatorError:  # there is nothing to suggest, and the export says why
+        return []
+
+
+class GameObjectSettings(bpy.types.PropertyGroup):
+    object_name: StringProperty(
+        name="Object",
+        description="The scene's object whose Animator is updated. A new name adds a complete object. "
+        "Leave it empty for the one that has this model",
+        search=_search_objects,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+
+
+def game_of(scene: Scene) -> GameSettings:
+    return scene.blender_animator_game  # type: ignore[attr-defined]
+
+
+def game_object_of(model: Object) -> GameObjectSettings:
+    return model.blender_animator_game  # type: ignore[attr-defined]
+
+
+def saved_path(text: str) -> Path | None:
+    """None for an empty setting."""
+    if text.startswith("//") and not bpy.data.filepath:
+        raise AnimatorError(f"The path '{text}' is relative to the .blend file. Save it, or choose another path.")
+    return Path(os.path.normpath(bpy.path.abspath(text))).expanduser() if text else None
