@@ -6,7 +6,6 @@ from bpy.types import Context
 from ..scene._game import game_object_of, game_of
 from ..scene._rigs import find_model
 from ._base import ViewportPanel
-from ._export import draw_last_export
 
 
 class BLENDER_ANIMATOR_PT_game(ViewportPanel, bpy.types.Panel):
@@ -35,5 +34,3 @@ class BLENDER_ANIMATOR_PT_game(ViewportPanel, bpy.types.Panel):
             column.prop(game_object_of(model), "object_name", text="", placeholder="The one with this model")
         layout.separator()
         layout.operator("blender_animator.import_animator", text="Import Animator...", icon="IMPORT")
-        if settings.folder:
-            draw_last_export(layout, context, model, "blender_animator_last_game_export")

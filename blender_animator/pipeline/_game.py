@@ -46,10 +46,14 @@ def import_animator(path: Path, rig: Object | None, report: Report, object_name:
     report.note(f"Imported the Animator '{tree.name}', with {len(states)} states.")
     if rig is None:
         tree.use_fake_user = True
-        report.warn(f"No armature is selected, so the states of '{tree.name}' have no actions. Select one to bind them.")
+        report.warn(
+            f"No armature is selected, so the states of '{tree.name}' have no actions. Select one to bind them."
+        )
         return tree
     if missing := sorted({motion.clip for state in states for motion in clip_motions(state.motion)} - {"", *actions}):
-        report.warn(f"'{rig.name}' has no action for {listed(missing)}. Import those clips, or choose actions for them.")
+        report.warn(
+            f"'{rig.name}' has no action for {listed(missing)}. Import those clips, or choose actions for them."
+        )
     settings = settings_of(rig)
     if settings.graph:
         settings.graph.use_fake_user = True
