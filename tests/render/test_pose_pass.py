@@ -25,7 +25,7 @@ from blender_animator.render._pose_pass import PosePass
 from blender_animator.render._renderer import Crowd
 from blender_animator.runtime._animator import Animator
 from blender_animator.runtime._evaluate import skin_of
-from tests.support.figures import figure, placed, random_crowd, skinned
+from tests.support.figures import MIXES, figure, placed, random_crowd, skinned
 
 TOLERANCE = 1e-4  # metres, on a character of about 2 m
 FIGURE = figure()
@@ -40,14 +40,6 @@ def reader(gpu_ready):
 
 def crowd_of(animator):
     return Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
-
-
-def worst_error(reader, character, crowd, skin=None, **options):
-    skin = skin_of(crowd.bake, crowd.samples, np.arange(len(crowd.positions))) if skin is None else skin
-    return max(
-        np.abs(read - placed(skinned(mesh, skin), crowd.positions, crowd.headings)).max()
-        for mesh, read in reader.read_vertices(character, crowd, **options)
-    )
 
 
 def classic_skin(character, clips, positions, fade):
@@ -77,12 +69,12 @@ def assert_matches_classic(reader, character, source, target):
     animator = cross_fading(character, source, target)
     animator.step(0.123)
     alone = classic_skin(character, (source, target), (0.123 * source.rate, 0), 0)
-    assert worst_error(reader, character, crowd_of(animator), alone) < TOLERANCE
+    assert reader.worst_error(character, crowd_of(animator), alone) < TOLERANCE
     animator.set("Go")
     animator.step(0.09)
     fading = classic_skin(character, (source, target), (0.213 * source.rate, 0.09 * target.rate), 0.45)
     assert np.abs(fading - alone).max() > 0.05
-    assert worst_error(reader, character, crowd_of(animator), fading) < TOLERANCE
+    assert reader.worst_error(character, crowd_of(animator), fading) < TOLERANCE
 
 
 def test_matches_the_classic_shader_between_frames_and_in_a_cross_fade(reader):
@@ -97,30 +89,10 @@ def test_kachujin_matches_the_classic_shader(reader, shared):
     assert_matches_classic(reader, character, clips["Run"], clips["Slash"])
 
 
-MASK = np.array([0, 1, 0.5, 1, 1, 0, 0])
-MIXES = {
-    "matrix, one slot": (Blending.MATRIX, [{"slots": 1}]),
-    "matrix, a blend tree's many slots": (Blending.MATRIX, [{"slots": 7}]),
-    "matrix with explicit poses": (Blending.MATRIX, [{"slots": 2, "explicit": True}]),
-    "local": (Blending.LOCAL, [{"slots": 5}]),
-    "local with explicit poses": (Blending.LOCAL, [{"slots": 2, "explicit": True}]),
-    "a masked layer": (Blending.LOCAL, [{"slots": 2}, {"slots": 3, "mask": MASK}]),
-    "an additive layer": (Blending.LOCAL, [{"slots": 1}, {"slots": 2, "additive": True}]),
-    "everything": (
-        Blending.LOCAL,
-        [
-            {"slots": 4, "explicit": True},
-            {"slots": 1, "additive": True, "mask": MASK, "explicit": True},
-            {"slots": 2, "mask": 1 - MASK, "explicit": True},
-        ],
-    ),
-}
-
-
 @pytest.mark.parametrize("mix", MIXES)
 def test_matches_the_numpy_evaluator(reader, mix):
     crowd = random_crowd(Bake.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix])
-    assert worst_error(reader, FIGURE, crowd) < TOLERANCE
+    assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 @pytest.mark.parametrize("blending", Blending)
@@ -138,7 +110,7 @@ def test_matches_a_playing_graph_with_a_blend_tree_layers_and_an_interruption(re
     animator.step(0.4)
     crowd = crowd_of(animator)
     assert animator._status(8)[2] == "u"
-    assert worst_error(reader, FIGURE, crowd) < TOLERANCE
+    assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 def test_normals_turn_with_the_bones_and_the_heading(reader):
@@ -154,20 +126,20 @@ def test_normals_turn_with_the_bones_and_the_heading(reader):
 def test_more_instances_than_a_texture_has_rows(reader, monkeypatch, mix):
     monkeypatch.setattr(reader.probing_device(), "max_side", 32)
     crowd = random_crowd(Bake.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix], count=100)
-    assert worst_error(reader, FIGURE, crowd) < TOLERANCE
+    assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 def test_twenty_thousand_instances(reader):
     small = figure(rings=2, sides=2)
     crowd = random_crowd(Bake.of(small.skeleton, small.clips), Blending.MATRIX, [{"slots": 1}], count=20_000)
-    assert worst_error(reader, replace(small, meshes=small.meshes[:1]), crowd) < TOLERANCE
+    assert reader.worst_error(replace(small, meshes=small.meshes[:1]), crowd) < TOLERANCE
 
 
 @pytest.mark.parametrize("blending", Blending)
 def test_a_bake_with_more_frames_than_a_texture_has_rows_or_a_layer_has_texels(reader, blending):
     long = Clip("long", 30.0, FIGURE.clips[0].keys[np.arange(51_000) % 5])
     crowd = random_crowd(Bake.of(FIGURE.skeleton, (long, *FIGURE.clips)), blending, [{"slots": 3}])
-    assert worst_error(reader, FIGURE, crowd) < TOLERANCE
+    assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 @pytest.mark.parametrize(("limit", "value", "message"), [("max_side", 20, "7 bones"), ("max_layers", 0, "16 frames")])

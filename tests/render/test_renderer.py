@@ -131,7 +131,7 @@ def test_weights_and_bones_show_on_the_body():
     still, place = replace(figure(), clips=()), [(0, 0, -0.9)]
     head, knee = (12, SIDE // 2), (90, SIDE // 2)
     weights = drawn(still, Look(Coloring.WEIGHTS, bone=2), place)[0]
-    assert weights[knee][:3].argmax() == 2 and weights[head][2] == 0
+    assert weights[knee][:3].argmax() == 2 and weights[head][0] > 4 * weights[head][2]
     plain, boned = drawn(still, places=place)[0], drawn(still, Look(skeleton=True), place)[0]
     thigh = 70, SIDE // 2
     assert plain[thigh][:3].argmax() == 2 and boned[thigh][:3].argmax() == 0

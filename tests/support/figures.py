@@ -5,6 +5,7 @@ import numpy as np
 from blender_animator.model import _quaternions as quaternions
 from blender_animator.model._character import Character
 from blender_animator.model._clip import Clip
+from blender_animator.model._graph import Blending
 from blender_animator.model._mesh import Material, Mesh
 from blender_animator.model._pose import Pose
 from blender_animator.model._skeleton import Skeleton
@@ -106,3 +107,23 @@ def random_crowd(bake, blending, layers, count=12):
     rng = np.random.default_rng(3)
     samples = Samples(tuple(random_layer(bake, count, rng=rng, **options) for options in layers), blending)
     return Crowd(bake, samples, rng.uniform(-20, 20, (count, 3)), rng.uniform(-500, 500, count))
+
+
+MASK = np.array([0, 1, 0.5, 1, 1, 0, 0])
+MIXES = {
+    "matrix, one slot": (Blending.MATRIX, [{"slots": 1}]),
+    "matrix, a blend tree's many slots": (Blending.MATRIX, [{"slots": 7}]),
+    "matrix with explicit poses": (Blending.MATRIX, [{"slots": 2, "explicit": True}]),
+    "local": (Blending.LOCAL, [{"slots": 5}]),
+    "local with explicit poses": (Blending.LOCAL, [{"slots": 2, "explicit": True}]),
+    "a masked layer": (Blending.LOCAL, [{"slots": 2}, {"slots": 3, "mask": MASK}]),
+    "an additive layer": (Blending.LOCAL, [{"slots": 1}, {"slots": 2, "additive": True}]),
+    "everything": (
+        Blending.LOCAL,
+        [
+            {"slots": 4, "explicit": True},
+            {"slots": 1, "additive": True, "mask": MASK, "explicit": True},
+            {"slots": 2, "mask": 1 - MASK, "explicit": True},
+        ],
+    ),
+}

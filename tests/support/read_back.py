@@ -12,6 +12,9 @@ from blender_animator.preview._offscreen import drawn_offscreen
 from blender_animator.render._bindings import crowd_shader
 from blender_animator.render._camera import Camera, view_from
 from blender_animator.render._renderer import CrowdRenderer, Look
+from blender_animator.runtime._evaluate import skin_of
+
+from .figures import placed, skinned
 
 _WIDTH = 512
 
@@ -70,9 +73,9 @@ def flat_camera(half_width, height=64, backward=(0, -1, 0), centre=(0, 0, 0)):
     return Camera(view, np.diag([1 / half_width, 1 / half_width, -1 / half_width, 1]), height)
 
 
-def read_vertices(character, crowd, varying="v_position", device=None):
+def read_vertices(character, crowd, varying="v_position"):
     """For each material, its welded mesh and the vertex shader's results, shape (instances, vertices, 3)."""
-    device, count = device or probing_device(), len(crowd.positions)
+    device, count = probing_device(), len(crowd.positions)
     renderer, results = CrowdRenderer(device, character, Report()), []
     for part in renderer.levels[0]:
         vertices = len(part.mesh.positions)
@@ -85,3 +88,12 @@ def read_vertices(character, crowd, varying="v_position", device=None):
         assert values[:, 3].all(), "some vertices weren't drawn"
         results.append((part.mesh, values[:, :3].reshape(count, vertices, 3)))
     return results
+
+
+def worst_error(character, crowd, skin=None):
+    """Metres between the shader's vertices and those of `skin`, which defaults to the numpy evaluator's."""
+    skin = skin_of(crowd.bake, crowd.samples, np.arange(len(crowd.positions))) if skin is None else skin
+    return max(
+        np.abs(read - placed(skinned(mesh, skin), crowd.positions, crowd.headings)).max()
+        for mesh, read in read_vertices(character, crowd)
+    )

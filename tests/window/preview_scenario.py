@@ -7,11 +7,17 @@ from pathlib import Path
 
 import addon_utils
 import bpy
+import gpu
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler
 
+from blender_animator.model._bake import Bake
+from blender_animator.model._errors import Report
+from blender_animator.pipeline._import import import_files
 from blender_animator.preview import _playback as previews
+from blender_animator.scene._versions import assign_action
+from tests.support import figures, read_back
 from tests.support.previewed import add_post
 from tests.support.window_screen import changed_share
 from tests.support.window_ui import EXTENSION
@@ -150,6 +156,48 @@ def survive(ui):
     seen["freed"] = renderer() is None
     addon_utils.enable(EXTENSION, default_set=True)
     return seen
+
+
+def read_the_shaders_back(ui):
+    yield
+    figure = figures.figure()
+    bake = Bake.of(figure.skeleton, figure.clips)
+    errors = {
+        name: read_back.worst_error(figure, figures.random_crowd(bake, *mix)) for name, mix in figures.MIXES.items()
+    }
+    read_back.probing_device.cache_clear()
+    return {"back end": gpu.platform.backend_type_get(), "errors": errors}
+
+
+def play_import(ui, folder):
+    """Compares the preview with Blender's own drawing of the same rig in the same pose, moved to the same place."""
+    area = stage(ui, 4)
+    region, space = ui.region(area), area.spaces.active
+    space.region_3d.view_perspective, space.overlay.show_overlays, space.show_gizmo = "ORTHO", False, False
+    with ui.context(area):
+        (rig,) = import_files(sorted(Path(folder).iterdir()), Report())
+    assign_action(rig, bpy.data.actions[0])
+    bpy.context.scene.frame_set(13)
+    run(ui, "bake")
+    playback = previews.playback_of(rig)
+    playback.animator.play(bpy.data.actions[0].name)
+    playback.step(0.5)
+    yield from ui.screenshot("both", area)
+    place = playback.animator.positions[0]
+    space.region_3d.view_location = (place[0], 0, 1)
+    space.show_object_viewport_mesh = False
+    previewed = yield from ui.screenshot("preview", region)
+    run(ui, "stop_preview")
+    empty = yield from ui.screenshot(None, region)
+    space.show_object_viewport_mesh = True
+    space.region_3d.view_location = (0, 0, 1)
+    native = yield from ui.screenshot("native", region)
+    ours, theirs = ((np.abs(pixels.astype(int) - empty).max(axis=-1) > 6) for pixels in (previewed, native))
+    return {
+        "overlap": (ours & theirs).sum() / (ours | theirs).sum(),
+        "mirrored": (ours[:, ::-1] & theirs).sum() / (ours[:, ::-1] | theirs).sum(),
+        "height": np.ptp(playback.box[:, 2]),
+    }
 
 
 def _megabytes():

@@ -28,3 +28,20 @@ def test_two_characters_and_every_overlay_are_drawn(window):
 def test_undo_deleting_loading_and_disabling_are_safe_while_it_plays(window):
     seen = window("preview_scenario:survive", size=(640, 480)).result
     assert seen == {"undo": True, "load": 0, "disable": 0, "freed": True}
+
+
+def test_the_shaders_match_numpy_in_the_window_too(window):
+    seen = window("preview_scenario:read_the_shaders_back", size=(320, 240)).result
+    assert max(seen["errors"].values()) < 1e-4, seen
+
+
+def test_kachujin_plays_just_as_blender_poses_her(window, shared):
+    folder = shared / "data/engine/Jihoon-Jung/Resources/Models/Kachujin"
+    seen = window("preview_scenario:play_import", size=(800, 700), folder=str(folder)).result
+    assert seen["overlap"] > 0.9 and seen["mirrored"] < 0.8 and 1.5 < seen["height"] < 2.3, seen
+
+
+def test_memory_stays_level_over_frames_and_restarts(window):
+    """Keeping each frame's records would take 64 MB, and each restart's image 65 MB."""
+    seen = window("preview_scenario:hold_memory", size=(320, 240), frames=1000, restarts=50).result
+    assert seen["drawn"] > 0 and max(seen["frames"], seen["restarts"]) < 15, seen
