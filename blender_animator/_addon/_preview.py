@@ -21,5 +21,7 @@ FEATURE = Feature(
         (bpy.types.Object, "blender_animator_preview", _SETTINGS),
         (bpy.types.WindowManager, "blender_animator_live", _LIVE),
     ),
+    # Always there: a handler that removed itself would make Blender skip the next add-on's.
+    handlers=((bpy.app.handlers.load_pre, stop_all),),
     services=((lambda: None, stop_all),),
 )

@@ -2,11 +2,13 @@
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Object
+from bpy.types import Context, Event, Object, Region
 
 from ..model._errors import Report
 from ..preview import _playback as previews
 from ..preview._readout import texture_size
+from ..preview._settings import preview_settings
+from ..preview._viewport import instance_at
 from ..scene._rigs import find_model, find_rig
 from ._reporting import Outcome, run_job
 
@@ -130,6 +132,40 @@ class BLENDER_ANIMATOR_OT_fire_trigger(bpy.types.Operator):
         return run_job(self, lambda _report: playback.set_parameter(self.parameter)) if playback else {"CANCELLED"}
 
 
+class BLENDER_ANIMATOR_OT_pick_instance(_NeedsPreview):
+    bl_idname = "blender_animator.pick_instance"
+    bl_label = "Pick Character"
+    bl_description = "Click a character in the viewport to watch it"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: Context, _event: Event) -> Outcome:
+        context.window.cursor_modal_set("EYEDROPPER")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Outcome:
+        if event.value != "PRESS" or event.type not in {"LEFTMOUSE", "RIGHTMOUSE", "ESC"}:
+            return {"PASS_THROUGH"}
+        context.window.cursor_modal_restore()
+        model, region = previewed_model(context), _view_under(context, event)
+        playback = previews.playback_of(model)
+        if event.type != "LEFTMOUSE" or not playback or not region:
+            return {"CANCELLED"}
+        instance = instance_at(playback, region, event.mouse_x - region.x, event.mouse_y - region.y)
+        if instance is not None:
+            preview_settings(model).watched = instance
+        return {"FINISHED"}
+
+
+def _view_under(context: Context, event: Event) -> Region | None:
+    regions = (region for area in context.screen.areas if area.type == "VIEW_3D" for region in area.regions)
+    for region in regions:
+        x, y = event.mouse_x - region.x, event.mouse_y - region.y
+        if region.type == "WINDOW" and 0 <= x < region.width and 0 <= y < region.height:
+            return region
+    return None
+
+
 CLASSES = (
     BLENDER_ANIMATOR_OT_bake,
     BLENDER_ANIMATOR_OT_preview,
@@ -139,4 +175,5 @@ CLASSES = (
     BLENDER_ANIMATOR_OT_stop_preview,
     BLENDER_ANIMATOR_OT_stop_all_previews,
     BLENDER_ANIMATOR_OT_fire_trigger,
+    BLENDER_ANIMATOR_OT_pick_instance,
 )

@@ -58,6 +58,7 @@ def _draw_watched(layout: UILayout, settings: PreviewSettings, playback: Playbac
     if playback.animator.count > 1:
         row = layout.row(align=True)
         row.prop(settings, "watched")
+        row.operator("blender_animator.pick_instance", text="", icon="EYEDROPPER")
         row.prop(settings, "watched_only", text="Only", toggle=True)
     if playback.character.clips:
         state = playback.animator.state(playback.watched)

@@ -1,4 +1,4 @@
-"""Starts, runs and stops previews. While none is open, Blender holds no timer or handler of ours."""
+"""Starts, runs and stops previews. While none is open, no timer runs and nothing is drawn or watched."""
 
 import time
 from collections import deque
@@ -148,7 +148,6 @@ class _Loop:
             handle = space.draw_handler_add(function, (), "WINDOW", when)
             self._undo.callback(space.draw_handler_remove, handle, "WINDOW")
         for listeners, listener in (
-            (handlers.load_pre, stop_all),
             (handlers.depsgraph_update_post, _note_updates),
             (handlers.undo_post, _note_undo),
             (handlers.redo_post, _note_undo),

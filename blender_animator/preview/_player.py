@@ -4,14 +4,16 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from ..model._arrays import Floats
 from ..model._character import Character
 from ..model._detail import detail_levels_of
 from ..model._graph import Parameter, ParameterKind
 from ..model._weld import box_of
+from ..render._layout import turned
 from ..render._renderer import Crowd
 from ..runtime._animator import Animator
 from ..runtime._happenings import Happening, Happenings
-from ._recipe import Recipe
+from ._recipe import Recipe, footing_of
 
 _RECENT = 20
 
@@ -77,9 +79,12 @@ class Playback:
         self._set_for_all.clear()
         self.rearrange(self.recipe)
 
-    def rearrange(self, recipe: Recipe) -> None:
-        """Start another crowd, with the parameters that were set for all."""
-        self.animator = recipe.animator(self.character, self.box)
+    def rearrange(self, recipe: Recipe, character: Character | None = None) -> None:
+        """Start another crowd, with the parameters that were set for all. A refusal leaves the old one playing."""
+        character = character or self.character
+        box = self._box_of(character)
+        self.animator = recipe.animator(character, box)
+        self.character, self.box = character, box
         self.recipe, self.watched, self._crowd = recipe, min(self.watched, recipe.count - 1), None
         self.recent_events.clear()
         self.history.clear()
@@ -93,8 +98,7 @@ class Playback:
     def reload(self, character: Character) -> None:
         """Play an edited character on from where the crowd stands."""
         self.animator._reload(character)
-        if character.meshes is not self.character.meshes:
-            self.box = box_of(character.meshes, character.skeleton)
+        self.box = self._box_of(character)
         self.character, self._crowd = character, None
 
     def add_detail_levels(self) -> None:
@@ -104,12 +108,20 @@ class Playback:
         """An animator of one instance, as the watched one began. Apply `history` to it to play the take again."""
         return self.recipe.animator(self.character, self.box, self.watched)
 
+    def footings(self, instances: slice) -> Floats:
+        """Where the instances stand, shape (count, 3)."""
+        return self.animator.positions[instances] + turned(footing_of(self.box), self.animator.headings[instances])
+
     def crowd(self) -> Crowd:
         """What to draw. Every view of one moment shares it."""
         if self._crowd is None or not self.playing:  # while paused, a script may have moved the animator
             animator = self.animator
             self._crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
         return self._crowd
+
+    def _box_of(self, character: Character) -> Floats:
+        is_same = character.meshes is self.character.meshes and character.skeleton is self.character.skeleton
+        return self.box if is_same else box_of(character.meshes, character.skeleton)
 
     def _set(self, name: str, value: float, instance: int | None) -> None:
         self.animator.set(name, value, instance)

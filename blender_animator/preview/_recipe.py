@@ -51,7 +51,8 @@ class Recipe:
         self.variety.apply(animator, character.graph, only or 0)
         headings = self.variety.headings(self.count)
         animator.headings = headings[chosen]
-        animator.positions = layout.turned_about(self._places(box), headings, footing_of(box))[chosen]
+        # A heading turns the model about the world's origin, where the rig needn't stand.
+        animator.positions = (self._places(box) - layout.turned(footing_of(box), headings))[chosen]
         return animator
 
     def _places(self, box: Floats) -> Floats:

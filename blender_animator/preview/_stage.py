@@ -6,6 +6,7 @@ from dataclasses import replace
 import bpy
 from bpy.types import Object
 
+from ..model._character import Character
 from ..model._errors import AnimatorError, Report
 from ..nodes._character import read_animated
 from ._edits import Edits
@@ -28,10 +29,11 @@ class Stage:
         self.view = View(self.playback)
         self.edits = Edits(rig, self.playback.character)
         self.time_scale = 1.0
-        self._settings: object = None
+        self._settings = _values_of(rig)
+        self._refused: Character | None = None  # edits that couldn't be played, kept for when they can
         self._points_moved = False
         self._simplified: object = None
-        self._follow_settings(rig)
+        self._apply(rig, self.playback.character)
 
     def rig(self) -> Object | None:
         """None once it has left its scene."""
@@ -46,10 +48,9 @@ class Stage:
 
     def bake(self, rig: Object, report: Report) -> None:
         """Read everything again, and play on."""
-        self.playback.reload(replace(read_animated(rig, report), name=rig.name))
-        self.edits = Edits(rig, self.playback.character)
-        self.playback.problem, self._settings = "", None
-        self._follow_settings(rig)
+        character = replace(read_animated(rig, report), name=rig.name)
+        self._apply(rig, character)
+        self.edits = Edits(rig, character)
 
     def scene_changed(self) -> None:
         self._points_moved = True
@@ -57,17 +58,19 @@ class Stage:
 
     def follow(self, rig: Object, *, edits: bool) -> bool:
         """Apply what the user has changed, and say whether there was anything. A refusal is shown, not raised."""
-        playback = self.playback
-        before = playback.character, playback.animator, self._settings, playback.problem
+        playback, settings = self.playback, _values_of(rig)
+        moved = self._points_moved and preview_settings(rig).layout == "POINTS"
+        changed, self._settings, self._points_moved = moved or settings != self._settings, settings, False
+        latest = self._refused or playback.character
         try:
-            self._follow_settings(rig)
-            character = self.edits.applied(rig, playback.character, Report(playback.warnings)) if edits else None
-            if character and character is not playback.character:
-                playback.reload(replace(character, name=rig.name))
-                playback.problem = ""
+            character = self.edits.applied(rig, latest, Report(playback.warnings)) if edits else latest
+            if not changed and character is latest:
+                return False
+            self._refused = character if character is latest else replace(character, name=rig.name)
+            self._apply(rig, self._refused)
         except AnimatorError as refusal:
             playback.problem = str(refusal)
-        return before != (playback.character, playback.animator, self._settings, playback.problem)
+        return True
 
     def step(self, seconds: float) -> None:
         start = time.perf_counter()
@@ -77,23 +80,26 @@ class Stage:
             self.playback.problem, self.playback.playing = str(refusal), False
         self.view.step_seconds = time.perf_counter() - start
 
-    def _follow_settings(self, rig: Object) -> None:
+    def _apply(self, rig: Object, character: Character) -> None:
         settings, playback = preview_settings(rig), self.playback
-        values = [getattr(settings, name) for name in type(settings).__annotations__ if name != "points"]
-        values.append(settings.points and settings.points.session_uid)
-        if values != self._settings or (self._points_moved and settings.layout == "POINTS"):
-            if values != self._settings:
-                playback.problem = ""
-            self._settings, self._points_moved, self.time_scale = values, False, settings.time_scale
-            if (recipe := Recipe.of(rig)) != playback.recipe:
-                playback.rearrange(recipe)
-            if min(settings.watched, recipe.count - 1) != playback.watched:
-                playback.watched = min(settings.watched, recipe.count - 1)
-                playback.recent_events.clear()
-            playback.watched_only = settings.watched_only
+        self.time_scale, playback.watched_only = settings.time_scale, settings.watched_only
+        if (recipe := Recipe.of(rig)) != playback.recipe:
+            playback.rearrange(recipe, character)
+        elif character is not playback.character:
+            playback.reload(character)
+        self._refused, playback.problem = None, ""
+        if (watched := min(settings.watched, recipe.count - 1)) != playback.watched:
+            playback.watched = watched
+            playback.recent_events.clear()
         meshes = playback.character.meshes
         is_heavy = playback.recipe.count * sum(len(mesh.triangles) for mesh in meshes) > _SIMPLIFY_FROM_TRIANGLES
         wanted = settings.use_detail and ((is_heavy and playback.recipe.count > 4) or settings.coloring == "DETAIL")
         if wanted and self._simplified is not meshes:
             self._simplified = meshes
             playback.add_detail_levels()
+
+
+def _values_of(rig: Object) -> list[object]:
+    settings = preview_settings(rig)
+    values = [getattr(settings, name) for name in type(settings).__annotations__ if name != "points"]
+    return [*values, settings.points and settings.points.session_uid]

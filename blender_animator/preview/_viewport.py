@@ -16,7 +16,6 @@ from ..render._renderer import Coloring, CrowdRenderer, Drawn, Look
 from ..scene._rigs import engine_name
 from ._offscreen import depth_tested
 from ._player import Playback
-from ._recipe import footing_of
 from ._settings import preview_settings
 
 _RING_COLOR = (1.0, 0.45, 0.05, 1.0)
@@ -70,6 +69,15 @@ def look_of(rig: bpy.types.Object, playback: Playback) -> Look:
     return Look(Coloring(settings.coloring), bone, settings.show_skeleton, None if settings.use_detail else 0)
 
 
+def instance_at(playback: Playback, region: bpy.types.Region, x: float, y: float) -> int | None:
+    """The instance whose middle is nearest to a pixel of a viewport region; None if all are behind the viewer."""
+    middles = playback.footings(slice(None)) + np.array([0, 0, np.ptp(playback.box[:, 2]) / 2])
+    clip = np.column_stack([middles, np.ones(len(middles))]) @ np.array(region.data.perspective_matrix).T
+    ahead = np.flatnonzero(clip[:, 3] > 0)
+    pixels = (clip[ahead, :2] / clip[ahead, 3:] + 1) / 2 * (region.width, region.height)
+    return int(ahead[np.linalg.norm(pixels - (x, y), axis=1).argmin()]) if len(ahead) else None
+
+
 def current_camera() -> Camera:
     """That of the region being drawn: each of a quad view's has its own."""
     view, projection = gpu.matrix.get_model_view_matrix(), gpu.matrix.get_projection_matrix()
@@ -78,10 +86,8 @@ def current_camera() -> Camera:
 
 def _draw_ring(playback: Playback) -> None:
     """On the ground around the watched instance."""
-    animator, radius = playback.animator, 0.35 * spacing_for(playback.box)
-    heading, (x, y, z) = animator.headings[playback.watched], footing_of(playback.box)
-    cos, sin = np.cos(heading), np.sin(heading)
-    centre = animator.positions[playback.watched] + (cos * x - sin * y, sin * x + cos * y, z + 0.01 * radius)
+    radius = 0.35 * spacing_for(playback.box)
+    centre = playback.footings(slice(playback.watched, playback.watched + 1)) + np.array([0, 0, 0.01 * radius])
     turns = np.linspace(0, 2 * np.pi, 33).repeat(2)
     radii = np.tile([radius, 0.88 * radius], 33)
     points = centre + np.column_stack([radii * np.cos(turns), radii * np.sin(turns), np.zeros(len(turns))])

@@ -35,11 +35,11 @@ def scatter(count: int, spacing: float, gap: float, seed: int) -> Floats:
     return places
 
 
-def turned_about(places: Floats, headings: Floats, pivot: Floats) -> Floats:
-    """Instance positions that put the model's point `pivot` (3,) at `places`, since a heading turns about zero."""
+def turned(point: Floats, headings: Floats) -> Floats:
+    """A point (3,) of the model under each heading, shape (count, 3)."""
     cos, sin = np.cos(headings), np.sin(headings)
-    x, y, z = pivot
-    return places - np.column_stack([cos * x - sin * y, sin * x + cos * y, np.full(len(places), z)])
+    x, y, z = point
+    return np.column_stack([cos * x - sin * y, sin * x + cos * y, np.full(len(headings), z)])
 
 
 def _clear_of_middle(places: Floats, gap: float) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from blender_animator.model._errors import AnimatorError, Report
+from blender_animator.model._graph import Blending, ClipMotion, Layer, State
 
 
 @pytest.fixture
@@ -205,6 +206,23 @@ def test_the_classic_engine_advances_at_most_one_clip_frame_in_each_of_its_own(p
     previews.follow_edits()
     playback.step(1.0)
     assert playback.animator.progress(0) == pytest.approx(10 / 24, abs=0.05)
+
+
+def test_an_edit_that_the_classic_engine_refuses_is_explained_and_plays_once_that_is_off(
+    blender, previews, posts, rig, playback
+):
+    from blender_animator.nodes._build import build_tree
+
+    rig.blender_animator_preview.classic = True
+    previews.follow_edits()
+    layers = (*posts.GRAPH.layers, Layer("up", "Up", (State("c", "Nod", ClipMotion("Bow")),), entry="c"))
+    graph = replace(posts.GRAPH, layers=layers, blending=Blending.LOCAL)
+    rig.blender_animator.graph = build_tree(graph, dict(blender.data.actions.items()), "Layered")
+    previews.follow_edits()
+    assert "classic" in playback.problem and len(playback.character.graph.layers) == 1
+    rig.blender_animator_preview.classic = False
+    previews.follow_edits()
+    assert not playback.problem and playback.animator.state(0, "Up") == "Nod"
 
 
 def test_a_rig_without_a_graph_and_a_static_model_play_side_by_side(blender, previews, posts):

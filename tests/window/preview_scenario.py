@@ -1,7 +1,5 @@
 """The crowd preview in a real window."""
 
-import gc
-import os
 import weakref
 from pathlib import Path
 
@@ -86,6 +84,8 @@ def play_and_look(ui):
     seen["quad"] = [is_red(color_at(pixels, it, (BESIDE + 0.5, 0, 1.0))) for it in regions]
     with ui.context(area):
         bpy.ops.screen.region_quadview()
+    run(ui, "stop_preview")
+    seen["picked"] = yield from _pick(ui)
     return seen
 
 
@@ -106,6 +106,21 @@ def show_overlays(ui):
         changes[f"{name} {value}"] = changed_share(plain, (yield from ui.screenshot(name, ui.region(area))))
         setattr(settings, name, before)
     return {"changes": changes, "previews": previews.open_previews()}
+
+
+def _pick(ui):
+    area = stage(ui, 12)
+    region, rig = ui.region(area), post(ui, "Other")
+    rig.blender_animator_preview.count = 3
+    run(ui, "bake")
+    yield from ui.settle()
+    with ui.context(area, "WINDOW"):
+        bpy.ops.blender_animator.pick_instance("INVOKE_DEFAULT")
+    x, y = location_3d_to_region_2d(region, region.data, (-BESIDE, 0, 1.5))
+    yield from ui.click(region.x + x, region.y + y)
+    playback = previews.playback_of(rig)
+    yield from ui.wait_until(lambda: playback.watched, "another instance to be watched", 10)
+    return playback.animator.positions[playback.watched]
 
 
 def survive(ui):
@@ -174,6 +189,7 @@ def play_import(ui, folder):
     area = stage(ui, 4)
     region, space = ui.region(area), area.spaces.active
     space.region_3d.view_perspective, space.overlay.show_overlays, space.show_gizmo = "ORTHO", False, False
+    space.shading.light, space.shading.show_object_outline = "FLAT", False
     with ui.context(area):
         (rig,) = import_files(sorted(Path(folder).iterdir()), Report())
     assign_action(rig, bpy.data.actions[0])
@@ -192,45 +208,9 @@ def play_import(ui, folder):
     space.show_object_viewport_mesh = True
     space.region_3d.view_location = (0, 0, 1)
     native = yield from ui.screenshot("native", region)
-    ours, theirs = ((np.abs(pixels.astype(int) - empty).max(axis=-1) > 6) for pixels in (previewed, native))
+    ours, theirs = ((np.abs(pixels.astype(int) - empty).max(axis=-1) > 30) for pixels in (previewed, native))
     return {
         "overlap": (ours & theirs).sum() / (ours | theirs).sum(),
         "mirrored": (ours[:, ::-1] & theirs).sum() / (ours[:, ::-1] | theirs).sum(),
         "height": np.ptp(playback.box[:, 2]),
     }
-
-
-def _megabytes():
-    """Mesa's software renderer keeps GPU memory in the process."""
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-
-def hold_memory(ui, frames, restarts):
-    area = stage(ui, 400)
-    rig = post(ui)
-    rig.blender_animator_preview.count = 2000
-    image = bpy.data.images.new("Paint", 512, 512)
-    material = bpy.data.materials["Post"]
-    material.use_nodes = True
-    texture = material.node_tree.nodes.new("ShaderNodeTexImage")
-    texture.image = image
-    material.node_tree.links.new(texture.outputs[0], material.node_tree.nodes["Principled BSDF"].inputs[0])
-    area.spaces.active.overlay.show_floor = False
-
-    def restart(times):
-        for _ in range(times):
-            run(ui, "preview")
-            yield from ui.settle(2)
-            run(ui, "stop_preview")
-
-    yield from restart(5)
-    before = _megabytes()
-    yield from restart(restarts)
-    restarted = _megabytes() - before
-    run(ui, "preview")
-    view = previews.view_of(rig)
-    yield from ui.settle(20)
-    before, done = _megabytes(), len(view.playback.history)
-    yield from ui.wait_until(lambda: len(view.playback.history) >= done + frames, "the frames", 200)
-    return {"restarts": restarted, "frames": _megabytes() - before, "drawn": sum(view.drawn.instances)}

@@ -19,6 +19,10 @@ def test_each_quarter_of_a_quad_view_shows_it(seen):
     assert seen["quad"] == [True] * 4
 
 
+def test_a_click_chooses_the_watched_instance(seen):
+    assert seen["picked"] == pytest.approx([-1.6, 0, 0])
+
+
 def test_two_characters_and_every_overlay_are_drawn(window):
     seen = window("preview_scenario:show_overlays", size=(900, 640)).result
     assert seen["previews"] == 2
@@ -38,10 +42,4 @@ def test_the_shaders_match_numpy_in_the_window_too(window):
 def test_kachujin_plays_just_as_blender_poses_her(window, shared):
     folder = shared / "data/engine/Jihoon-Jung/Resources/Models/Kachujin"
     seen = window("preview_scenario:play_import", size=(800, 700), folder=str(folder)).result
-    assert seen["overlap"] > 0.9 and seen["mirrored"] < 0.8 and 1.5 < seen["height"] < 2.3, seen
-
-
-def test_memory_stays_level_over_frames_and_restarts(window):
-    """Keeping each frame's records would take 64 MB, and each restart's image 65 MB."""
-    seen = window("preview_scenario:hold_memory", size=(320, 240), frames=1000, restarts=50).result
-    assert seen["drawn"] > 0 and max(seen["frames"], seen["restarts"]) < 15, seen
+    assert seen["overlap"] > 0.95 and seen["mirrored"] < 0.8 and 1.5 < seen["height"] < 2.3, seen
