@@ -40,9 +40,9 @@ def rig_alone() -> None:
 def seconds(prepare: Callable[[], object], work: Callable[[], object]) -> float:
     prepare()
     bpy.context.view_layer.update()
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def against_fbx(runs: int = 15) -> None:

@@ -14,7 +14,7 @@ from ..model._errors import Report
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
 from . import _marks as marks
-from ._build_armature import bones_for, nearest_ancestor
+from ._build_armature import bones_for, nearest_ancestor, rest_matrices
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
 from ._build_state import blender_name, editing_bones
@@ -102,7 +102,8 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     places = {bone.name: index for index, bone in bones.items()}
     indices = np.array(list(bones), int)
     parents = np.array([nearest_ancestor(bone, places) for bone in bones.values()], int)
-    rest = to_model @ _squared(np.array([bone.matrix_local for bone in bones.values()], float).reshape(-1, 4, 4))
+    rows = {name: row for row, name in enumerate(rig.data.bones.keys())}
+    rest = to_model @ _squared(rest_matrices(rig)[[rows[name] for name in places]])
 
     # Index -1, for no parent, reaches the identity at the end.
     bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
@@ -113,7 +114,7 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     if reparented.any() or unusual:
         model = np.concatenate([skeleton.to_model(local), np.broadcast_to(np.eye(4), (clip.frames, 1, 4, 4))], axis=1)
         relative[:, reparented] = invert(model[:, parents[reparented]]) @ model[:, indices[reparented]]
-    bases = (invert(rest) @ bind[parents]) @ relative @ (skeleton.inverse_bind[indices] @ rest)
+    bases = (invert(rest) @ bind[parents]) @ relative @ (invert(bind[indices]) @ rest)
 
     for column in unusual:
         pair = [indices[column], parents[column]]

@@ -13,6 +13,7 @@ from ..model._skeleton import Skeleton
 from . import _marks as marks
 from ._build_layout import lay_out, pivots_of, scene_nodes_of, weight_centres
 from ._build_state import blender_name, editing_bones, new_object
+from ._columns import matrices
 
 
 def build_armature(character: Character, fold_pivots: bool = False) -> bpy.types.Object:
@@ -64,9 +65,16 @@ def set_bind(bone: bpy.types.Bone, bind: Floats) -> None:
     bone[marks.BIND_OFFSET] = np.linalg.solve(np.array(bone.matrix_local, float), bind).ravel().tolist()
 
 
-def bind_of(bone: bpy.types.Bone) -> Floats:
-    rest = np.array(bone.matrix_local, float)
-    return rest @ np.array(bone[marks.BIND_OFFSET]).reshape(4, 4) if marks.BIND_OFFSET in bone else rest
+def rest_matrices(rig: bpy.types.Object) -> Floats:
+    """Of `rig.data.bones`, in the armature's space, shape (bones, 4, 4)."""
+    return matrices(rig.data.bones, "matrix_local").astype(float)
+
+
+def bind_matrices(rig: bpy.types.Object) -> Floats:
+    """Like `rest_matrices`, with the engine's scale and axes where a bone remembers them."""
+    plain = np.eye(4).ravel().tolist()
+    offsets = [bone[marks.BIND_OFFSET].to_list() if marks.BIND_OFFSET in bone else plain for bone in rig.data.bones]
+    return rest_matrices(rig) @ np.array(offsets).reshape(-1, 4, 4)
 
 
 def bone_collection(rig: bpy.types.Object, name: str, visible: bool) -> bpy.types.BoneCollection:
@@ -106,7 +114,7 @@ def armature_skeleton(rig: bpy.types.Object) -> Skeleton:
     return Skeleton(
         tuple(marks.engine_name(bone) for bone in bones),
         np.array([nearest_ancestor(bone, places) for bone in bones], int),
-        np.array([bind_of(bone) for bone in bones]).reshape(-1, 4, 4),
+        bind_matrices(rig)[[marks.HELPER not in bone for bone in rig.data.bones]],
     )
 
 

@@ -11,6 +11,7 @@ from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton, invert
 from . import _marks as marks
 from ._build_state import blender_name, new_object
+from ._columns import unit
 
 
 def skinned(mesh: Mesh, skeleton: Skeleton) -> Mesh:
@@ -102,9 +103,8 @@ def _set_faces(data: bpy.types.Mesh, positions: Floats, triangles: Ints) -> None
 
 def _set_normals(data: bpy.types.Mesh, normals: Floats) -> None:
     """`normals` has shape (corners, 3). Blender works out its own where one is zero."""
-    unit = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
     data.shade_smooth()
-    data.normals_split_custom_set(unit.tolist())
+    data.normals_split_custom_set(unit(normals).tolist())
 
 
 def _set_weights(target: bpy.types.Object, joints: Ints, weights: Floats, groups: Mapping[int, str]) -> None:

@@ -13,7 +13,7 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._pose import Pose
 from . import _marks as marks
-from ._build_armature import bind_of, bone_collection, set_bind
+from ._build_armature import bind_matrices, bone_collection, set_bind
 from ._build_state import blender_name, editing_bones
 
 
@@ -27,7 +27,7 @@ def helpers_of(bone: bpy.types.Bone) -> list[str]:
 
 def add_helpers(rig: bpy.types.Object, names: Sequence[str]) -> None:
     """Put helpers above the named bones, which moves nothing."""
-    binds = {bone.name: bind_of(bone) for bone in rig.data.bones if marks.BIND_OFFSET in bone}
+    binds = dict(zip(rig.data.bones.keys(), bind_matrices(rig), strict=True))
     added = []
     with editing_bones(rig) as bones:
         for name in names:
@@ -44,7 +44,8 @@ def add_helpers(rig: bpy.types.Object, names: Sequence[str]) -> None:
         rig.data.bones[name][marks.HELPER] = True
         bone_collection(rig, "Shear Helpers", visible=False).assign(rig.data.bones[name])
     for name, bind in binds.items():  # Edit mode rounds every bone's matrix anew
-        set_bind(rig.data.bones[name], bind)
+        if marks.BIND_OFFSET in rig.data.bones[name]:
+            set_bind(rig.data.bones[name], bind)
 
 
 def split_shear(basis: Floats) -> tuple[Pose, Pose, Pose]:

@@ -18,7 +18,7 @@ from . import _marks as marks
 from ._build_action import scene_rate
 from ._build_armature import armature_skeleton
 from ._build_state import Additions, leave_mode, scratch_work
-from ._columns import column
+from ._columns import column, matrices
 from ._motion import Take
 from ._rigs import ancestors_of
 from ._versions import HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
@@ -212,12 +212,11 @@ def _joints(stage: bpy.types.Scene, watched: list[Object], frames: Floats) -> Fl
     """World matrices of the first object, its bones, then the other objects, shape (frames, joints, 4, 4)."""
     rig = watched[0]
     order = [rig.pose.bones.find(bone.name) for bone in rig.data.bones]
-    worlds, posed = np.empty((len(frames), len(watched), 4, 4)), np.empty((len(frames), len(order) * 16), np.float32)
+    worlds, posed = np.empty((len(frames), len(watched), 4, 4)), np.empty((len(frames), len(order), 4, 4))
     for row, frame in enumerate(frames.tolist()):
         whole, part = divmod(round(frame, 4), 1)
         stage.frame_set(int(whole), subframe=part)
         evaluated = [obj.evaluated_get(stage.view_layers[0].depsgraph) for obj in watched]
         worlds[row] = [obj.matrix_world for obj in evaluated]
-        evaluated[0].pose.bones.foreach_get("matrix", posed[row])
-    bones = posed.reshape(len(frames), len(order), 4, 4).transpose(0, 1, 3, 2)[:, order]
-    return np.concatenate([worlds[:, :1], worlds[:, :1] @ bones, worlds[:, 1:]], axis=1)
+        posed[row] = matrices(evaluated[0].pose.bones, "matrix")[order]
+    return np.concatenate([worlds[:, :1], worlds[:, :1] @ posed, worlds[:, 1:]], axis=1)

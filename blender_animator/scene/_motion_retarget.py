@@ -14,6 +14,7 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Bools, Floats, Ints
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
+from ._columns import unit
 from ._motion import Take
 
 _SIGNED = np.array(
@@ -126,7 +127,7 @@ class _Fit:
         """For each bone, its axes in the axes of the take's bone, shape (bones, 3, 3)."""
         our_axes = quaternions.to_matrix(Pose.from_matrices(self.target.bind).rotation)
         their_axes = quaternions.to_matrix(Pose.from_matrices(self.take.skeleton.bind[self.pairs]).rotation)
-        ours, theirs = (_unit(limbs[self.limbs]) for limbs in self._rest)
+        ours, theirs = (unit(limbs[self.limbs]) for limbs in self._rest)
         owners = self.above[self.limbs]
 
         # The same skeleton from the same or another program: one swap of axes explains every limb.
@@ -146,10 +147,6 @@ class _Fit:
             own = owners == bone
             posing[bone] = _aligning(ours[own] @ inherited.T, theirs[own]) @ inherited if own.any() else inherited
         return their_axes.transpose(0, 2, 1) @ posing @ our_axes
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def _angles(a: Floats, b: Floats) -> Floats:
