@@ -115,6 +115,7 @@ class _KeyedValues:
 def staged(rig: Object) -> Iterator[Stage]:
     with ExitStack() as undo:
         undo.enter_context(edits_applied())
+        bpy.context.view_layer.update()  # a new Stretch To, for one, learns its rest length only now
         values = _KeyedValues(rig)
         values.save(playing_fcurves(rig.animation_data))
         # Undone in reverse: Blender evaluates the user's action again, then the user's unkeyed changes go on top.

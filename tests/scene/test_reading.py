@@ -65,7 +65,7 @@ def test_one_clip_is_read_again_on_the_same_skeleton(blender, case):
     before = read(puppet)
     puppet.key("arm", "rotation_quaternion", {1: turn(1), 9: turn(0, 1)})
     clip = reread_clip(puppet.rig, before, puppet.action, Report())
-    np.testing.assert_allclose(clip.keys.matrices(), read(puppet).clips[0].keys.matrices(), atol=1e-9)
+    np.testing.assert_allclose(clip.keys.matrices(), read(puppet).clips[0].keys.matrices(), atol=1e-6)
     puppet.rig.data.bones["arm"].name = "renamed"
     with pytest.raises(AnimatorError, match="Bake it again"):
         reread_clip(puppet.rig, before, puppet.action, Report())

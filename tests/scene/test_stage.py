@@ -28,13 +28,17 @@ def snapshot(bpy, rig):
         "data": [[item.name for item in items] for items in (bpy.data.scenes, bpy.data.meshes, bpy.data.images)],
         "frame": (scene.frame_current, scene.frame_subframe),
         "objects": [(obj.mode, obj.select_get(), obj.hide_viewport, obj.visible_get()) for obj in scene.objects],
-        "places": [np.round(obj.matrix_world, 5).tolist() for obj in scene.objects],
+        "places": np.ravel([obj.matrix_world for obj in scene.objects]).tolist(),
         "active": bpy.context.view_layer.objects.active,
         "pose": [(np.round(bone.matrix_basis, 6).tolist(), bone.get("spread")) for bone in rig.pose.bones],
         "position": rig.data.pose_position,
         "animation": data and [getattr(data, name, None) for name in animation],
         "tracks": data and [(track.mute, track.is_solo, len(track.strips)) for track in data.nla_tracks],
     }
+
+
+def assert_kept(bpy, rig, before):
+    assert snapshot(bpy, rig) == before | {"places": pytest.approx(before["places"], abs=1e-5)}
 
 
 def arrays(character):
@@ -77,8 +81,10 @@ def posed_by_hand(bpy, puppet):
     changed(puppet.rig.pose.bones["arm"], rotation_quaternion=turn(2, 1), scale=(2, 1, 1))
 
 
-def without_animation_data(_bpy, puppet):
-    puppet.rig.animation_data_clear()
+def without_an_action(_bpy, puppet):
+    assign_action(puppet.rig, None)
+    if not puppet.rig.animation_data.drivers:
+        puppet.rig.animation_data_clear()
 
 
 STATES = {
@@ -92,7 +98,7 @@ STATES = {
     "painting weights": in_mode("WEIGHT_PAINT", "body"),
     "tweaking": tweaking,
     "posed by hand": posed_by_hand,
-    "no animation data": without_animation_data,
+    "no action": without_an_action,
 }
 
 
@@ -104,7 +110,7 @@ def test_state_changes_nothing_and_is_kept(blender, state, kind):
     STATES[state](blender, puppet)
     before = snapshot(blender, puppet.rig)
     found = read_character(puppet.rig, Report())
-    assert snapshot(blender, puppet.rig) == before
+    assert_kept(blender, puppet.rig, before)
     # Entering Edit mode makes Blender work out the bones' matrices again, which rounds them.
     for ours, theirs in zip(arrays(found), arrays(expected), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-5 if state == "editing bones" else 0, rtol=0)
@@ -150,9 +156,9 @@ def test_state_is_kept_when_reading_stops_early(blender, ending, extra):
             next(steps)
         steps.close()
     else:
-        with pytest.raises(AnimatorError, match="" if ending == "cancelled" else "'Body' has vertices that are inf"):
+        with pytest.raises(AnimatorError, match=None if ending == "cancelled" else "'Body' has vertices that are inf"):
             list(steps)
-    assert snapshot(blender, puppet.rig) == before
+    assert_kept(blender, puppet.rig, before)
 
 
 def test_a_library_override(blender, tmp_path):
@@ -172,6 +178,6 @@ def test_a_library_override(blender, tmp_path):
     assign_action(rig, add_action(rig, "Local", ["leg"]))
     before = snapshot(blender, rig)
     character = read_character(rig, Report())
-    assert snapshot(blender, rig) == before
+    assert_kept(blender, rig, before)
     assert {clip.name for clip in character.clips} == {"Local", "Move", "Other"}
     assert worst_error(rig, character) < TOLERANCE

@@ -19,6 +19,7 @@ def test_hard_edges_and_seams_split_vertices_and_nothing_else_does(blender):
     seamed = meshes_of(box)[0]
     assert len(np.unique(np.hstack([seamed.positions, seamed.uvs]), axis=0)) == 14
     box.data.uv_layers.remove(box.data.uv_layers[0])
+    box.data.update()
     (bare,) = meshes_of(box)
     assert len(bare.positions) == 8 and not bare.uvs.any()
     np.testing.assert_allclose(np.linalg.norm(bare.tangents, axis=1), 1)

@@ -1,0 +1,96 @@
+"""Exporting as a user does it."""
+
+import bpy
+
+from blender_animator.model._errors import Report
+from blender_animator.pipeline._export_log import last_messages
+from blender_animator.scene._character import read_character
+from blender_animator.scene._settings import set_clip_order
+from tests.support.deformation import worst_error
+from tests.support.rig_cases import CASES
+from tests.support.rigs import Puppet, add_action, add_prop, turn
+
+
+def is_busy(ui, operator):
+    return any(running.bl_idname == f"BLENDER_ANIMATOR_OT_{operator}" for running in ui.window.modal_operators)
+
+
+def press(ui, view, operator):
+    yield from ui.move(*ui.centre(view))
+    with ui.context(view):
+        getattr(bpy.ops.blender_animator, operator)("INVOKE_DEFAULT")
+    yield from ui.settle()
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def export_cancel_and_confirm(ui):
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    puppet, view, out = Puppet("Hero", "Walk"), ui.area(), ui.folder / "game"
+    CASES["inverse_kinematics"](puppet)
+    add_prop(puppet.rig, "hand", "Sword")
+    puppet.settings.kept_bones.add().bone = puppet.add_control("socket", (1, 0, 1), "hand")
+    set_clip_order(puppet.rig, [add_action(puppet.rig, "Idle"), puppet.action])
+    add_action(puppet.rig, "Jump")
+    puppet.body.modifiers[0].use_deform_preserve_volume = puppet.settings.check = True
+    out.mkdir()
+    bpy.context.view_layer.update()
+    arm = puppet.rig.pose.bones["arm"]
+    arm.rotation_quaternion = unkeyed = turn(1, 1)
+    yield from ui.show_sidebar(view)
+    yield from ui.screenshot("first")
+
+    # The first export goes through the file dialog.
+    puppet.settings.directory = str(out)
+    yield from ui.search(view, "Animator Model")
+    yield from ui.wait_until(lambda: len(bpy.context.window_manager.windows) == 2, "the file dialog")
+    yield from ui.wait(0.5)
+    yield from ui.screenshot("dialog")
+    dialog = bpy.context.window_manager.windows[1]
+    with bpy.context.temp_override(window=dialog, area=dialog.screen.areas[0]):
+        bpy.ops.file.execute()
+    yield from ui.wait_until(lambda: last_messages(puppet.rig), "the export")
+    yield from ui.screenshot("exported")
+    first = files(out)
+    assert out / "Models" / "Hero" / "Jump.clip" in first
+    assert any("Preserve Volume" in text for _, text in last_messages(puppet.rig))
+
+    # A long one shows its progress, and Esc stops it.
+    long = add_action(puppet.rig, "Long", frames=[1, 200_000])
+    yield from press(ui, view, "export_again")
+    yield from ui.wait(1)
+    assert is_busy(ui, "export_again")
+    yield from ui.screenshot("progress")
+    yield from ui.key("ESC")
+    yield from ui.wait_until(lambda: not is_busy(ui, "export_again"), "the export to stop", timeout=10)
+    yield from ui.screenshot("cancelled")
+    assert files(out) == first and len(bpy.data.scenes) == 1
+    assert puppet.rig.animation_data.action == puppet.action and tuple(arm.rotation_quaternion) == unkeyed
+    bpy.data.actions.remove(long)
+
+    # Losing a bone needs consent.
+    puppet.settings.kept_bones.clear()
+    yield from press(ui, view, "export_again")
+    yield from ui.wait_until(lambda: not is_busy(ui, "export_again"), "the question")
+    yield from ui.screenshot("question")
+    assert files(out) == first
+    yield from ui.key("RET")
+    yield from ui.wait_until(lambda: any("socket" in text for _, text in last_messages(puppet.rig)), "the export")
+    assert b"socket" not in (out / "Models" / "Hero" / "Hero.mesh").read_bytes()
+    yield from ui.settle()
+    assert tuple(arm.rotation_quaternion) == unkeyed
+
+
+def read_every_kind(ui):
+    """On the oldest Blender that we support, which has no action slots."""
+    errors = {}
+    for name, change in CASES.items():
+        bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
+        with ui.context(ui.area()):
+            puppet = Puppet()
+            change(puppet)
+            errors[name] = worst_error(puppet.rig, read_character(puppet.rig, Report()))
+    yield
+    return errors

@@ -1,0 +1,10 @@
+from tests.support.deformation import TOLERANCE
+
+
+def test_exporting_cancelling_and_confirming_in_a_window(window):
+    assert "Exported 'Hero'" in window("export_scenario:export_cancel_and_confirm", size=(1280, 1100)).output
+
+
+def test_every_kind_of_scene_in_the_windowed_blender(window):
+    errors = window("export_scenario:read_every_kind", size=(640, 480)).result
+    assert len(errors) > 60 and {name: error for name, error in errors.items() if error > TOLERANCE} == {}
