@@ -157,7 +157,7 @@ def _choice(element: Element, name: str, choices: Sequence[Choice]) -> Choice:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"\s*::\s*", "::", re.sub(r"^(?:class|struct)\s+", "", name))
+    return "::".join(part.strip() for part in re.sub(r"^(?:class|struct)\s+", "", name).split("::"))
 
 
 def animator_element(graph: Graph, clips: Sequence[str]) -> Element:

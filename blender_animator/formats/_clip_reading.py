@@ -12,7 +12,7 @@ from ..model._errors import AnimatorError, Report
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton
 from . import _space as space
-from ._binary import decode_name
+from ._binary import MAX_NAME_BYTES, decode_name
 from ._clip_file import KEY_FLOATS, ROTATION, SCALE, TIME, TRANSLATION, ClipFile, ClipRecord, decode_clip
 from ._files import read_bytes
 from ._mesh_reading import REPEAT, damaged, sane
@@ -25,6 +25,7 @@ MAX_KEYS = 16_000_000  # frames x bones in one file, once every bone has a whole
 _FREE_KEYS, _MAX_GROWTH = 250_000, 50  # past the first, padding may multiply a file's keys by the second
 _IDENTITY_KEY = np.array([0, 1, 1, 1, 0, 0, 0, 1, 0, 0, 0], np.float32)
 _USUAL_RATE = 30.0
+_MULTI_HEADER = 8  # bytes before the name in the multi dialect
 
 
 def read_clip_file(path: Path) -> ClipFile:
@@ -37,6 +38,14 @@ def clip_names(file: ClipFile, path: Path) -> list[str]:
     if len(stored) == 1:
         return stored if is_named_after(path.stem, stored[0]) else [path.stem]
     return distinct_names([path.stem if name in ("", "mixamo.com") else name for name in stored], "_")
+
+
+def peek_clip_name(path: Path) -> str:
+    """The name of a file's one clip, from its first bytes. A damaged file has the name of the file."""
+    with path.open("rb") as file:
+        head = file.read(_MULTI_HEADER + 4 + MAX_NAME_BYTES)
+    stored = (head[at + 4 :][: int.from_bytes(head[at : at + 4], "little")] for at in (0, _MULTI_HEADER))
+    return next((name for name in map(decode_name, stored) if is_named_after(path.stem, name)), path.stem)
 
 
 def read_clips(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ._files import path_parts
 from ._xml import Element, encode_xml, read_xml
 
+MAX_CLIPS = 4096
 ANIMATED_SHADER, STATIC_SHADER = "AnimatedMesh_Shader", "StaticMesh_Shader"
 
 
@@ -30,6 +31,8 @@ def descriptor_of(root: Element) -> Descriptor:
     if not path_parts(root.text_of("Path")):
         raise root.refusal("<Path> is missing or empty", "Give the mesh's folder and name, such as Hero/Hero.")
     clips = [element for element in root.walk() if element.named("Animation")]
+    if len(clips) > MAX_CLIPS:
+        raise root.refusal(f"{len(clips):,} clips are listed, and the limit is {MAX_CLIPS:,}", "Split the model.")
     for element in clips:
         if not path_parts(element.text):
             raise element.refusal("no clip is named, which would shift every later animIndex", "Name one or remove it.")

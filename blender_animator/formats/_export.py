@@ -22,7 +22,7 @@ from ._previous import (
     recorded_files,
     vanishing_bones,
 )
-from ._transaction import Changes, transaction
+from ._transaction import Changes, Content, transaction
 
 __all__ = [
     "ClipDialect",
@@ -63,10 +63,27 @@ def _add_export(changes: Changes, character: Character, layout: Layout, options:
     known = recorded_files(layout, read_record(layout, report))
     stale = _stale_files(plan, known, report)
     written = {path: checksum(data) for path, data in plan.files.items() if isinstance(data, bytes)}
-    record = {path: value for path, value in known.items() if not plan.replaces(path)} | written
-    changes.files |= {**plan.files, layout.file(RECORD): encode_record({key_of(p): v for p, v in record.items()})}
+    # A file that was there already, such as the very image that Blender uses, stays the user's.
+    ours = {path: value for path, value in written.items() if path in known or not is_unchanged(path, value)}
+    record = {path: value for path, value in known.items() if not plan.replaces(path)} | ours
+    changes.files |= _saved_edits(layout.materials, written, known, report) | plan.files
+    changes.files[layout.file(RECORD)] = encode_record({key_of(path): value for path, value in record.items()})
     changes.removals += stale
     return plan
+
+
+def _saved_edits(path: Path, written: dict[Path, str], known: dict[Path, str], report: Report) -> dict[Path, Content]:
+    """People tune the material file by hand, so one that we didn't write is kept beside its replacement."""
+    if path not in written or not path.is_file():
+        return {}
+    if is_unchanged(path, known.get(path, "")) or is_unchanged(path, written[path]):
+        return {}
+    copy = path.with_name(f"{path.name}.bak")
+    report.warn(
+        f"{path.name} was edited or written elsewhere. It was replaced, and the old one is now {copy.name}. "
+        "Turn on Keep Material File (--keep-materials) to leave it alone."
+    )
+    return {copy: path.read_bytes()}
 
 
 def _stale_files(plan: Plan, known: dict[Path, str], report: Report) -> list[Path]:

@@ -19,7 +19,7 @@ from ._binary import encode_name
 from ._clip_reading import read_clips
 from ._clip_writing import clip_bytes, engine_keys
 from ._dds import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, texture_pieces
-from ._descriptor import Descriptor, encode_descriptor
+from ._descriptor import MAX_CLIPS, Descriptor, encode_descriptor
 from ._detail_levels import detail_files
 from ._files import folded, path_parts
 from ._fitting import check_bone_count, drawable, fitted_clips, onto_exported
@@ -174,6 +174,8 @@ def _add_clips(
 def _add_texture(plan: Plan, skeleton: Skeleton, keys: Sequence[Floats], layout: Layout, report: Report) -> None:
     if not keys:
         return
+    if len(keys) > MAX_CLIPS:
+        raise AnimatorError(f"{layout.name} has {len(keys):,} clips, and the limit is {MAX_CLIPS:,}. Export fewer.")
     if len(keys) > MAX_TEXTURE_LAYERS or max(4 * len(skeleton), *map(len, keys)) > MAX_TEXTURE_SIDE:
         report.warn(
             f"{layout.stem}.dds is larger than Direct3D 11 can load: {MAX_TEXTURE_LAYERS:,} clips, "

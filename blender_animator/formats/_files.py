@@ -1,5 +1,6 @@
 """Reading files within limits, and finding them whatever their letter case or slashes."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -10,6 +11,7 @@ MAX_BINARY_BYTES = 1 << 30
 MAX_TEXT_BYTES = 32 << 20
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_PLAIN_NAME = re.compile(r"[^:]*[^:. ]")  # neither a drive nor a parent, however Windows trims it
 
 
 def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
@@ -35,7 +37,7 @@ def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
 
 def folded(name: str) -> str:
     """Equal for names that Windows or macOS take for the same file."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
 
 
 def path_parts(text: str) -> list[str]:
@@ -44,26 +46,34 @@ def path_parts(text: str) -> list[str]:
 
 
 def entries(folder: Path) -> list[Path]:
-    """What a folder holds, sorted. A place that is missing or closed to us holds nothing to find."""
-    try:
-        return sorted(folder.iterdir())
-    except OSError:
-        return []
+    return [folder / name for name in _names_in(folder)]
 
 
 def files_in(folder: Path, ending: str) -> list[Path]:
-    return [path for path in entries(folder) if folded(path.name).endswith(ending) and path.is_file()]
+    paths = (folder / name for name in _names_in(folder) if folded(name).endswith(ending))
+    return [path for path in paths if path.is_file()]
 
 
 def find(folder: Path, relative: str) -> Path | None:
     """The file or folder at `relative` below `folder`, in any letter case. It never leads out of `folder`."""
-    found = folder
     for part in path_parts(relative):
-        matches = [path for path in entries(found) if folded(path.name) == folded(part)]
-        if not matches:
+        if _PLAIN_NAME.fullmatch(part) and os.path.lexists(folder / part):
+            folder /= part
+            continue
+        wanted = folded(part)
+        match = next((name for name in _names_in(folder) if folded(name) == wanted), None)
+        if match is None:
             return None
-        found = next((path for path in matches if path.name == part), matches[0])
-    return found
+        folder /= match
+    return folder
+
+
+def _names_in(folder: Path) -> list[str]:
+    """Sorted. A place that is missing or closed to us holds nothing to find."""
+    try:
+        return sorted(os.listdir(folder))  # noqa: PTH208 (making and sorting paths takes ten times as long)
+    except OSError:
+        return []
 
 
 def find_file(folder: Path, relative: str) -> Path | None:

@@ -112,13 +112,12 @@ def find_model_file(descriptor: Path, relative: str, ending: str, mesh: Path | N
     relative = relative if folded(relative).endswith(ending) else relative + ending
     *folders, name = path_parts(relative)
     near = mesh or descriptor
-    roots = [*_above(near), *filter(None, (find(folder, "Resources/Models") for folder in _above(near)))]
     nearby = find_file(near.parent, name)
-    if nearby and [folded(folder) for folder in folders[-1:]] in ([], [folded(near.absolute().parent.name)]):
+    same_folder = [folded(folder) for folder in folders[-1:]] in ([], [folded(near.absolute().parent.name)])
+    if nearby and (same_folder or folded(descriptor.name).endswith(DESCRIPTOR)):
         return nearby
-    if nearby and folded(descriptor.name).endswith(DESCRIPTOR):
-        return nearby
-    return next(filter(None, (find_file(root, relative) for root in roots)), nearby)
+    places = (find_file(root, below + relative) for below in ("", "Resources/Models/") for root in _above(near))
+    return next(filter(None, places), nearby)
 
 
 def find_materials(mesh: Path, descriptor: Descriptor | None) -> Path | None:

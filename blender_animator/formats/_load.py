@@ -168,22 +168,22 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     skeleton, meshes = read_mesh(mesh, report)
     found = sources.descriptor and (sources.descriptor, read_descriptor(sources.descriptor))
     descriptor_path, descriptor = found or find_descriptor(mesh, report) or (mesh, None)
-    entries = clips_listed_in(descriptor_path, descriptor.clips, mesh, Report()) if descriptor else []
+    entries = clips_listed_in(descriptor_path, descriptor.clips, mesh) if descriptor else []
     if (missing := [clip.entry for clip in entries if not clip.path]) and not sources.clips:
         message = f"{descriptor_path} lists {listed(missing)}, but the .clip files are missing."
         if whole:
             raise AnimatorError(f"{message} Put them in {mesh.parent}, or export the model again.")
         report.warn(f"{message} The other clips' animIndex will change on export.")
-    order = list(dict.fromkeys(clip.path.resolve() for clip in entries if clip.path))
-    paths = sources.clips or [clip.path for clip in entries if clip.path]
-    paths = sorted(paths, key=lambda path: order.index(path.resolve()) if path.resolve() in order else len(order))
-    clips = _read_all(paths, skeleton, report)
+    described = [clip.path for clip in entries if clip.path]
+    clips = _read_all(_in_order(sources.clips, described) or described, skeleton, report)
     name = descriptor.name if descriptor and is_named_after(mesh.stem, descriptor.name) else mesh.stem
     materials, meshes = _materials_of(sources, descriptor, meshes, report)
     character = Character(name, skeleton, meshes, materials, clips)
     graph = sources.graph or beside(mesh, GRAPH) or beside(mesh, ANIMATOR)
     if graph and (sources.graph or not sources.clips or len(clips) >= len(entries)):
-        indexed = [clip.name for clip in (clips if len(clips) >= len(entries) == len(order) else entries)]
+        indexed = [
+            clip.name for clip in (clips if len(clips) >= len(entries) and not sources.clips else entries or clips)
+        ]
         character = replace(character, graph=_graph_of(graph, indexed, descriptor, report))
     if whole and (detail := beside(mesh, f"{DETAIL}.json")):
         character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
@@ -193,12 +193,18 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     return character
 
 
+def _in_order(chosen: Sequence[Path], described: Sequence[Path]) -> list[Path]:
+    """Those that the descriptor doesn't list come last."""
+    places = {path.resolve(): place for place, path in reversed(list(enumerate(described)))} if chosen else {}
+    return sorted(chosen, key=lambda path: places.get(path.resolve(), len(described)))
+
+
 def _read_all(paths: Sequence[Path], skeleton: Skeleton, report: Report) -> tuple[Clip, ...]:
-    clips = []
-    for place, path in enumerate(paths):
+    read = {}
+    for place, path in enumerate(dict.fromkeys(paths)):
         report.progress(0.3 * place / len(paths), f"Reading {path.name}")
-        clips += read_clips(path, skeleton, report)
-    return _named_apart(clips)
+        read[path] = read_clips(path, skeleton, report)
+    return _named_apart([clip for path in paths for clip in read[path]])
 
 
 def _named_apart(clips: Sequence[Clip]) -> tuple[Clip, ...]:

@@ -13,6 +13,8 @@ from ._names import distinct_stems, listed, safe_stem
 from ._png import encode_png
 from ._xml import Element, encode_xml, legal_text, number_text, read_xml
 
+MAX_MATERIALS = 4096
+
 _MAP_TAGS = ("DiffuseFile", "SpecularFile", "NormalFile")
 _COLOR_TAGS = ("Ambient", "Diffuse", "Specular", "Emissive")
 _TAGS = ("Name", *_MAP_TAGS, *_COLOR_TAGS)
@@ -25,6 +27,8 @@ def read_materials(path: Path, report: Report, folders: Sequence[Path] = ()) -> 
     root = read_xml(path).root
     if not root.named("Materials"):
         raise root.refusal("this is not a material file, whose root is <Materials>", "Check the path.")
+    if len(root.children) > MAX_MATERIALS:
+        raise root.refusal(f"there are more than {MAX_MATERIALS:,} materials, which is the limit", "Split the model.")
     materials = [_material_of(element, place, path, report) for place, element in enumerate(root.all("Material"))]
     names = {image.name for material in materials for image in _maps(material) if image}
     found = {name: _find_image(name, [path.parent, *folders]) for name in sorted(names)}

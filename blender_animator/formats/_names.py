@@ -8,6 +8,7 @@ from ._files import folded
 
 MAX_STEM = 64  # leaves room for the game's folders in the 260 characters of a Windows path
 
+_NUMBERED = "__"  # unlike one underscore, it can't be mistaken for a user's own Attack_2
 _ILLEGAL = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff\ufffe\uffff]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(?= *(?:\.|$))", re.IGNORECASE)
 _SYLLABLE = re.compile(r"(?:HANGUL SYLLABLE|(?:HIRAGANA|KATAKANA) LETTER(?: SMALL)?) ([A-Z]+)")
@@ -15,7 +16,7 @@ _SYLLABLE = re.compile(r"(?:HANGUL SYLLABLE|(?:HIRAGANA|KATAKANA) LETTER(?: SMAL
 
 def safe_stem(name: str, ascii_only: bool = True) -> str:
     """A file name without its extension, as near to `name` as is legal. Korean and kana are romanised."""
-    stem = _ILLEGAL.sub("_", name)
+    stem = _ILLEGAL.sub("_", name.lstrip(". ")[: 4 * MAX_STEM])
     if ascii_only and not stem.isascii():
         stem = _ILLEGAL.sub("_", "".join(map(_in_ascii, unicodedata.normalize("NFKC", stem))))
     stem = stem.lstrip(". ")[: MAX_STEM if ascii_only else MAX_STEM - 8].rstrip(". ") or "_"
@@ -25,13 +26,13 @@ def safe_stem(name: str, ascii_only: bool = True) -> str:
 
 def is_named_after(stem: str, name: str) -> bool:
     """Whether an export could have given this file name to something called `name`."""
-    stems = {folded(stem), folded(re.sub(r"_\d+$", "", stem))}
-    return bool(name) and not stems.isdisjoint(folded(safe_stem(name, ascii_only)) for ascii_only in (True, False))
+    stems = {stem, re.sub(rf"{_NUMBERED}\d+$", "", stem)}
+    return bool(name) and not stems.isdisjoint(safe_stem(name, ascii_only) for ascii_only in (True, False))
 
 
 def distinct_stems(wanted: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
     """Number the stems that Windows would take for an earlier one or for one in `taken`."""
-    return _numbered(wanted, [folded(stem) for stem in wanted], {folded(stem) for stem in taken}, "_")
+    return _numbered(wanted, [folded(stem) for stem in wanted], {folded(stem) for stem in taken}, _NUMBERED)
 
 
 def distinct_names(wanted: Sequence[str], joint: str = " ") -> list[str]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
-from ._clip_reading import clip_names, read_clip_file
-from ._files import MAX_BINARY_BYTES, entries, path_parts
+from ._clip_reading import peek_clip_name
+from ._files import entries, path_parts
 from ._json import encode_document, read_document
 from ._layout import RECORD, Layout, exported_descriptor, find_model_file
 from ._mesh_reading import read_mesh
@@ -28,19 +28,13 @@ class ListedClip:
 def listed_clips(layout: Layout, report: Report) -> list[ListedClip]:
     """The clips of an export's descriptor, in animIndex order."""
     found = exported_descriptor(layout, report)
-    return clips_listed_in(found[0], found[1].clips, layout.file(".mesh"), report) if found else []
+    return clips_listed_in(found[0], found[1].clips, layout.file(".mesh")) if found else []
 
 
-def clips_listed_in(descriptor: Path, listing: tuple[str, ...], mesh: Path | None, report: Report) -> list[ListedClip]:
-    clips = []
-    for entry in listing:
-        name, path = path_parts(entry)[-1], find_model_file(descriptor, entry, ".clip", mesh)
-        try:
-            name = clip_names(read_clip_file(path), path)[0] if path else name
-        except (AnimatorError, IndexError):
-            report.warn(f"{path} can't be read, so its clip is known by the file's name alone.")
-        clips.append(ListedClip(name, entry, path))
-    return clips
+def clips_listed_in(descriptor: Path, listing: tuple[str, ...], mesh: Path | None) -> list[ListedClip]:
+    paths = {entry: find_model_file(descriptor, entry, ".clip", mesh) for entry in dict.fromkeys(listing)}
+    names = {entry: peek_clip_name(path) if path else path_parts(entry)[-1] for entry, path in paths.items()}
+    return [ListedClip(names[entry], entry, paths[entry]) for entry in listing]
 
 
 def previous_clips(layout: Layout, report: Report) -> list[ListedClip]:
@@ -96,7 +90,7 @@ def recorded_files(layout: Layout, record: Mapping[str, str]) -> dict[Path, str]
 
 
 def is_unchanged(path: Path, recorded: str) -> bool:
-    return path.stat().st_size <= MAX_BINARY_BYTES and checksum(path.read_bytes()) == recorded
+    return path.is_file() and recorded.startswith(f"{path.stat().st_size}:") and checksum(path.read_bytes()) == recorded
 
 
 def key_of(path: Path) -> str:

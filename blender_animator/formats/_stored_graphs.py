@@ -75,4 +75,4 @@ def _described_clips(path: Path, animator: StoredAnimator, descriptors: Path | N
         own := find_file(path.parent, path.name[: -len(ANIMATOR)] + DESCRIPTOR)
     ):
         found = own, read_descriptor(own)
-    return [clip.name for clip in clips_listed_in(found[0], found[1].clips, None, report)] if found else []
+    return [clip.name for clip in clips_listed_in(found[0], found[1].clips, None)] if found else []

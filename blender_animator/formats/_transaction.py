@@ -5,7 +5,6 @@ and the new files are renamed into place. A failure undoes the renames; after a 
 """
 
 import errno
-import filecmp
 import json
 import os
 import shutil
@@ -23,6 +22,7 @@ from ._json import read_json
 Content = bytes | Iterable[bytes]
 
 _JOURNAL, _LOCK = "journal", "lock"
+_BLOCK = 1 << 18
 
 
 @dataclass
@@ -81,12 +81,16 @@ def _apply(changes: Changes, stage: Path, made: list[Path], report: Report) -> N
     for place, target in enumerate(targets):
         if target.exists():
             _keep_old(target, stage / f"{place}.old")
+            if target in staged:
+                with suppress(OSError):  # not every file system has permissions
+                    shutil.copymode(target, staged[target])
+    for folder in dict.fromkeys(path.parent for path in news):
+        _make_folder(folder, made)
     (stage / "journal.part").write_text(json.dumps([str(target.absolute()) for target in targets]))
     (stage / "journal.part").replace(stage / _JOURNAL)
     try:
         for target in targets:
             if target in staged:
-                _make_folder(target.parent, made)
                 _move(staged[target], target)
             else:
                 target.unlink(missing_ok=True)
@@ -109,8 +113,10 @@ def _stage(changes: Changes, stage: Path, report: Report) -> dict[Path, Path]:
 
 
 def _same(new: Path, target: Path) -> bool:
-    filecmp.clear_cache()
-    return target.is_file() and filecmp.cmp(new, target, shallow=False)
+    if not target.is_file() or target.stat().st_size != new.stat().st_size:
+        return False
+    with new.open("rb") as first, target.open("rb") as second:
+        return all(block == second.read(_BLOCK) for block in iter(lambda: first.read(_BLOCK), b""))
 
 
 def _keep_old(target: Path, old: Path) -> None:
@@ -177,6 +183,9 @@ def _locked(stage: Path, stem: str) -> Iterator[None]:
             raise AnimatorError(
                 f"Another export of {stem} is writing to {stage.parent}. Wait until it ends."
             ) from error
+        except OSError as error:
+            if error.errno not in (errno.ENOLCK, errno.ENOTSUP):  # some network drives have no locks
+                raise
         try:
             yield
         finally:

@@ -19,7 +19,7 @@ MAX_ELEMENTS = 500_000
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _PROLOGUE = re.compile(r"[\s\ufeff]*(?:<!--.*?-->\s*)??<\?xml\s[^>]*>|[\s\ufeff]*", re.DOTALL | re.IGNORECASE)
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)f?", re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)f?", re.IGNORECASE)
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 )

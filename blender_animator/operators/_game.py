@@ -87,7 +87,7 @@ def _offer_choices(path: Path) -> bool:
         found = animator_choices(path)
     except AnimatorError:  # the import itself says why
         return False
-    label = pgettext_iface("{}  (model {}, {} states)")
+    label = pgettext_iface("{}   (model: {}, states: {})")
     _choices[:] = [(owner, label.format(owner, model or "-", states), "") for owner, model, states in found if owner]
     return len(_choices) > 1
 

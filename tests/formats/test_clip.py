@@ -37,7 +37,9 @@ def test_a_quarter_turn_about_the_engines_y_brings_the_left_hand_forward(tmp_pat
     [
         ("mixamo.com", "Run", "Run"),
         ("Armature|Run", "Armature_Run", "Armature|Run"),
-        ("run", "run_2", "run"),
+        ("run", "run__2", "run"),
+        ("Attack", "Attack_2", "Attack_2"),
+        ("idle", "Idle", "Idle"),
         ("달리기", "dalrigi", "달리기"),
         ("Walk", "Limp", "Limp"),
         ("", "Run", "Run"),

@@ -13,7 +13,7 @@ from blender_animator.model._clip import Clip
 from blender_animator.model._graph import graph_of_clips
 from blender_animator.model._mesh import DetailLevel, Image, Material
 from blender_animator.model._pose import Pose
-from tests.support.engine_files import Engine, contents, export, hero, posed_points, put
+from tests.support.engine_files import Engine, contents, export, hero, material_file, posed_points, put
 
 PIXEL = encode_png(np.full((1, 1, 4), 9, np.uint8))
 
@@ -146,7 +146,7 @@ def test_any_name_survives_inside_files_with_safe_names(tmp_path):
     clips = [
         "Run",
         "run",
-        "RUN_2",
+        "RUN__2",
         "a/b",
         "a\\b",
         "..",
@@ -164,7 +164,7 @@ def test_any_name_survives_inside_files_with_safe_names(tmp_path):
     files = list(contents(tmp_path))
     assert all(name.isascii() and name.startswith("out/") and name.count("/") == 3 for name in files)
     assert len({name.lower() for name in files}) == len(files)
-    assert {"dalrigi.clip", "CON_.clip", "nul_.x.clip", "run_3.clip"} <= {name.rpartition("/")[2] for name in files}
+    assert {"dalrigi.clip", "CON_.clip", "nul_.x.clip", "run__3.clip"} <= {name.rpartition("/")[2] for name in files}
     loaded = load_character(tmp_path / "out/Models/_juingong")
     assert (loaded.name, [clip.name for clip in loaded.clips]) == ("../주인공", clips)
     assert existing_clip_order(tmp_path / "out", "../주인공") == clips
@@ -182,8 +182,8 @@ def test_materials_have_all_their_children_and_distinct_images(tmp_path):
         for material in ElementTree.parse(tmp_path / "Textures/Hero/Hero.xml").getroot()
     ]
     assert [row[:4] for row in rows] == [
-        ['<&">', "pibu.png", "pibu_2.png", None],
-        ["B", "pibu_3.PNG", None, None],
+        ['<&">', "pibu.png", "pibu__2.png", None],
+        ["B", "pibu__3.PNG", None, None],
         ["Skin", "white.png", None, None],
     ]
     assert {len(row) for row in rows} == {8} and "'lost.png' is missing" in said(report)
@@ -212,6 +212,24 @@ def test_our_stale_files_go_and_the_users_stay(tmp_path):
     files = contents(tmp_path)
     assert theirs.items() <= files.items() and not {"Models/Hero/Old.clip", "Textures/Hero/old.png"} & set(files)
     assert "'Edited.clip' no longer belong" in said(report)
+
+
+def test_an_image_that_was_in_the_folder_before_stays_the_users(tmp_path):
+    (image,) = put(tmp_path, {"Textures/Hero/skin.png": PIXEL})
+    for _ in range(2):
+        export(hero(materials=(Material("Skin", Image("skin.png", PIXEL)),)), tmp_path)
+    export(hero(), tmp_path)
+    assert image.read_bytes() == PIXEL
+
+
+def test_an_edited_material_file_is_kept_on_request_and_else_saved_aside(tmp_path):
+    export(hero(), tmp_path)
+    (path,) = put(tmp_path, {"Textures/Hero/Hero.xml": material_file("Other")})
+    assert "lacks the materials 'Skin'" in said(export(hero(), tmp_path, keep_materials=True))
+    assert path.read_text() == material_file("Other") and (tmp_path / "Textures/Hero/white.png").exists()
+    assert "Hero.xml.bak" in said(export(hero(), tmp_path))
+    assert not export(hero(materials=(Material("Skin", diffuse=(1, 0, 0, 1)),)), tmp_path).warnings
+    assert path.with_name("Hero.xml.bak").read_text() == material_file("Other")
 
 
 def test_the_list_of_our_files_cannot_reach_other_folders(tmp_path):

@@ -26,7 +26,7 @@ from tests.support.engine_files import Engine, clip_file, contents, export, hero
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
-NAMES = st.text(max_size=80) | st.sampled_from(["CON", "com1.a", "..", "Run", "run", "run_2", "a.", "ＣＯＮ", "＜／"])  # noqa: RUF001
+NAMES = st.text(max_size=80) | st.sampled_from(["CON", "com1.a", "..", "Run", "run", "run__2", "a.", "ＣＯＮ", "＜／"])  # noqa: RUF001
 WORDS = [
     b"\xff\xff\xff\xff",
     b"\xff\xff\xff\x7f",
