@@ -97,7 +97,7 @@ def measure_course(character: Character, course: Sequence[Leg]) -> Lap:
         float(slides(joints, body.toes, TICKS_A_SECOND).mean()),
         float(length(joints[:, body.hips, :2] - controller[:, :2]).mean()),
         float(np.abs(length(joints[:, bones] - joints[:, skeleton.parents[bones]]) / rest[bones] - 1).max()),
-        float(np.percentile(accelerations(joints[::2])[near[::2][1:-1]], 99)),
+        float(np.percentile(accelerations(joints[::2])[near[::2][1:-1]], 99)) if near.any() else 0.0,
         int(switches[-1]),
     )
 

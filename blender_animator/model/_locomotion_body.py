@@ -29,6 +29,7 @@ class Body:
     toes: tuple[int, int]  # the ankles again where there are no toes
     thighs: tuple[int, int] | None  # None where the feet don't hang from legs, so that IK can't move them
     knees: tuple[int, int] | None
+    legs: frozenset[int]  # every bone on the way from a root to a foot
     left: Floats  # (3,) the body's left in the space of the hips
     size: float  # 1 for an adult's legs; scales every distance and speed that we assume
     sole: float  # metres from the ground up to a planted toe
@@ -90,7 +91,8 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     across = _squared_to_travel(across, poses[:, hips, :3, :3], (after - before) / reach)
     sole = np.percentile(places[:, [left_toe, right_toe], 2].min(axis=1), 40)
     sole = np.clip(sole, 0.02 * reach, 0.2 * reach) if sole < 0.3 * reach else 0.03 * reach
-    return Body(hips, (left, right), (left_toe, right_toe), thighs, knees, across, reach / _HUMAN_LEG, float(sole))
+    legs, size = frozenset(lineage(skeleton, left) + lineage(skeleton, right)), reach / _HUMAN_LEG
+    return Body(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, across, size, float(sole))
 
 
 def _named(skeleton: Skeleton, name: str, role: str) -> int | None:

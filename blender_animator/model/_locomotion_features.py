@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._arrays import Floats
+from ._arrays import Bools, Floats
 from ._errors import AnimatorError
 from ._locomotion import Feature, FeatureKind
 from ._locomotion_body import Body
@@ -14,7 +14,7 @@ from ._locomotion_takes import PreparedTake
 from ._skeleton import Skeleton
 
 TRAJECTORY_KINDS = (FeatureKind.TRAJECTORY_POSITION, FeatureKind.TRAJECTORY_FACING)
-_POSITION_KINDS = (FeatureKind.FOOT_POSITION, FeatureKind.BONE_POSITION)
+_VELOCITY_KINDS = (FeatureKind.FOOT_VELOCITY, FeatureKind.HIP_VELOCITY, FeatureKind.BONE_VELOCITY)
 _LEAST_SPREAD = 0.02  # of an adult's metres or m/s: less is noise, and isn't magnified
 _LEAST_FACING_SPREAD = 0.5  # takes mostly go straight, which would make a few degrees outweigh a wrong foot
 
@@ -46,6 +46,9 @@ class Features:
         columns = tuple(map(slice, [0, *ends], ends))
         return cls(tuple(schema), columns, mean, scale, ((raw - mean) * scale).astype(np.float32))
 
+    def columns_of(self, *kinds: FeatureKind) -> Bools:
+        return np.repeat([f.kind in kinds for f in self.schema], [span.stop - span.start for span in self.columns])
+
     @property
     def labels(self) -> list[str]:
         return [f"{feature.bone} {feature.kind}".replace("_", " ").strip() for feature in self.schema]
@@ -63,7 +66,7 @@ def _raw(feature: Feature, skeleton: Skeleton, body: Body, take: PreparedTake) -
         values = later[..., :2] if feature.kind == FeatureKind.TRAJECTORY_POSITION else facing_of(later[..., 2])
     else:
         bones = _bones(feature, skeleton, body)
-        values = take.places[:, bones] if feature.kind in _POSITION_KINDS else take.velocity_of(bones)
+        values = take.velocity_of(bones) if feature.kind in _VELOCITY_KINDS else take.places[:, bones]
     return values.reshape(take.frames, -1)
 
 

@@ -144,8 +144,12 @@ def _treadmill(root: Floats, toes: Floats, rate: float, body: Body) -> Floats:
         return np.zeros(3)
     heights = toes[..., 2]
     low = (heights <= heights.min(axis=1, keepdims=True)) & (heights <= heights.min() + 0.03 * body.size)
-    velocity = -np.median(turned(_velocities(toes, root, rate, True), root[:, None, 2])[low], axis=0) * (1, 1, 0)
-    return velocity * (length(velocity) > 0.15 * body.size)
+    velocities = -turned(_velocities(toes, root, rate, True), root[:, None, 2]) * (1, 1, 0)
+    velocity = np.median(velocities[low], axis=0)
+    # In a gait the feet take turns; in an attack that returns to its first pose they don't.
+    along = velocities @ velocity
+    alternates = (along[:, 0] * along[:, 1]).mean() < -0.15 * (along**2).mean() and low.any(axis=0).all()
+    return velocity * (alternates and length(velocity) > 0.15 * body.size)
 
 
 def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: Body) -> Floats:

@@ -1,15 +1,18 @@
 """Picks the databases to search from the state of the character."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...model._arrays import Bools, Floats, Ints
-from ...model._locomotion import Chooser, ChooserRow
+from ...model._locomotion import Chooser, ChooserRow, FeatureKind
 from ...model._locomotion_library import Library
 from ._search import Index
 from ._snapshot import Snapshot
+from ._warp import covered_ways
 
+_POSE_SHARE = 0.15
 _BRIEF_COST = 0.6
 _BRIEF_SECONDS = 3.0
 
@@ -21,7 +24,17 @@ class Selection:
     databases: tuple[str, ...]
     holds: Bools  # (takes,)
     rows: Ints  # the library's row for each of the index's
+    ways: Floats  # the angles from straight ahead in which they travel
     index: Index  # the features, and a last column that adds a cost to poses that will soon run out
+    path_weights: Floats  # (columns,) which leave the pose to break ties only
+
+    def nearest_path(self, queries: Floats) -> Ints:
+        """The library's row for each query whose path fits best."""
+        return self.rows[self._by_path.nearest(np.pad(queries, ((0, 0), (0, 1))) * self.path_weights)[0]]
+
+    @cached_property
+    def _by_path(self) -> Index:
+        return Index(self.index.rows * self.path_weights)
 
     def nearest(self, queries: Floats) -> tuple[Ints, Floats]:
         """The library's best row for each query, and its cost."""
@@ -39,6 +52,9 @@ class Selections:
     def __init__(self, library: Library, chooser: Chooser, end_margin: float) -> None:
         assert library.features
         self._rows: list[tuple[int, ChooserRow]] = []
+        weights = np.append(
+            np.where(library.features.columns_of(FeatureKind.TRAJECTORY_POSITION), 1, _POSE_SHARE), _POSE_SHARE
+        )
         made: dict[tuple[str, ...], Selection] = {}
         self.by_row: list[Selection] = []
         for place, row in enumerate((*chooser.rows, ChooserRow("", (), chooser.fallback))):
@@ -50,12 +66,8 @@ class Selections:
                 takes = np.unique([take for name in names for take in library.databases[name]])
                 rows = library.searchable(takes, end_margin)
                 holds = np.isin(np.arange(len(library.takes)), takes)
-                made[names] = Selection(
-                    names,
-                    holds,
-                    rows,
-                    Index(np.column_stack([library.features.rows[rows], _brevity(library, rows) ** 0.5])),
-                )
+                index = Index(np.column_stack([library.features.rows[rows], _brevity(library, rows) ** 0.5]))
+                made[names] = Selection(names, holds, rows, covered_ways(library, rows), index, weights)
             self.by_row.append(made[names])
 
     def choose(self, snapshot: Snapshot) -> Ints:

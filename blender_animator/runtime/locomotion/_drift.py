@@ -6,7 +6,7 @@ from ...model._arrays import Floats, Ints
 from ...model._locomotion_signals import length, limited, ramp, turned, wrapped
 from ._player import Player
 
-_PACE = 0.15  # the most that playback speeds up or slows down to keep up
+_PACES = 0.7, 1.15  # how much playback may slow down or speed up to keep with the controller
 _PULL = 0.25  # of the body's speed: correction hides in movement, and would show on a body at rest
 _FORESIGHT = 0.6  # seconds: a gap that is about to open is corrected while the body still moves
 _FAR_RATE = 5.0  # 1/s: near a limit the pull grows steeply, so that the body meets it without a jolt
@@ -35,7 +35,7 @@ class Drift:
         closing = (gaps + _FORESIGHT * (velocities - own * self.paces[who, None])) * rate
         ease = -np.expm1(-seconds / _EASE_SECONDS)
         behind = (closing * own).sum(axis=1) / np.maximum(speeds, 0.5 * self._size) ** 2
-        self.paces[who] += (1 + np.clip(behind, -_PACE, _PACE) - self.paces[who]) * ease
+        self.paces[who] += (np.clip(1 + behind, *_PACES) - self.paces[who]) * ease
         pull = limited(closing, _PULL * speeds) + gaps * _FAR_RATE * ramp(length(gaps), 0.5 * most, most)[:, None]
         fastest = _STEER * speeds / self._size + _STANDING_STEER * ramp(np.abs(turns), *_STANDING_TURNS)
         steer = np.clip(2 * rate * turns, -fastest, fastest) + turns * _FAR_RATE * ramp(np.abs(turns), *_FAR_TURNS)

@@ -16,6 +16,7 @@ _GRIP = 6.0  # m/s² with which a lock takes hold, and as much again for each m/
 _LET_GO = 2.0  # gentler, because it adds to the toe's own push-off
 _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
+_GIVE = 0.02
 _TIDY = 0.4  # of the longest stretch: a foot that stays further than this from its pose steps back into it
 
 
@@ -23,7 +24,7 @@ class FootLock:
     """Each toe's offset from where the animation has it, over the ground, shape (count, 2 feet, 2)."""
 
     def __init__(self, skeleton: Skeleton, body: Body, count: int) -> None:
-        self._legs, self._size = Legs(skeleton, body), body.size
+        self._legs, self._size, self._sole = Legs(skeleton, body), body.size, body.sole
         self._offsets, self._velocities, self._toes = np.zeros((3, count, 2, 2))
         self._stepping = np.zeros((count, 2))  # seconds left of a step that the animation doesn't have
         self._known = np.zeros(count, bool)
@@ -37,7 +38,8 @@ class FootLock:
     ) -> None:
         """Edits `pose`, which stands at `roots` (x, y, heading) and moves at `speeds`. Offsets stay within `most`."""
         model = self._legs.place(pose)
-        toes = turned(self._legs.toes(model)[..., :2], roots[:, 2:]) + roots[:, None, :2]
+        local = self._legs.toes(model)
+        toes = turned(local[..., :2], roots[:, 2:]) + roots[:, None, :2]
         dt = np.maximum(seconds, 1e-9)[:, None, None]
         slip = np.where(self._known[who, None, None], toes - self._toes[who], 0) / dt
         offsets, velocities = self._offsets[who], self._velocities[who]
@@ -52,6 +54,8 @@ class FootLock:
         offsets = limited(offsets + velocities * dt, most)
         self._offsets[who], self._velocities[who], self._toes[who], self._known[who] = offsets, velocities, toes, True
         lift = _STEP_HEIGHT * self._size * np.sin(np.pi * stepping / _STEP_SECONDS) ** 2
+        sunk = np.maximum(self._sole - local[..., 2], 0)  # a blend can push a toe into the ground
+        lift += sunk**2 / (sunk + _GIVE * self._size)
         self._legs.shift_ankles(pose, model, np.concatenate([turned(offsets, -roots[:, 2:]), lift[..., None]], -1))
 
     def _steps(self, who: Ints, strain: Floats, contacts: Floats, speeds: Floats, seconds: Floats) -> Floats:

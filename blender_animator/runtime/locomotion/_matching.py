@@ -8,16 +8,20 @@ from ...model._arrays import Bools, Floats, Ints
 from ...model._locomotion import FeatureKind, Matching
 from ...model._locomotion_features import TRAJECTORY_KINDS
 from ...model._locomotion_library import Library
-from ...model._locomotion_signals import facing_of, length, turned, wrapped
+from ...model._locomotion_signals import facing_of, heading_of, length, turned, wrapped
 from ._chooser import Selection, Selections
 from ._drift import Drift
 from ._player import Player, PlayerDriver
 from ._snapshot import Snapshot
+from ._warp import warp_for
 
 _SHARP_MOVE = 0.3  # of full input
 _SHARP_TURN = np.radians(20)
 _NEAR_BEHIND, _NEAR_AHEAD = 0.5, 0.2  # seconds round the playhead, where a jump would only stutter
 _WORTH_A_SWITCH = 0.4  # cost
+_WARP_SECONDS = 0.25
+_LOST = 0.6  # error in the path, as a share of its length
+_LOST_SEARCHES = 4
 _GOLDEN = 0.6180339887
 _LAST_SECONDS = 0.07  # a take is left this long before it runs out
 
@@ -34,6 +38,8 @@ class MatchingDriver(PlayerDriver):
         self.switches = np.zeros(count, int)
         self._due = np.zeros(count)  # seconds until the next search
         self._asked = np.zeros((count, 4))  # the input at the last search: move, wanted heading, gait
+        self._warps = np.zeros(count)  # radians from the facing to where the legs point
+        self._lost = np.zeros(count, int)  # searches in a row that left the path far from the wanted one
         self._paths = [
             (feature, columns)
             for feature, columns in zip(self._features.schema, self._features.columns, strict=True)
@@ -50,13 +56,11 @@ class MatchingDriver(PlayerDriver):
         snapshot, player = self._snapshot(), self.player
         player.roots[instances] = np.column_stack([snapshot._travel[instances, :2], snapshot.headings[instances]])
         self.chosen[instances] = self.selections.choose(snapshot)[instances]
+        self._warps[instances] = 0
         rows, queries = np.zeros(len(instances), int), self.queries(instances)
-        unknown = np.ones(queries.shape[1], bool)
-        for _, columns in self._paths:
-            unknown[columns] = False
-        queries[:, unknown] = 0  # the average pose
+        queries[:, ~self._features.columns_of(*TRAJECTORY_KINDS)] = 0  # the average pose
         for selection, members in self._by_selection(instances):
-            rows[members] = selection.nearest(queries[members])[0]
+            rows[members] = selection.nearest_path(queries[members])
         takes = self.library.take_of_row[rows]
         player.start(instances, takes, (rows - self.library.first_rows[takes]).astype(float))
         self._drift.reset(instances)
@@ -68,10 +72,11 @@ class MatchingDriver(PlayerDriver):
         snapshot, player = self._snapshot(), self.player
         steps = player.play(instances, seconds * self.library.rate * self._drift.paces[instances], seconds)
         controllers = player.move(instances, steps, snapshot)
+        controllers[:, 2] += self._warped(instances, snapshot, seconds)
         self._drift.correct(instances, player, controllers, snapshot.velocities[instances, :2], seconds)
         self._due[instances] -= seconds
         self._search_where_due(instances, snapshot)
-        player.pose(instances, snapshot, seconds)
+        player.pose(instances, snapshot, seconds, -self._warps[instances])
         return progress + seconds
 
     def queries(self, who: Ints) -> Floats:
@@ -84,9 +89,19 @@ class MatchingDriver(PlayerDriver):
             if feature.kind == FeatureKind.TRAJECTORY_POSITION:
                 raw = turned(positions[who, :, :2] - places[:, None], -roots[:, 2:])
             else:
-                raw = facing_of(headings[who] - roots[:, 2:])
+                raw = facing_of(headings[who] + self._warps[who, None] - roots[:, 2:])
             queries[:, columns] = (raw.reshape(len(who), -1) - features.mean[columns]) * features.scale[columns]
         return queries
+
+    def _warped(self, who: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
+        ways = wrapped(heading_of(snapshot.input_accelerations[who]) - snapshot.wanted_headings[who])
+        strafing = (np.abs(ways) > 1e-3) & (snapshot.acceleration_shares[who] > 0)
+        wanted = np.zeros(len(who))
+        for selection, members in self._by_selection(who) if strafing.any() else ():
+            wanted[members] = warp_for(ways[members], selection.ways) * strafing[members]
+        warps = self._warps[who] + wrapped(wanted - self._warps[who]) * -np.expm1(-seconds / _WARP_SECONDS)
+        self._warps[who] = warps * (np.abs(warps) > 1e-4)
+        return warps
 
     def _search_where_due(self, who: Ints, snapshot: Snapshot) -> None:
         player, settings = self.player, self.player.settings
@@ -127,7 +142,23 @@ class MatchingDriver(PlayerDriver):
             rows[at] = selection.rows[others.argmin()]
         staying = ((self._features.rows[playing] - queries) ** 2).sum(axis=1)
         cheaper = costs + _WORTH_A_SWITCH < staying * (1 - self.player.settings.keep_bias)
-        return np.where(must | (cheaper & ~near), rows, -1)
+        rows = np.where(must | (cheaper & ~near), rows, playing)
+        # With no start or stop among the takes, no change of pose ever looks worth it, however wrong the path is.
+        errors = self._path_errors(queries, rows)
+        self._lost[who] = (self._lost[who] + 1) * (errors > _LOST)
+        if len(lost := np.flatnonzero(self._lost[who] >= _LOST_SEARCHES)):
+            found = selection.nearest_path(queries[lost])
+            better = (self._path_errors(queries[lost], found) < 0.7 * errors[lost]) & ~self._near(playing[lost], found)
+            rows[lost[better]] = found[better]
+        return np.where(must | (rows != playing), rows, -1)
+
+    def _path_errors(self, queries: Floats, rows: Ints) -> Floats:
+        features = self._features
+        columns = features.columns_of(FeatureKind.TRAJECTORY_POSITION) & (features.scale > 0)
+        paths = (
+            np.stack([queries, features.rows[rows]])[..., columns] / features.scale[columns] + features.mean[columns]
+        )
+        return length(paths[0] - paths[1]) / (length(paths).max(axis=0) + 0.3 * self.library.body.size)
 
     def _near(self, playing: Ints, rows: Ints) -> Bools:
         ahead, takes = (rows - playing) / self.library.rate, self.library.take_of_row

@@ -14,6 +14,7 @@ from ...model._pose import Pose
 from ._approach import settle
 from ._foot_lock import FootLock
 from ._snapshot import Snapshot
+from ._warp import twist_trunk
 
 _ROOT_BLEND = 0.3  # of the blend time: the root must take up the new clip's velocity quickly, or feet skate
 
@@ -98,10 +99,12 @@ class Player:
         self.fresh[who] = False
         return controllers
 
-    def pose(self, who: Ints, snapshot: Snapshot, seconds: Floats) -> None:
+    def pose(self, who: Ints, snapshot: Snapshot, seconds: Floats, twists: Floats | None = None) -> None:
         """Work out what `shown` gives: the pose with its feet locked, as seen from the controller."""
         takes, frames, roots = self.takes[who], self.frames[who], self.roots[who]
         pose = _shifted(self._sample(takes, frames), self._offsets[who])
+        if twists is not None and twists.any():
+            twist_trunk(self.library, pose, twists)
         if self._feet and self.settings.foot_lock:
             contacts = self._lerp(self.library.contacts, takes, frames) * ~snapshot.in_air[who, None]
             self._feet.apply(who, pose, roots, contacts, snapshot.speeds[who], seconds, self.settings.max_foot_stretch)
