@@ -8,6 +8,7 @@ from ..model._character import Character
 from ..model._errors import Report
 from ..model._graph import ClipMotion, Graph, clip_motions, graph_of_clips
 from ..scene._character import read_character
+from ..scene._locomotion import read_locomotion
 from ..scene._rigs import actions_of, clip_name
 from ._clips import marker_events
 from ._compile import compile_graph
@@ -21,7 +22,7 @@ def read_animated(rig: bpy.types.Object, report: Report) -> Character:
 
 def with_graph(rig: bpy.types.Object, character: Character, report: Report) -> Character:
     """Add the rig's graph and locomotion to what `read_character` gave."""
-    return replace(character, graph=read_graph(rig, character))
+    return replace(character, graph=read_graph(rig, character), locomotion=read_locomotion(rig, report))
 
 
 def read_graph(rig: bpy.types.Object, character: Character) -> Graph | None:

@@ -4,15 +4,17 @@ import bpy
 
 from ...model._errors import Report
 from ...nodes._build import build_tree
+from ...runtime.locomotion._prepare import guess_locomotion
 from ...scene._build_character import build_character
 from ...scene._build_state import all_or_nothing, select_only
+from ...scene._locomotion import write_locomotion
 from ...scene._rigs import actions_of, clip_name
 from ...scene._settings import settings_of
 from ._character import sample_character
 
 
 def add_sample_character(report: Report) -> bpy.types.Object:
-    """The armature, selected and active, with its mesh, actions and graph."""
+    """The armature, selected and active, with its mesh, actions, graph and locomotion."""
     character = sample_character()
     with all_or_nothing():
         rig = build_character(character, report)
@@ -20,6 +22,7 @@ def add_sample_character(report: Report) -> bpy.types.Object:
         rig.show_in_front, rig.data.display_type = False, "STICK"
         actions = {clip_name(action): action for action in actions_of(rig)}
         settings_of(rig).graph = build_tree(character.graph, actions, rig.name)
+        write_locomotion(rig, guess_locomotion(character, Report()), actions)
         select_only([rig], rig)
     return rig
 
