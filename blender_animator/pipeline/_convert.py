@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import bpy
 import numpy as np
@@ -13,7 +14,7 @@ from ..model._errors import AnimatorError, Report
 from ..scene import _marks as marks
 from ..scene._build_body import SKIN, add_body, body_of
 from ..scene._build_character import build_character
-from ..scene._build_state import new_object, select_only
+from ..scene._build_state import data_of, new_object, select_only
 from ..scene._motion_bvh import read_bvh
 from ..scene._motion_files import SUFFIXES, Loaded, is_unnamed, load_file
 from ..scene._motion_nodes import bake_nodes
@@ -108,13 +109,13 @@ def _meshes(rig: Object) -> list[Object]:
 
 def _model_among(objects: list[Object], source: Path, report: Report) -> Object:
     """The armature that was set up for export or moves the most, or else a root above all the meshes."""
-    rigs = [obj for obj in objects if obj.type == "ARMATURE" and obj.data.bones]
-    sizes = {rig: sum(len(mesh.data.vertices) for mesh in meshes_of(rig)) for rig in rigs}
+    rigs = [obj for obj in objects if obj.type == "ARMATURE" and data_of(obj).bones]
+    sizes = {rig: sum(len(cast(bpy.types.Mesh, mesh.data).vertices) for mesh in meshes_of(rig)) for rig in rigs}
     meshes = [obj for obj in objects if obj.type == "MESH" and obj.visible_get()]
     if rigs:
         active = bpy.context.view_layer.objects.active
         chosen = armature_of(active) if active and source.suffix.lower() == ".blend" else None
-        rig = max(rigs, key=lambda rig: (sizes[rig] > 0, rig == chosen, sizes[rig], len(rig.data.bones)))
+        rig = max(rigs, key=lambda rig: (sizes[rig] > 0, rig == chosen, sizes[rig], len(data_of(rig).bones)))
         if others := [other.name for other in rigs if other != rig and sizes[other] and rig not in ancestors_of(other)]:
             report.warn(
                 f"{source.name} holds more than one character. '{rig.name}' is used, and not {listed(others)}. "

@@ -1,5 +1,6 @@
 """Adds the takes of other files to a rig."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,13 +18,14 @@ from ..scene._build_armature import armature_skeleton, bones_for
 from ..scene._build_character import append_clips, build_actions
 from ..scene._build_keys import hold_object
 from ..scene._build_layout import pivots_of
-from ..scene._build_state import all_or_nothing
+from ..scene._build_state import all_or_nothing, data_of
 from ..scene._motion import Take, limb_span
 from ..scene._motion_bvh import read_bvh
 from ..scene._motion_files import SUFFIXES, is_unnamed, read_takes
 from ..scene._motion_names import match_bones
 from ..scene._motion_retarget import retarget
 from ..scene._rigs import actions_of
+from ..scene._stage import edits_applied
 from ..scene._versions import fcurves_of
 from ._import import clip_actions
 
@@ -37,15 +39,24 @@ def add_animations(rig: Object, paths: Sequence[Path], report: Report) -> list[A
     if rig.type != "ARMATURE":
         raise AnimatorError(f"'{rig.name}' has no skeleton for {paths[0].name} to move. Start from a rigged character.")
     actions: list[Action] = []
-    with all_or_nothing():
+    misfits: dict[str, list[str]] = defaultdict(list)
+    with all_or_nothing(), edits_applied():
         bpy.context.view_layer.update()
         keyed = (curve.data_path for action in actions_of(rig, left_out=True) for curve in fcurves_of(action, rig))
         travels = any(path.startswith(("location", "rotation_", "scale")) for path in keyed)
         for done, path in enumerate(paths):
             report.progress(done / len(paths), path.name)
-            is_clip = path.suffix.lower() == ".clip"
-            actions += clip_actions(rig, [path], report) if is_clip else _take_actions(rig, path, travels, report)
+            if path.suffix.lower() == ".clip":
+                actions += clip_actions(rig, [path], report)
+                continue
+            own = Report(notes=report.notes)
+            actions += _take_actions(rig, path, travels, own)
+            for warning in own.warnings:
+                misfits[warning.removeprefix(path.name)].append(path.name if warning.startswith(path.name) else "")
         append_clips(rig, actions)
+    # Twenty files from one source have the same faults, which are told once.
+    for fault, names in misfits.items():
+        report.warn(f"{listed(names)}{fault}" if names[0] else fault)
     return actions
 
 
@@ -59,7 +70,7 @@ def require_file(path: Path, suffixes: Sequence[str]) -> None:
 def _take_actions(rig: Object, path: Path, travels: bool, report: Report) -> list[Action]:
     """`travels` says that other actions move the armature object itself."""
     is_bvh = path.suffix.lower() == ".bvh"
-    takes = [read_bvh(path, report).take] if is_bvh else read_takes(path, set(rig.data.bones.keys()))
+    takes = [read_bvh(path, report).take] if is_bvh else read_takes(path, set(data_of(rig).bones.keys()))
     if any(take.moves for take in takes):  # converters add a still take to every file
         takes = [take for take in takes if take.moves or not is_unnamed(take.name)]
     actions = []
@@ -72,7 +83,7 @@ def _take_actions(rig: Object, path: Path, travels: bool, report: Report) -> lis
         clips = [replace(take, name=name).clip() for take, name in zip(takes, names, strict=True)]
         actions = build_actions(rig, target, clips, to_model, report)
     if not actions:
-        report.warn(f"{path.name} holds no motion, so it was skipped.")
+        report.warn(f"{path.name}: skipped, because there is no motion.")
     for action in actions if travels else ():
         hold_object(action, rig)
     return actions
@@ -84,7 +95,7 @@ def _target(rig: Object, source: Skeleton, travels: bool) -> tuple[Skeleton, Flo
     A character that the user has put aside plays the take where it stands.
     """
     skeleton = armature_skeleton(rig)
-    if marks.VERSION_KEY in rig.data:
+    if marks.has(rig.data, marks.VERSION_KEY):
         return skeleton, np.eye(4)
     to_model = np.array(rig.matrix_world, float)
     # A small offset is part of the character: the object of an FBX rig often sits at its hips.
@@ -107,11 +118,11 @@ def _pairs(rig: Object, target: Skeleton, source: Skeleton, path: Path, report: 
         )
     first = 0 if path.suffix.lower() == ".bvh" else 1  # the armature object of other files needs no partner
     if unused := [name for index, name in enumerate(source.names) if index >= first and index not in pairs]:
-        report.warn(f"{path.name} has bones that '{rig.name}' lacks, which were left out: {listed(unused)}.")
+        report.warn(f"{path.name}: left out, because '{rig.name}' has no such bones: {listed(unused, 20)}.")
     bones = bones_for(rig, target)
     lacking = (pairs < 0) & ~pivots_of(target)
     if still := [bone.name for bone, lacks in zip(bones, lacking, strict=True) if lacks and _is_body(bone)]:
-        report.warn(f"{path.name} has no motion for these bones of '{rig.name}', which stay at rest: {listed(still)}.")
+        report.warn(f"{path.name}: no motion for these bones of '{rig.name}', which stay at rest: {listed(still, 20)}.")
     paired = [rig.pose.bones[bone.name] for bone, pair in zip(bones, pairs, strict=True) if pair >= 0]
     if held := [bone.name for bone in paired if any(c.enabled and c.influence for c in bone.constraints)]:
         report.warn(f"Constraints on {listed(held)} override the added motion. Turn them off to see it as recorded.")

@@ -22,6 +22,7 @@ from ..scene._build_state import all_or_nothing, leave_mode, select_only
 from ..scene._character import read_character
 from ..scene._rigs import actions_of, clip_name, meshes_of
 from ..scene._settings import settings_of
+from ..scene._stage import edits_applied
 
 
 def import_files(
@@ -36,7 +37,8 @@ def import_files(
     kinds = {path: "mesh" if path.is_dir() else kind_of(path) for path in paths}
     with all_or_nothing():
         if onto and {"mesh", "descriptor"}.isdisjoint(kinds.values()):
-            _add_to(onto, kinds, report)
+            with edits_applied():
+                _add_to(onto, kinds, report)
             return [onto]
         characters = load_files(paths, report)
         leave_mode()

@@ -1,5 +1,6 @@
 """A clip as a Blender action."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 
 import bpy
@@ -17,11 +18,12 @@ from . import _marks as marks
 from ._build_armature import bones_for, nearest_ancestor, rest_matrices
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
-from ._build_state import blender_name, editing_bones
+from ._build_state import blender_name, data_of, editing_bones
 from ._settings import settings_of
 
 FIRST_FRAME = 1
-_SHEAR = 1e-5  # less than this, as a share of the scale, is rounding in the file
+# Less than this, as a share of the scale, is rounding: Blender's own axes are that askew in a leg under the hips.
+_SHEAR = 2.5e-5
 
 
 def build_action(
@@ -36,22 +38,33 @@ def build_action(
         to_model = np.diag([*[settings_of(rig).unit_scale] * 3, 1]) @ np.array(rig.matrix_world, float)
     names, bases = _bases(rig, skeleton, clip, to_model)
     report = report or Report()
-    _disconnect_sliding(rig, names, bases, report)
-    names, pose = _keys(rig, names, bases, clip.name, report)
+    pose, shear = _unsheared(bases)
+    sheared = {names[column]: shear[column] for column in np.flatnonzero(shear > _SHEAR)}
+    edits = _disconnect_sliding(rig, names, bases, report), _help_sheared(rig, sheared, clip.name, report)
+    if any(edits):  # Edit mode rounds every bone's matrix anew
+        names, bases = _bases(rig, skeleton, clip, to_model)
+        pose, _ = _unsheared(bases)
+    names, pose = _with_helpers(rig, names, pose, bases, sheared)
 
     action = bpy.data.actions.new(blender_name(clip.name, "Clip"))
     action.use_fake_user = True
     marks.keep_name(action, clip.name)
     action[marks.RATE] = float(clip.rate)
     step = scene_rate() / clip.rate
-    write_keys(action, rig, FIRST_FRAME + np.arange(clip.frames) * (1.0 if abs(step - 1) < 1e-6 else step), names, pose)
+    write_keys(
+        action,
+        rig,
+        FIRST_FRAME + np.arange(clip.frames, dtype=float) * (1.0 if abs(step - 1) < 1e-6 else step),
+        names,
+        pose,
+    )
     return action
 
 
-def _disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, report: Report) -> None:
+def _disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, report: Report) -> bool:
     """Blender ignores a connected bone's location, and its FBX importer connects hips that stand above a root."""
     reach = np.abs(bases[..., :3, 3]).max(axis=(0, 2)).tolist()
-    bones = (rig.data.bones[name] for name in names)
+    bones = (data_of(rig).bones[name] for name in names)
     sliding = [b.name for b, far in zip(bones, reach, strict=True) if b.use_connect and far > 1e-3 * b.parent.length]
     if sliding and not _editable(rig):
         report.warn(
@@ -62,30 +75,38 @@ def _disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, 
             for name in sliding:
                 editable[name].use_connect = False
         report.note(f"Disconnected from their parents, so that they can follow the clip: {listed(sliding)}.")
+    return bool(sliding)
 
 
 def _editable(rig: bpy.types.Object) -> bool:
     return not (rig.data.library or rig.data.override_library)
 
 
-def _keys(rig: bpy.types.Object, names: list[str], bases: Floats, clip: str, report: Report) -> tuple[list[str], Pose]:
-    """The bones and shear helpers to key, and their poses. Only a rig that we built gets new helpers."""
-    pose, shear = _unsheared(bases)
-    sheared = {names[column]: column for column in np.flatnonzero(shear > _SHEAR).tolist()}
-    lacking = [name for name in sheared if not helpers_of(rig.data.bones[name])]
-    if lacking and marks.VERSION_KEY in rig.data and _editable(rig):
+def _help_sheared(rig: bpy.types.Object, sheared: Mapping[str, float], clip: str, report: Report) -> bool:
+    """Only a rig that we built gets new helpers. Returns whether it did."""
+    lacking = [name for name in sheared if not helpers_of(data_of(rig).bones[name])]
+    if lacking and marks.has(rig.data, marks.VERSION_KEY) and _editable(rig):
         add_helpers(rig, lacking)
-    elif visible := [name for name in lacking if shear[sheared[name]] > 1e-3]:
+        return True
+    if visible := [name for name in lacking if sheared[name] > 1e-3]:
         report.warn(f"'{clip}' shears {listed(visible)}, which the bones of '{rig.name}' can't show. They only scale.")
+    return False
 
-    helpers = [bone.name for bone in rig.data.bones if marks.HELPER in bone]
+
+def _with_helpers(
+    rig: bpy.types.Object, names: list[str], pose: Pose, bases: Floats, sheared: Iterable[str]
+) -> tuple[list[str], Pose]:
+    """The bones and their shear helpers, and the pose to key on each."""
+    helpers = [bone.name for bone in data_of(rig).bones if marks.has(bone, marks.HELPER)]
     if not helpers:
         return names, pose
     names, parts = names + helpers, (pose, Pose.identity(len(bases), len(helpers)))
     pose = Pose(*(np.concatenate([getattr(part, field.name) for part in parts], axis=1) for field in fields(Pose)))
-    for name, column in sheared.items():
-        if above := helpers_of(rig.data.bones[name]):
-            for place, part in zip(map(names.index, [*above, name]), split_shear(bases[:, column]), strict=True):
+    for name in sheared:
+        bone = data_of(rig).bones[name]
+        if above := helpers_of(bone):
+            keys = split_shear(bone, bases[:, names.index(name)])
+            for place, part in zip(map(names.index, [*above, name]), keys, strict=True):
                 for field in fields(Pose):
                     getattr(pose, field.name)[:, place] = getattr(part, field.name)
     return names, pose
@@ -102,8 +123,8 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     places = {bone.name: index for index, bone in bones.items()}
     indices = np.array(list(bones), int)
     parents = np.array([nearest_ancestor(bone, places) for bone in bones.values()], int)
-    rows = {name: row for row, name in enumerate(rig.data.bones.keys())}
-    rest = to_model @ _squared(rest_matrices(rig)[[rows[name] for name in places]])
+    rows = {name: row for row, name in enumerate(data_of(rig).bones.keys())}
+    rest = to_model @ rest_matrices(rig)[[rows[name] for name in places]]
 
     # Index -1, for no parent, reaches the identity at the end.
     bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
@@ -121,13 +142,6 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
         moved = invert(to_model) @ model[:, pair] @ invert(bind[pair]) @ to_model
         bases[:, column] = _unusual_basis(bones[pair[0]], moved[:, 0], moved[:, 1])
     return list(places), bases
-
-
-def _squared(rest: Floats) -> Floats:
-    """Blender's axes are askew by 1e-5 in a bone that points against its parent, as legs do. That is no shear."""
-    axes = rest[:, :3, :3]
-    rest[:, :3, :3] = axes @ (1.5 * np.eye(3) - 0.5 * axes.transpose(0, 2, 1) @ axes)
-    return rest
 
 
 def _inherits_plainly(bone: bpy.types.Bone) -> bool:

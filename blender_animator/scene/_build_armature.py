@@ -12,7 +12,7 @@ from ..model._errors import AnimatorError
 from ..model._skeleton import Skeleton
 from . import _marks as marks
 from ._build_layout import lay_out, pivots_of, scene_nodes_of, weight_centres
-from ._build_state import blender_name, editing_bones, new_object
+from ._build_state import blender_name, data_of, editing_bones, new_object
 from ._columns import matrices
 
 
@@ -32,7 +32,7 @@ def build_armature(character: Character, fold_pivots: bool = False) -> bpy.types
 
     nodes = scene_nodes_of(skeleton, weighted)
     for index, name in _add_bones(rig, character, folded).items():
-        bone = rig.data.bones[name]
+        bone = data_of(rig).bones[name]
         bone[marks.FILE_ORDER] = index
         marks.keep_name(bone, skeleton.names[index])
         set_bind(bone, skeleton.bind[index])
@@ -51,7 +51,7 @@ def _add_bones(rig: bpy.types.Object, character: Character, folded: Bools) -> di
         made = {index: bones.new(blender_name(skeleton.names[index], "Bone")) for index in order}
         for index, bone in made.items():
             head = skeleton.bind[index, :3, 3]
-            bone.head, bone.tail = head, head + rotations[index, :, 1] * lengths[index]
+            bone.head, bone.tail = head.tolist(), (head + rotations[index, :, 1] * lengths[index]).tolist()
             bone.align_roll(rotations[index, :, 2])
             parent = int(skeleton.parents[index])
             while parent >= 0 and folded[parent]:
@@ -66,21 +66,24 @@ def set_bind(bone: bpy.types.Bone, bind: Floats) -> None:
 
 
 def rest_matrices(rig: bpy.types.Object) -> Floats:
-    """Of `rig.data.bones`, in the armature's space, shape (bones, 4, 4)."""
-    return matrices(rig.data.bones, "matrix_local").astype(float)
+    """Of `data_of(rig).bones`, in the armature's space, shape (bones, 4, 4)."""
+    return matrices(data_of(rig).bones, "matrix_local").astype(float)
 
 
 def bind_matrices(rig: bpy.types.Object) -> Floats:
     """Like `rest_matrices`, with the engine's scale and axes where a bone remembers them."""
     plain = np.eye(4).ravel().tolist()
-    offsets = [bone[marks.BIND_OFFSET].to_list() if marks.BIND_OFFSET in bone else plain for bone in rig.data.bones]
+    offsets = [
+        bone[marks.BIND_OFFSET].to_list() if marks.has(bone, marks.BIND_OFFSET) else plain
+        for bone in data_of(rig).bones
+    ]
     return rest_matrices(rig) @ np.array(offsets).reshape(-1, 4, 4)
 
 
 def bone_collection(rig: bpy.types.Object, name: str, visible: bool) -> bpy.types.BoneCollection:
-    collection = rig.data.collections_all.get(name)
+    collection: bpy.types.BoneCollection | None = data_of(rig).collections_all.get(name)
     if collection is None:
-        collection = rig.data.collections.new(name)
+        collection = data_of(rig).collections.new(name)
         collection.is_visible = visible
     return collection
 
@@ -88,8 +91,8 @@ def bone_collection(rig: bpy.types.Object, name: str, visible: bool) -> bpy.type
 def bones_for(rig: bpy.types.Object, skeleton: Skeleton) -> list[bpy.types.Bone | None]:
     """The rig's bone for each of the skeleton's, where it has one. Bones that share a name pair up in order."""
     by_name: dict[str, list[bpy.types.Bone]] = defaultdict(list)
-    for bone in sorted(rig.data.bones, key=lambda bone: bone.get(marks.FILE_ORDER, 0)):
-        if marks.HELPER not in bone:
+    for bone in sorted(data_of(rig).bones, key=lambda bone: bone.get(marks.FILE_ORDER, 0)):
+        if not marks.has(bone, marks.HELPER):
             by_name[marks.engine_name(bone)].append(bone)
     return [by_name[name].pop(0) if by_name[name] else None for name in skeleton.names]
 
@@ -101,7 +104,7 @@ def file_skeleton(rig: bpy.types.Object) -> Skeleton | None:
         return None
     if version > marks.VERSION:
         raise AnimatorError(f"'{rig.name}' was imported by a newer Blender Animator. Update the add-on.")
-    if marks.UNFOLDED in rig.data:
+    if marks.has(rig.data, marks.UNFOLDED):
         whole = json.loads(rig.data[marks.UNFOLDED])
         return Skeleton(tuple(whole["names"]), np.array(whole["parents"]), np.array(whole["bind"]))
     return armature_skeleton(rig)
@@ -109,12 +112,12 @@ def file_skeleton(rig: bpy.types.Object) -> Skeleton | None:
 
 def armature_skeleton(rig: bpy.types.Object) -> Skeleton:
     """Every bone but the shear helpers, in the armature's space."""
-    bones = [bone for bone in rig.data.bones if marks.HELPER not in bone]  # Blender lists parents first
+    bones = [bone for bone in data_of(rig).bones if not marks.has(bone, marks.HELPER)]  # Blender lists parents first
     places = {bone.name: index for index, bone in enumerate(bones)}
     return Skeleton(
         tuple(marks.engine_name(bone) for bone in bones),
         np.array([nearest_ancestor(bone, places) for bone in bones], int),
-        bind_matrices(rig)[[marks.HELPER not in bone for bone in rig.data.bones]],
+        bind_matrices(rig)[[not marks.has(bone, marks.HELPER) for bone in data_of(rig).bones]],
     )
 
 

@@ -14,6 +14,7 @@ from ._build_armature import armature_skeleton
 from ._build_layout import pivots_of
 from ._build_material import build_material
 from ._build_mesh import build_mesh
+from ._build_state import data_of
 from ._motion import limb_span
 
 SKIN = Material("Mannequin", ambient=(0.45, 0.62, 0.8, 1.0), diffuse=(0.45, 0.62, 0.8, 1.0))
@@ -40,7 +41,7 @@ _NO_FLESH = re.compile(r"^root|reference|trajectory|pole|target|(^|[^a-z])ik([^a
 
 def add_body(rig: bpy.types.Object, report: Report) -> bpy.types.Object:
     """A mesh that follows the rig's deform bones."""
-    bones = [bone for bone in rig.data.bones if marks.HELPER not in bone]
+    bones = [bone for bone in data_of(rig).bones if not marks.has(bone, marks.HELPER)]
     skeleton = armature_skeleton(rig)
     tails = np.array([bone.tail_local for bone in bones]).reshape(-1, 3)
     fleshed = np.array([bone.use_deform for bone in bones], bool) & ~pivots_of(skeleton)

@@ -82,7 +82,7 @@ def append_clips(rig: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> 
     assign_action(rig, actions[0])
     if len(bpy.data.actions) == len(actions):
         scene = bpy.context.scene
-        scene.frame_start, scene.frame_end = (round(frame) for frame in actions[0].frame_range)
+        scene.frame_start, scene.frame_end = (round(frame) for frame in actions[0].frame_range[:])
 
 
 def _materials(character: Character, report: Report) -> dict[str, bpy.types.Material]:

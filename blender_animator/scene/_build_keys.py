@@ -15,6 +15,7 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._pose import Pose
 from . import _marks as marks
+from ._build_state import data_of
 from ._rigs import actions_of
 from ._stage import REST_CHANNELS
 from ._versions import channels_of, ensure_channels, new_fcurve
@@ -39,7 +40,7 @@ def write_keys(
         if not rests or path in wanted or not writer.spans:
             writer.write(name, path, values, moves)
     for other, paths in keyed.items():
-        if marks.RATE in other and not other.library:
+        if marks.has(other, marks.RATE) and not other.library:
             writer = _Writer(others[other], np.array(other.frame_range), spans=True)
             for name, path in (pair for pair in moved if pair[1] not in paths):
                 rest = REST_CHANNELS[path.rpartition(".")[2]]
@@ -83,7 +84,7 @@ def _channels(
     """Bone, data path, values (frames, components), which components move, and whether all stay at rest."""
     wxyz = quaternions.continuous(pose.rotation)[..., [3, 0, 1, 2]]
     wxyz *= np.where(wxyz[0, :, :1] < 0, -1, 1)
-    size = max(bone.head_local.length for bone in rig.data.bones) if names else 0
+    size = max(bone.head_local.length for bone in data_of(rig).bones) if names else 0
     kinds = [
         _measured("location", pose.translation, _NOISE * size / 2),
         _measured("rotation_quaternion", wxyz, _NOISE / 2),

@@ -80,25 +80,28 @@ def _limbs(character: Character, axes: Floats) -> Floats:
     size = float(np.linalg.norm(np.ptp(points, axis=0))) or 1.0
     shortest = max(0.002 * size, 1e-4 * float(np.abs(heads[~nodes]).max()), 1e-4)
 
-    # For each bone, the next joints that lie elsewhere, and how many bones each of them carries.
+    joint_above = skeleton.parents.copy()
+    for bone, parent in enumerate(skeleton.parents.tolist()):
+        if parent >= 0 and pivots[parent]:
+            joint_above[bone] = joint_above[parent]
+
+    # For each joint, the next ones that lie elsewhere, and how many joints each of them carries.
     ends: list[list[int]] = [[] for _ in skeleton.names]
     carried = np.ones(len(skeleton))
-    for bone, parent in reversed(list(enumerate(skeleton.parents.tolist()))):
-        if parent >= 0:
-            passed = pivots[bone] or np.linalg.norm(heads[bone] - heads[parent]) < shortest
-            ends[parent] += ends[bone] if passed else [bone]
-            carried[parent] += carried[bone] - pivots[bone]
+    for bone, above in reversed(list(enumerate(joint_above.tolist()))):
+        if above >= 0 and not pivots[bone]:
+            ends[above] += ends[bone] if np.linalg.norm(heads[bone] - heads[above]) < shortest else [bone]
+            carried[above] += carried[bone]
 
     limbs = axes[:, :, 1] * max(0.03 * size, shortest)
-    joint_above = np.full(len(skeleton), -1)
-    for bone, parent in enumerate(skeleton.parents.tolist()):
-        above = joint_above[bone] = joint_above[parent] if parent >= 0 and pivots[parent] else parent
+    for bone, above in enumerate(joint_above.tolist()):
         if pivots[bone] or nodes[bone]:
             continue
         if ends[bone]:
             limb = _toward(heads[ends[bone]] - heads[bone], carried[ends[bone]])
         elif totals[bone] > 0:
             limb = 1.5 * (centres[bone] - heads[bone])
+            limb *= 0.1 * size / max(float(np.linalg.norm(limb)), 0.1 * size)
         else:
             limb = limbs[above] / 2 if above >= 0 else limbs[bone]
         if np.linalg.norm(limb) >= shortest:

@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -35,7 +36,7 @@ def fill_material(target: bpy.types.Material, material: Material, report: Report
     ]
     target.diffuse_color = _linear(material.diffuse)
 
-    inputs = shader.inputs
+    inputs: Any = shader.inputs  # the stubs don't know which kind of socket each is
     inputs["Roughness"].default_value = target.roughness = (2 / (max(material.specular[3], 0) + 2)) ** 0.25
     inputs["Emission Color"].default_value = _linear(material.emissive)
     inputs["Emission Strength"].default_value = 1
@@ -55,14 +56,14 @@ def _linear(color: Color) -> tuple[float, ...]:
     return (*np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4).tolist(), 1.0)
 
 
-def _tint(tree: bpy.types.NodeTree, socket: bpy.types.NodeSocket, color: Color, texture: bpy.types.Node | None) -> None:
+def _tint(tree: bpy.types.NodeTree, socket: Any, color: Color, texture: bpy.types.Node | None) -> None:
     """Feed `socket` the colour times the texture."""
     socket.default_value = _linear(color)
     if texture is None:
         return
     source = texture.outputs["Color"]
     if tuple(color[:3]) != (1, 1, 1):
-        mix = tree.nodes.new("ShaderNodeMix")
+        mix: Any = tree.nodes.new("ShaderNodeMix")
         mix.data_type, mix.blend_type, mix.location = "RGBA", "MULTIPLY", (-250, texture.location.y)
         sockets = {each.identifier: each for each in (*mix.inputs, *mix.outputs)}
         sockets["Factor_Float"].default_value = 1
@@ -78,7 +79,7 @@ def _texture(
     loaded = _load(image, is_data, report) if image else None
     if loaded is None:
         return None
-    node = tree.nodes.new("ShaderNodeTexImage")
+    node = cast(bpy.types.ShaderNodeTexImage, tree.nodes.new("ShaderNodeTexImage"))
     node.image, node.location = loaded, (-550, height)
     return node
 

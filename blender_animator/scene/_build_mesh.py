@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 import bpy
 import numpy as np
@@ -64,7 +65,7 @@ def build_mesh(
     marks.keep_name(made, name)
     if groups:
         _set_weights(made, joints[sources], weights[sources], groups)
-        made.modifiers.new("Armature", "ARMATURE").object = parent
+        cast(bpy.types.ArmatureModifier, made.modifiers.new("Armature", "ARMATURE")).object = parent
     return made
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import bpy
 
@@ -79,6 +80,10 @@ def _take_back(view: _View, additions: Additions) -> None:
     view.restore()
 
 
+def data_of(rig: bpy.types.Object) -> bpy.types.Armature:
+    return cast(bpy.types.Armature, rig.data)
+
+
 @contextmanager
 def editing_bones(rig: bpy.types.Object) -> Iterator[bpy.types.ArmatureEditBones]:
     """Edit mode on `rig` alone, even if it is hidden."""
@@ -89,7 +94,7 @@ def editing_bones(rig: bpy.types.Object) -> Iterator[bpy.types.ArmatureEditBones
     select_only([rig], rig)
     bpy.ops.object.mode_set(mode="EDIT")
     try:
-        yield rig.data.edit_bones
+        yield data_of(rig).edit_bones
     finally:
         view.restore()
         rig.hide_set(hidden[0])

@@ -29,6 +29,10 @@ COLORS = "animator_colors"
 UNFOLDED = "animator_unfolded"
 
 
+def has(item: bpy.types.ID | bpy.types.Bone, mark: str) -> bool:
+    return mark in item  # type: ignore[operator]
+
+
 def keep_name(item: bpy.types.ID | bpy.types.Bone, name: str) -> None:
     """Remember `name` if it was too long for Blender, empty or taken."""
     if item.name != name:
@@ -37,6 +41,6 @@ def keep_name(item: bpy.types.ID | bpy.types.Bone, name: str) -> None:
 
 def engine_name(item: bpy.types.ID | bpy.types.Bone) -> str:
     """The name to export. Once the user renames the item, the new name wins."""
-    if ENGINE_NAME in item and item.get(GIVEN_NAME, item.name) == item.name:
+    if has(item, ENGINE_NAME) and item.get(GIVEN_NAME, item.name) == item.name:
         return str(item[ENGINE_NAME])
     return item.name

@@ -79,7 +79,7 @@ def _parse(path: Path, report: Report) -> tuple[list[Any], float]:
     ordered = reader.sorted_nodes(nodes)
     found = len(ordered[0].anim_data) - 1
     if frames and found < frames:
-        report.warn(f"{path.name} promises {frames} frames but holds {found}. It may have been cut off.")
+        report.warn(f"{path.name}: only {found} of {frames} frames are there. It may have been cut off.")
     return ordered, frame_time
 
 

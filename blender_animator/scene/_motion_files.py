@@ -17,7 +17,7 @@ from ..model._skeleton import Skeleton
 from . import _marks as marks
 from ._build_action import scene_rate
 from ._build_armature import armature_skeleton
-from ._build_state import Additions, leave_mode, scratch_work
+from ._build_state import Additions, data_of, leave_mode, scratch_work
 from ._columns import column, matrices
 from ._motion import Take
 from ._rigs import ancestors_of
@@ -148,12 +148,16 @@ def read_takes(path: Path, wanted: set[str]) -> list[Take]:
     """
     with scratch_work():
         loaded = load_file(path, for_motion=True)
-        rigs = [obj for obj in loaded.objects if obj.type == "ARMATURE" and obj.data.bones]
+        rigs = [obj for obj in loaded.objects if obj.type == "ARMATURE" and data_of(obj).bones]
         if not rigs:
             raise AnimatorError(f"{path.name} holds no skeleton. Export it again with its bones.")
         rig = max(
             rigs,
-            key=lambda obj: (bool(loaded.takes_of(obj)), len(wanted & set(obj.data.bones.keys())), len(obj.data.bones)),
+            key=lambda obj: (
+                bool(loaded.takes_of(obj)),
+                len(wanted & set(data_of(obj).bones.keys())),
+                len(data_of(obj).bones),
+            ),
         )
         return sample_takes(rig, loaded.takes_of(rig))
 
@@ -211,7 +215,7 @@ def _stage(objects: list[Object]) -> Iterator[bpy.types.Scene]:
 def _joints(stage: bpy.types.Scene, watched: list[Object], frames: Floats) -> Floats:
     """World matrices of the first object, its bones, then the other objects, shape (frames, joints, 4, 4)."""
     rig = watched[0]
-    order = [rig.pose.bones.find(bone.name) for bone in rig.data.bones]
+    order = [rig.pose.bones.find(bone.name) for bone in data_of(rig).bones]
     worlds, posed = np.empty((len(frames), len(watched), 4, 4)), np.empty((len(frames), len(order), 4, 4))
     for row, frame in enumerate(frames.tolist()):
         whole, part = divmod(round(frame, 4), 1)

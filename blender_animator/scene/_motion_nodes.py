@@ -12,7 +12,7 @@ from ..model._errors import Report
 from ..model._skeleton import Skeleton, invert
 from ._build_action import build_action
 from ._build_armature import armature_skeleton
-from ._build_state import blender_name, editing_bones
+from ._build_state import blender_name, data_of, editing_bones
 from ._carriers import bones_behind
 from ._motion_files import Loaded, sample_takes
 from ._rigs import ancestors_of
@@ -39,7 +39,7 @@ def _hang_from_bones(rig: Object, props: Sequence[Object], places: np.ndarray) -
     bpy.context.view_layer.update()
     with editing_bones(rig) as bones:
         made = {prop: bones.new(blender_name(prop.name, "Bone")) for prop in props}
-        size = max(max(prop.dimensions) for prop in props) / max(rig.matrix_world.to_scale()) if props else 0
+        size = max(max(prop.dimensions[:]) for prop in props) / rig.matrix_world.median_scale if props else 0
         for (prop, bone), place in zip(made.items(), places, strict=True):
             location, rotation, _ = Matrix(place.tolist()).decompose()
             bone.tail = (0, max(0.25 * size, 1e-3 * location.length) or 0.1, 0)
@@ -48,8 +48,8 @@ def _hang_from_bones(rig: Object, props: Sequence[Object], places: np.ndarray) -
             bone.parent = next(iter(above + [bones[name] for name in bones_behind(prop, rig)]), None)
         names = [bone.name for bone in made.values()]
     for prop, name, place in zip(props, names, places, strict=True):
-        bone = rig.data.bones[name]
-        tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+        holder = data_of(rig).bones[name]
+        tail = holder.matrix_local @ Matrix.Translation((0, holder.length, 0))
         prop.animation_data_clear()
         prop.parent, prop.parent_type, prop.parent_bone = rig, "BONE", name
         prop.matrix_basis, prop.matrix_parent_inverse = Matrix(), tail.inverted() @ Matrix(place.tolist())

@@ -6,7 +6,6 @@ whatever pose either skeleton rests in.
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations, product
 
 import numpy as np
 
@@ -14,13 +13,9 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Bools, Floats, Ints
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
+from ._build_shear import AXIS_SWAPS
 from ._columns import unit
 from ._motion import Take
-
-_SIGNED = np.array(
-    [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-)
-_AXIS_SWAPS = _SIGNED[np.linalg.det(_SIGNED) > 0]  # all the ways in which two programs name a joint's axes
 
 
 def retarget(take: Take, target: Skeleton, pairs: Ints) -> Take:
@@ -133,12 +128,12 @@ class _Fit:
         # The same skeleton from the same or another program: one swap of axes explains every limb.
         our_local = np.einsum("lij,li->lj", our_axes[owners], ours)
         their_local = np.einsum("lij,li->lj", their_axes[owners], theirs)
-        swapped = _angles(np.einsum("sij,lj->sli", _AXIS_SWAPS, our_local), their_local)
+        swapped = _angles(np.einsum("sij,lj->sli", AXIS_SWAPS, our_local), their_local)
         same_pose = _angles(ours, theirs).max(initial=0) < 0.5
         if not same_pose:
-            best = int((swapped.mean(axis=1) - 1e-3 * np.einsum("sii->s", _AXIS_SWAPS)).argmin())
+            best = int((swapped.mean(axis=1) - 1e-3 * np.einsum("sii->s", AXIS_SWAPS)).argmin())
             if swapped[best].max() < (3 if self.same_build else 45) and swapped[best].mean() < 12:
-                return np.broadcast_to(_AXIS_SWAPS[best], our_axes.shape)
+                return np.broadcast_to(AXIS_SWAPS[best], our_axes.shape)
 
         # Otherwise pose the target like the take's rest, limb by limb, twisting no more than the parent did.
         posing = np.tile(np.eye(3), (len(self.target), 1, 1))

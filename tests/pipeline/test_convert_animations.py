@@ -144,11 +144,16 @@ def test_hips_connected_to_a_root_bone_still_travel_and_odd_bones_are_reported(b
     bones["Hips"].parent, bones["Hips"].use_connect = root, True
     bones.remove(bones["LeftHand"])
     del wanted["LeftHand"]
-    blender.ops.object.mode_set(mode="POSE")
     report = Report()
-    assert worst(joint_paths(blender, rig, add(rig, path, report=report)[0], TIMES), wanted) < 5e-5
-    assert ["'LeftHand'" in report.warnings[0], "'Root'" in report.warnings[1]] == [True, True]
-    assert blender.context.mode == "POSE"
+    again = tmp_path / "Again.bvh"
+    again.write_bytes(path.read_bytes())
+    action, _ = add(rig, path, again, report=report)
+    assert blender.context.mode == "EDIT_ARMATURE"
+    blender.ops.object.mode_set(mode="OBJECT")
+    assert worst(joint_paths(blender, rig, action, TIMES), wanted) < 5e-5
+    left_out, resting = report.warnings
+    assert left_out == "'Stagger.bvh', 'Again.bvh': left out, because 'Hero' has no such bones: 'LeftHand'."
+    assert "'Root'" in resting
 
 
 def test_twenty_files_are_named_in_order_and_empty_ones_skipped(blender, tmp_path):
@@ -205,3 +210,13 @@ def test_ozz_takes_match_their_files(blender, add, shared):
     ours = joint_paths(blender, rig, add(rig, folder / "run.fbx")[0], TIMES * 2)
     assert worst(wanted, ours) < 2e-5
     assert len(blender.data.objects) == 2
+
+
+def test_a_mixamo_file_on_an_engine_rig_moves_as_the_clip_converted_from_it(blender, add, shared):
+    from blender_animator.pipeline._import import import_files
+
+    game = shared / "data/engine/Jihoon-Jung"
+    model = game / "Resources/Models/Kachujin"
+    (rig,) = import_files([model / "Kachujin.mesh", model / "Run.clip"], Report())
+    wanted = joint_paths(blender, rig, rig.animation_data.action, TIMES * 2)
+    assert worst(joint_paths(blender, rig, add(rig, game / "Assets/Kachujin/Run.fbx")[0], TIMES * 2), wanted) < 1e-4

@@ -65,12 +65,20 @@ def test_channels_at_rest_are_keyed_only_once_another_clip_moves_them(blender, b
 
 
 def test_a_sheared_pose_holds_between_keys(blender, build):
-    character = limb_character(keys="sheared", rates=(30.0,))
-    clip = character.clips[0]
-    rig = build(character)
-    show(blender, rig, rig.animation_data.action, 1.5 / 30)
-    halfway = character.skeleton.to_model(clip.sample(np.array([1.5 / 30])).matrices())[0]
-    assert np.array(rig.pose.bones["Arm"].head) == pytest.approx(halfway[2, :3, 3], abs=0.15)
+    """The stretch passes through none at all, where its axes change places."""
+    character = limb_character()
+    skeleton = character.skeleton
+
+    def local(amounts):
+        stretch = np.tile(np.eye(4), (len(amounts), 5, 1, 1))
+        stretch[:, 1, :3, :3] += np.multiply.outer(amounts, [[0, 0.3, 0.1], [0.3, 0.2, 0], [0.1, 0, -0.1]])
+        return skeleton.rest.matrices() @ stretch
+
+    keyed = np.array([0, 0.4, 1, -1, 0, 0])
+    rig = build(replace(character, clips=(Clip("Squash", 30.0, Pose.from_matrices(local(keyed))),)))
+    for frame, halfway in enumerate(skeleton.to_model(local((keyed[1:] + keyed[:-1]) / 2))):
+        show(blender, rig, rig.animation_data.action, (frame + 0.5) / 30)
+        assert np.array(rig.pose.bones["Hand"].head) == pytest.approx(halfway[3, :3, 3], abs=EXACT)
 
 
 def test_clips_of_any_rate_last_as_long_as_they_did(blender, build):
@@ -126,6 +134,14 @@ def test_bones_point_at_the_next_joint(build):
     bones = build(limb_character()).data.bones
     for name, child in (("Spine", "Arm"), ("Arm", "Hand")):
         assert (bones[name].tail_local - bones[child].head_local).length < 1e-5
+
+
+def test_bones_point_past_pivots_that_sit_on_the_next_joint(build):
+    character = limb_character(names=("Arm", "Elbow_$AssimpFbx$_Translation", "Elbow", "Hand", "Tag"))
+    bind = character.skeleton.bind.copy()
+    bind[1], bind[4] = bind[2], bind[0]
+    bones = build(replace(character, skeleton=replace(character.skeleton, bind=bind), clips=())).data.bones
+    assert (bones["Arm"].tail_local - bones["Elbow"].head_local).length < 1e-5
 
 
 def test_normals_and_uvs_are_kept(build):

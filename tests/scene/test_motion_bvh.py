@@ -75,4 +75,4 @@ def test_missing_frames_are_reported(read, tmp_path):
     path, report = write_bvh(tmp_path / "take.bvh"), Report()
     path.write_text(path.read_text().replace("Frames: 9", "Frames: 90"))
     assert len(read(path, report).joints) == 9
-    assert "promises 90 frames" in report.warnings[0]
+    assert "9 of 90 frames" in report.warnings[0]
