@@ -20,6 +20,7 @@ from ..scene._build_character import append_clips, build_actions, build_characte
 from ..scene._build_material import fill_material
 from ..scene._build_state import all_or_nothing, leave_mode, select_only
 from ..scene._character import read_character
+from ..scene._locomotion import write_locomotion
 from ..scene._rigs import actions_of, clip_name, meshes_of
 from ..scene._settings import settings_of
 from ..scene._stage import edits_applied
@@ -76,6 +77,8 @@ def _build(character: Character, report: Report, fold_pivots: bool, weld: bool) 
     model = build_character(character, report, fold_pivots, weld)
     if character.graph and model.type == "ARMATURE":
         _set_graph(model, character.graph, report)
+    if character.locomotion and model.type == "ARMATURE":
+        write_locomotion(model, character.locomotion)
     report.note(f"Imported '{model.name}': {len(character.skeleton)} bones, {len(character.clips)} clips.")
     return model
 

@@ -51,13 +51,8 @@ def build_action(
     marks.keep_name(action, clip.name)
     action[marks.RATE] = float(clip.rate)
     step = scene_rate() / clip.rate
-    write_keys(
-        action,
-        rig,
-        FIRST_FRAME + np.arange(clip.frames, dtype=float) * (1.0 if abs(step - 1) < 1e-6 else step),
-        names,
-        pose,
-    )
+    frames = FIRST_FRAME + np.arange(clip.frames, dtype=float) * (1.0 if abs(step - 1) < 1e-6 else step)
+    write_keys(action, rig, frames, names, pose)
     return action
 
 
