@@ -48,8 +48,9 @@ def peek_clip_name(path: Path) -> str:
     return next((name for name in map(decode_name, stored) if is_named_after(path.stem, name)), path.stem)
 
 
-def read_clips(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:
-    file = read_clip_file(path)
+def read_clips(path: Path, skeleton: Skeleton, report: Report, file: ClipFile | None = None) -> list[Clip]:
+    """`file` saves reading the file again."""
+    file = file or read_clip_file(path)
     tracks = checked_tracks(file, path, len(skeleton), report)
     return [
         Clip(name, rate_of(record, path, report), _pose_of(_bound(keys, skeleton, path, report)))
@@ -128,9 +129,10 @@ def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Re
         report.warn(
             f"{path.name}: animated tracks {listed(moving, 3)} match no bone. As in the engine, their motion is lost."
         )
-    placed = np.abs(skeleton.rest.matrices() - np.eye(4)).max(axis=(1, 2)) > 1e-4
-    untracked = [skeleton.names[bone] for bone in np.flatnonzero(placed) if bone not in sources]
-    if untracked := [name for name in untracked if _is_joint(name)]:
+    lacking = [bone for bone, name in enumerate(skeleton.names) if bone not in sources and _is_joint(name)]
+    above = np.concatenate([skeleton.bind, [np.eye(4)]])[skeleton.parents[lacking]]  # parent -1 is the identity
+    placed = np.abs(skeleton.bind[lacking] - above).max(axis=(1, 2), initial=0) > 1e-4
+    if untracked := [skeleton.names[bone] for bone in np.array(lacking, int)[placed]]:
         report.warn(
             f"{path.name} has no track for {listed(untracked)}. As in the engine, they get the identity, "
             "not their rest pose."

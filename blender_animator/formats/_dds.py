@@ -11,6 +11,7 @@ from ..model._arrays import Floats
 from ..model._errors import AnimatorError
 from ..model._skeleton import Skeleton
 from . import _space as space
+from ._binary import u32
 from ._clip_file import ROTATION, SCALE, TRANSLATION
 from ._files import read_bytes
 
@@ -21,13 +22,21 @@ _RGBA32_FLOAT, _TEXTURE_2D = 2, 3
 _BATCH_KEYS = 16_384  # enough that numpy's calls are cheap, few enough to stay in the cache
 
 
+def is_texture(path: Path) -> bool:
+    """Whether there is a transform texture at `path`, rather than nothing or some other image."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(_HEADER_BYTES)
+    return (head[:4], head[84:88], head[128:136]) == (b"DDS ", b"DX10", u32(_RGBA32_FLOAT, _TEXTURE_2D))
+
+
 def read_texture_size(path: Path) -> tuple[int, int, int]:
     """Width, height and layers."""
     data = read_bytes(path)
-    words = struct.unpack("<37I", data[:_HEADER_BYTES].ljust(_HEADER_BYTES, b"\0"))
-    if data[:4] != b"DDS " or data[84:88] != b"DX10" or words[32:34] != (_RGBA32_FLOAT, _TEXTURE_2D):
+    if not is_texture(path):
         raise AnimatorError(f"{path} is not a transform texture: a DX10 DDS of 2D RGBA32F layers. Check the path.")
-    width, height, layers = words[4], words[3], words[35]
+    height, width, layers = struct.unpack_from("<12x2I120xI", data.ljust(_HEADER_BYTES, b"\0"))
     if len(data) != _HEADER_BYTES + 16 * width * height * layers:
         raise AnimatorError(f"{path} is cut off, or its size doesn't match its header. Export it again.")
     return width, height, layers
@@ -69,11 +78,11 @@ def _skin_matrices(keys: Floats, parents: list[int], inverse_bind: Floats) -> Fl
 
 
 def _dds_header(width: int, height: int, layers: int) -> bytes:
-    has_caps_size_pitch_format_mips, has_four_cc, is_texture = 0x2100F, 0x4, 0x1000
+    has_caps_size_pitch_format_mips, has_four_cc, texture_caps = 0x2100F, 0x4, 0x1000
     return b"".join(
         [
             struct.pack("<4s7I44x", b"DDS ", 124, has_caps_size_pitch_format_mips, height, width, 16 * width, 0, 1),
-            struct.pack("<2I4s20xI16x", 32, has_four_cc, b"DX10", is_texture),
+            struct.pack("<2I4s20xI16x", 32, has_four_cc, b"DX10", texture_caps),
             struct.pack("<5I", _RGBA32_FLOAT, _TEXTURE_2D, 0, layers, 0),
         ]
     )

@@ -18,7 +18,7 @@ from ._animator_xml import animator_element
 from ._binary import encode_name
 from ._clip_reading import read_clips
 from ._clip_writing import clip_bytes, engine_keys
-from ._dds import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, texture_pieces
+from ._dds import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, is_texture, texture_pieces
 from ._descriptor import MAX_CLIPS, Descriptor, encode_descriptor
 from ._detail_levels import detail_files
 from ._files import folded, path_parts
@@ -56,7 +56,8 @@ class Plan:
 
 def plan_everything(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
     side_files = [stem + ending for stem in (DETAIL, LOCOMOTION) for ending in (".json", ".bin")]
-    plan = Plan(owned=[layout.file(ending) for ending in (".dds", *side_files)], folders=[layout.models])
+    plan = Plan(owned=[layout.file(ending) for ending in side_files], folders=[layout.models])
+    plan.owned += filter(is_texture, [layout.file(".dds")])
     model, clips = drawable(character, report), fitted_clips(character, options, report)
     rig = Unfolded.of(model.skeleton, sheared_bones(model.skeleton, clips))
     check_bone_count(character.name, rig, options)

@@ -14,6 +14,7 @@ from ..model._graph import Graph
 from ..model._mesh import Material, Mesh
 from ..model._skeleton import Skeleton
 from ._binary import decode_name
+from ._clip_file import ClipFile
 from ._clip_reading import read_clip_file, read_clips
 from ._descriptor import Descriptor, read_descriptor
 from ._detail_levels import read_detail_levels
@@ -146,7 +147,7 @@ def _owner(path: Path, meshes: Sequence[Path]) -> Path:
     if len(meshes) == 1:
         return meshes[0]
     stem, kind = folded(path.name).partition(".")[0], kind_of(path)
-    tracks = _track_names(path) if kind == "clip" else set()
+    tracks = _track_names(read_clip_file(path)) if kind == "clip" else set()
 
     def closeness(mesh: Path) -> tuple[bool | int, ...]:
         bones = set(read_mesh(mesh, Report())[0].names) if tracks else set()
@@ -228,14 +229,15 @@ def _without_mesh(
 
 def _read_unfolded(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:
     """For a skeleton without helpers, from a file that may have tracks for some."""
-    tracks = _track_names(path) - set(skeleton.names)
+    file = read_clip_file(path)
+    tracks = _track_names(file) - set(skeleton.names)
     rig = Unfolded.of(skeleton, np.array([name + SUFFIX in tracks for name in skeleton.names], bool))
     helpers = helpers_in(rig.skeleton, set(rig.places.tolist()))
-    return [fold_clip(clip, rig.skeleton, helpers) for clip in read_clips(path, rig.skeleton, report)]
+    return [fold_clip(clip, rig.skeleton, helpers) for clip in read_clips(path, rig.skeleton, report, file)]
 
 
-def _track_names(path: Path) -> set[str]:
-    return {decode_name(track.bone) for clip in read_clip_file(path).clips for track in clip.tracks}
+def _track_names(file: ClipFile) -> set[str]:
+    return {decode_name(track.bone) for clip in file.clips for track in clip.tracks}
 
 
 def _materials_of(

@@ -35,6 +35,8 @@ def test_it_reads_every_file_of_an_export_and_finds_no_problem(tmp_path, capsys)
     results = [inspect(path, capsys) for path in paths]
     kinds = {"mesh", "clip", "materials", "descriptor", "animator", "graph", "texture", "data", "model"}
     assert {facts["kind"] for facts in results} == kinds and not any(facts["problems"] for facts in results)
+    texture = inspect(tmp_path / "Models/Hero/Hero.dds", capsys)
+    assert (texture["bones"], texture["frames"], texture["clips"]) == (7, 4, 1)
     for path in paths:
         assert main(["inspect", str(path)]) == 0 and capsys.readouterr().out.endswith("problems: none\n")
 

@@ -218,8 +218,9 @@ def test_an_image_that_was_in_the_folder_before_stays_the_users(tmp_path):
     (image,) = put(tmp_path, {"Textures/Hero/skin.png": PIXEL})
     for _ in range(2):
         export(hero(materials=(Material("Skin", Image("skin.png", PIXEL)),)), tmp_path)
+    (picture,) = put(tmp_path, {"Models/Hero/Hero.dds": b"DDS picture"})
     export(hero(), tmp_path)
-    assert image.read_bytes() == PIXEL
+    assert image.read_bytes() == PIXEL and picture.exists()
 
 
 def test_an_edited_material_file_is_kept_on_request_and_else_saved_aside(tmp_path):
