@@ -186,7 +186,7 @@ class Matching:
     search_seconds: float = 0.1
     keep_bias: float = 0.3  # share by which a match must be cheaper than playing on
     end_margin: float = 0.3  # seconds at a take's end that no search jumps into
-    blend_seconds: float = 0.4  # for inertialization to remove nine tenths of a switch
+    blend_seconds: float = 0.45  # for inertialization to remove nine tenths of a switch
     drift_seconds: float = 0.4  # to halve the distance to the controller
     max_drift: float = 0.3  # the body is never further from the controller
     foot_lock: bool = True

@@ -38,12 +38,13 @@ class Mirror:
         fits = -turns[twins].transpose(0, 2, 1) @ (_FLIP[:, None] * turns)
         fits /= np.maximum(np.linalg.norm(fits, axis=(1, 2), keepdims=True), 1e-30)
         rigid = local[..., :3, 3].std(axis=0).max(axis=-1) < 0.05 * length(offsets)
-        children = np.flatnonzero(rigid & ~np.isin(skeleton.parents, [-1, *lineage(skeleton, body.hips)[:-1]]))
+        free = np.isin(skeleton.parents, [-1, *lineage(skeleton, body.hips)[:-1]])  # these have no length to keep
+        children = np.flatnonzero(rigid & ~free)
         pairs = np.einsum("ni,nj->nij", unit(offsets[twins[children]]), unit(offsets[children]))
         np.add.at(fits, skeleton.parents[children], -_OFFSET_WEIGHT * pairs)
         left, _, right = np.linalg.svd(fits)
         left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
-        return cls(twins, quaternions.from_matrix(left @ right), offsets)
+        return cls(twins, quaternions.from_matrix(left @ right), offsets * ~free[:, None])
 
     def reflect(self, skeleton: Skeleton, take: PreparedTake) -> PreparedTake:
         back = quaternions.conjugate(np.concatenate([self.axes, [_HALF_TURN]])[skeleton.parents])

@@ -17,8 +17,8 @@ from ._pose import Pose
 from ._skeleton import Skeleton, invert
 
 # Distances and speeds are an adult's; Body.size scales them.
-_PLACE_SMOOTHING = 0.15  # seconds
-_HEADING_SMOOTHING = 0.2
+_PLACE_SMOOTHING = 0.22  # seconds
+_HEADING_SMOOTHING = 0.25
 _FLOOR_REACH = 0.6  # seconds each way within which some foot is on the ground
 _SAME_POSE = 0.005  # metres
 _JUMP_HEIGHT = 0.1
@@ -93,7 +93,8 @@ def prepare_take(skeleton: Skeleton, body: Body, clip: Clip, take: Take, rate: f
     treadmill = _treadmill(root, places[:, body.toes], rate, body) if loop else np.zeros(3)
     root = root + np.arange(len(root))[:, None] / rate * treadmill
     contacts = _contacts(places[:, body.toes], root, rate, loop, body)
-    keys = _rebased(skeleton, body, keys, model)
+    keys, above = _rebased(skeleton, body, keys, model), lineage(skeleton, body.hips)[:-1]
+    places[:, above] = skeleton.bind[above, :3, 3]
     in_place = bool(treadmill.any())
     return PreparedTake(take, rate, loop, in_place, keys, places.astype(np.float32), root, contacts, airborne[kept])
 

@@ -18,7 +18,8 @@ class Grid:
     def __init__(self, triangles: Floats, margin: float) -> None:
         self.triangles = triangles
         low, high = triangles[..., :2].min(axis=1) - margin, triangles[..., :2].max(axis=1) + margin
-        self._origin, top = (low.min(axis=0), high.max(axis=0)) if len(triangles) else (np.zeros(2), np.ones(2))
+        self._origin: Floats = low.min(axis=0) if len(triangles) else np.zeros(2)
+        top = high.max(axis=0) if len(triangles) else np.ones(2)
         self._cell = max((top - self._origin).max() / (_MAX_CELLS - 1), np.median(high - low) / 2 if len(low) else 1)
         first, last = self._cells(low), self._cells(high)
         spans = last - first + 1

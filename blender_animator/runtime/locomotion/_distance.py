@@ -69,8 +69,7 @@ class DistanceDriver(PlayerDriver):
         if homing.any():
             self._home(instances[homing], snapshot, was_left[homing], fresh[homing])
         if len(who := instances[~homing]):
-            self._drift.paces[who] = ((times - before) / np.maximum(seconds, 1e-9))[~homing]
-            self._drift.correct(who, player, controllers[~homing], snapshot.velocities[who, :2], seconds[~homing])
+            self._drift.correct(who, player, controllers[~homing], seconds[~homing])
         player.pose(instances, snapshot, seconds)
         return times / self._seconds
 

@@ -6,7 +6,7 @@ from ...model._arrays import Floats, Ints
 from ...model._locomotion_signals import length, limited, ramp, turned, wrapped
 from ._player import Player
 
-_PACES = 0.7, 1.15  # how much playback may slow down or speed up to keep with the controller
+_PACES = 0.7, 1.1  # how much playback may slow down or speed up to keep with the controller
 _PULL = 0.25  # of the body's speed: correction hides in movement, and would show on a body at rest
 _FORESIGHT = 0.6  # seconds: a gap that is about to open is corrected while the body still moves
 _FAR_RATE = 5.0  # 1/s: near a limit the pull grows steeply, so that the body meets it without a jolt
@@ -26,13 +26,17 @@ class Drift:
     def reset(self, who: Ints) -> None:
         self._velocities[who], self.paces[who] = 0, 1
 
-    def correct(self, who: Ints, player: Player, controllers: Floats, velocities: Floats, seconds: Floats) -> None:
-        """Moves the player's roots toward `controllers` (x, y and heading), which move at `velocities`."""
+    def correct(
+        self, who: Ints, player: Player, controllers: Floats, seconds: Floats, velocities: Floats | None = None
+    ) -> None:
+        """Moves the player's roots toward `controllers` (x, y and heading), and after their `velocities` if given."""
         roots, most = player.roots[who], max(player.settings.max_drift, 1e-9)
         gaps, turns = controllers[:, :2] - roots[:, :2], wrapped(controllers[:, 2] - roots[:, 2])
         own = turned(player.velocities(who)[:, :2], roots[:, 2])
         speeds, rate = length(own), np.log(2) / player.settings.drift_seconds
-        closing = (gaps + _FORESIGHT * (velocities - own * self.paces[who, None])) * rate
+        closing = (
+            gaps if velocities is None else gaps + _FORESIGHT * (velocities - own * self.paces[who, None])
+        ) * rate
         ease = -np.expm1(-seconds / _EASE_SECONDS)
         behind = (closing * own).sum(axis=1) / np.maximum(speeds, 0.5 * self._size) ** 2
         self.paces[who] += (np.clip(1 + behind, *_PACES) - self.paces[who]) * ease

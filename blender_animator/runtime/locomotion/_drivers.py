@@ -30,9 +30,8 @@ class Drivers:
         self._earlier = kept.by_state if kept else {}
 
     def __call__(self, state: State) -> AnyDriver | None:
-        old_state, old = self.by_state.get(state.id) or self._earlier.get(state.id, (None, None))
-        if not old_state or (old_state.motion, old_state.loop) != (state.motion, state.loop):
-            old = None
+        known = self.by_state.get(state.id) or self._earlier.get(state.id)
+        old = known[1] if known and (known[0].motion, known[0].loop) == (state.motion, state.loop) else None
         driver: AnyDriver | None = None
         motion, matching = state.motion, self.settings.matching
         selections = self._selections(state.name, motion) if isinstance(motion, MatchingMotion) else None

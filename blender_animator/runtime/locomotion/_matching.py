@@ -73,7 +73,7 @@ class MatchingDriver(PlayerDriver):
         steps = player.play(instances, seconds * self.library.rate * self._drift.paces[instances], seconds)
         controllers = player.move(instances, steps, snapshot)
         controllers[:, 2] += self._warped(instances, snapshot, seconds)
-        self._drift.correct(instances, player, controllers, snapshot.velocities[instances, :2], seconds)
+        self._drift.correct(instances, player, controllers, seconds, snapshot.velocities[instances, :2])
         self._due[instances] -= seconds
         self._search_where_due(instances, snapshot)
         player.pose(instances, snapshot, seconds, -self._warps[instances])

@@ -25,7 +25,8 @@ class Approach:
         """Shifts and velocities at `seconds` (times,) or (count, times), shape (count, times, 2) each."""
         left, lag = closing(length(self.gaps)[:, None], self.acceleration[:, None], self.friction[:, None], seconds)
         wanted, along = self.wanted[:, None], unit(self.gaps)[:, None]
-        return wanted * seconds[..., None] + along * lag[..., None], wanted + along * left[..., None]
+        shifts: Floats = np.multiply(wanted, seconds[..., None]) + along * lag[..., None]
+        return shifts, wanted + along * left[..., None]
 
     def until_stop(self) -> Floats:
         """Seconds until each stops, or until it no longer moves against its wanted velocity. 0 for the others."""

@@ -110,7 +110,7 @@ class Player:
             self._feet.apply(who, pose, roots, contacts, snapshot.speeds[who], seconds, self.settings.max_foot_stretch)
         headings = snapshot.headings[who]
         turn = (roots[:, 2] - headings)[:, None]
-        shift = turned((roots - snapshot._travel[who]) * (1, 1, 0), -headings)
+        shift = turned((roots - snapshot._travel[who]) * np.array([1.0, 1.0, 0.0]), -headings)
         yaw = quaternions.from_rotation_vector(turn[..., None] * (0, 0, 1))
         pose.translation[:, self._roots] = turned(pose.translation[:, self._roots], turn) + shift[:, None]
         pose.rotation[:, self._roots] = quaternions.multiply(yaw, pose.rotation[:, self._roots])
@@ -131,17 +131,21 @@ class Player:
         last = self.library.frames[takes] - 1
         return np.where(self.library.loops[takes], frames % last, np.minimum(np.maximum(frames, 0), last))
 
-    def _between(self, takes: Ints, frames: Floats) -> tuple[Ints, Floats]:
-        frame, share = split_frames(frames, self.library.frames[takes])
-        return self.library.first_rows[takes] + frame, share[:, None]
-
     def _lerp(self, table: Floats, takes: Ints, frames: Floats) -> Floats:
-        rows, share = self._between(takes, frames)
-        return table[rows] * (1 - share) + table[rows + 1] * share
+        frame, share = split_frames(frames, self.library.frames[takes])
+        rows = self.library.first_rows[takes] + frame
+        return table[rows] + (table[rows + 1] - table[rows]) * share[:, None]
 
     def _sample(self, takes: Ints, frames: Floats) -> Pose:
-        rows, share = self._between(takes, frames)
-        return self.library.keys[rows].blend(self.library.keys[rows + 1], share)
+        """A quadratic B-spline through three keys. Straight lines would jolt at each key on a faster display."""
+        nearest = np.rint(frames)
+        share = frames - nearest + 0.5
+        weights = np.column_stack([(1 - share) ** 2 / 2, 0.5 + share * (1 - share), share**2 / 2])
+        around = self._within(takes[:, None], nearest[:, None] + (-1, 0, 1)).astype(int)
+        keys = self.library.keys[self.library.first_rows[takes, None] + around]
+        parts = keys.translation, quaternions.aligned(keys.rotation, keys.rotation[:, 1:2]), keys.stretch
+        translation, rotation, stretch = (np.einsum("nk,nk...->n...", weights, part) for part in parts)
+        return Pose(translation, quaternions.normalized(rotation), stretch)
 
     def _rates(self, takes: Ints, frames: Floats) -> Floats:
         before, after = (self._sample(takes, self._within(takes, frames + half)) for half in (-0.5, 0.5))

@@ -81,7 +81,7 @@ def _survey(character: Character, settings: LocomotionSet, report: Report, takes
 
 def _chooser(names: set[str], movement: Movement) -> Chooser:
     slow = ChooserTest("speed", 0, round(1.4 * movement.walk_speed, 2))
-    rows = (
+    rows: tuple[ChooserRow, ...] = (
         ChooserRow("In Air", (ChooserTest("movement_mode"),), ("Jump",)),
         ChooserRow("Crouch", (ChooserTest("stance"), slow), ("Crouch",)),
         ChooserRow("Walk", (ChooserTest("gait", Gait.WALK, Gait.WALK), slow), ("Walk", "Idle")),

@@ -15,7 +15,7 @@ TRAVELLING = 0.35
 RUNNING = 2.2  # people break into a run here; it scales with the root of the size
 _STILL = 0.12
 _QUIET = 0.5  # m/s of any joint
-_GLITCH = 400.0  # m/s² of any joint: a calibration pose, or a lost marker
+_GLITCH = 200.0  # m/s² of any joint, if also far above the take's usual: a calibration pose, or a lost marker
 _CROUCHED, _DOWN = 0.78, 0.35  # of the hips' standing height
 _FEET_BELOW = 0.45  # metres from the root to between the feet; sitting and lying put them further
 _TURNING = 0.5  # radians a second
@@ -102,7 +102,7 @@ def _glitches(take: PreparedTake, bones: Sequence[int], size: float) -> Bools:
         places = take.places[:, bones]
         bends = places[2 * stride :] - 2 * places[stride:-stride] + places[: -2 * stride]
         jolts[stride:-stride] = length(bends).max(axis=1) * (take.rate / stride) ** 2
-    return -rolling_minimum(-jolts, 2 * stride) > _GLITCH * max(size, 0.8)
+    return -rolling_minimum(-jolts, 2 * stride) > max(_GLITCH * size, 4 * np.percentile(jolts, 80))
 
 
 def _for(take: PreparedTake, seconds: float, mask: Bools) -> Bools:

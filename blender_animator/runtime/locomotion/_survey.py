@@ -97,7 +97,9 @@ class Survey:
             return walk, walk, max(walk, float(high)), np.inf
         # Speeds that some take really has, not ones between a run's and a sprint's.
         run, sprint = np.percentile(runs, 50, method="lower"), np.percentile(runs, 90, method="higher")
-        return walk, float(run), float(sprint), float(split)
+        # Few running takes hold a speed for long, so the run keeps to where most of their frames are.
+        ahead = self._speeds(lambda r: r.stepping & (r.speeds >= split) & (r.directions < _AHEAD[1]))
+        return walk, float(min(run, np.percentile(np.append(ahead, run), 65))), float(sprint), float(split)
 
     def _share(self, way: tuple[float, float]) -> float:
         """How fast the takes go this way, as a share of the gait that they are in."""

@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks._locomotion_measures import measure_course
+from blender_animator.model._clip import Clip
+from blender_animator.model._errors import AnimatorError, Report
+from blender_animator.model._graph import MatchingMotion, graph_of_clips
+from blender_animator.model._locomotion import Database, Movement, Take
+from blender_animator.model._pose import Pose
+from blender_animator.runtime.locomotion._course import Leg
+from blender_animator.runtime.locomotion._prepare import fit_movement, with_locomotion
+from tests.support.locomotion import FORWARD, bare, clip_of, edited, stranger, walker
+
+
+def members(character):
+    return {database.name: {take.clip for take in database.takes} for database in character.locomotion.databases}
+
+
+def speeds(movement):
+    return movement.walk_speed, movement.run_speed, movement.sprint_speed
+
+
+def test_sorts_clips_and_fits_speeds():
+    report = Report()
+    character = with_locomotion(bare(), report)
+    found = members(character)
+    assert found["Walk"] == {f"Walk{end}" for end in ("Forward", "Start", "Stop", "Pivot", "TurnLeft", "TurnRight")}
+    assert {"RunStop", "SprintForward"} < found["Run"] and "Idle" in found["Idle"] and found["Jump"] == {"Jump"}
+    assert "Walk, Run, Attack" in report.notes[0] and not report.warnings
+    assert speeds(character.locomotion.movement) == pytest.approx((1.4, 4, 6), rel=0.02)
+
+
+def test_another_studios_takes():
+    character = with_locomotion(stranger(), Report())
+    assert speeds(character.locomotion.movement) == pytest.approx((0.84, 2.4, 3.6), rel=0.05)
+    assert all("klaW" in name for name in members(character)["Walk"])
+    assert all(take.start > 0 for database in character.locomotion.databases for take in database.takes)
+    lap = measure_course(character, [Leg(2, FORWARD, walk=True), Leg(1.5, (1, 0), walk=True), Leg(1.5)])
+    assert lap.slide < 0.03 and lap.hips_gap < 0.06 and lap.length_error < 1e-4 and lap.acceleration < 40
+
+
+def test_a_long_take_is_split_by_what_it_does():
+    parts, ahead = [], 0.0
+    for name in ("WalkStart", "WalkStop", "Idle", "Idle", "RunStart", "RunStop", "Idle"):
+        keys = clip_of(bare(), name).keys
+        translation = keys.translation.copy()
+        translation[:, 0] += ahead - translation[0, 0]
+        ahead = translation[-1, 0]
+        parts.append((translation, keys.rotation, keys.stretch))
+    session = Clip("Session", clip_of(bare(), "Idle").rate, Pose(*map(np.concatenate, zip(*parts, strict=True))))
+    running = sum(len(part[0]) for part in parts[:4]) / session.rate
+    databases = {
+        d.name: d.takes for d in with_locomotion(replace(bare(), clips=(session,)), Report()).locomotion.databases
+    }
+    assert session.seconds > 15 and databases["Idle"]
+    assert databases["Walk"][0].start < 1 and databases["Walk"][0].end < running
+    assert all(take.start > running - 2 for take in databases["Run"])
+
+
+def test_fit_reads_only_the_databases_takes():
+    databases = (Database("All", (Take("WalkForward"), Take("SprintForward"))),)
+    movement = fit_movement(edited(walker(), databases=databases, movement=Movement(gravity=3)), Report())
+    assert speeds(movement) == pytest.approx((1.4, 6, 6), rel=0.02) and movement.gravity == 3
+
+
+def test_keeps_the_users_set_and_graph():
+    character = replace(edited(walker(), movement={"walk_speed": 0.9}), graph=graph_of_clips(["Idle", "Locomotion"]))
+    result = with_locomotion(character, Report())
+    (layer,) = result.graph.layers
+    assert result.locomotion is character.locomotion
+    assert len({state.name for state in layer.states}) == 3
+    assert (layer.entry, layer.states[-1].motion) == (layer.states[-1].id, MatchingMotion())
+
+
+def test_says_what_is_missing():
+    with pytest.raises(AnimatorError, match="walks or runs"):
+        with_locomotion(bare("Idle", "Attack"), Report())
+    with pytest.raises(AnimatorError, match="no clips"):
+        with_locomotion(replace(bare(), clips=()), Report())
+    report = Report()
+    with_locomotion(bare("WalkForward"), report)
+    assert "idle clip" in report.warnings[0]
