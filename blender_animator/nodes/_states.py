@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
+from ..scene._locomotion_settings import locomotion_settings
 from ..scene._translations import pgettext_iface
 from ._clips import AnimatorClip
-from ._lookup import ANY, ENTRY, SOCKET, STATE, TREE, states_of
+from ._lookup import ANY, ENTRY, SOCKET, STATE, TREE, graph_of, root_of, states_of
 from ._naming import new_id, unique_name
 from ._parameters import NUMBERS, AnimatorParameterUse, choice_view
 from ._transitions import AnimatorTransition
@@ -28,6 +29,12 @@ STATE_WIDTH = 150
 
 # The nodes that the editor being drawn will paint over. Their buttons would take clicks unseen, so they get none.
 painted_over: set[str] = set()
+
+
+def _database_names(state: Any, _context: object, _typed: str) -> list[str]:
+    """Those of the rigs that play this graph."""
+    rigs = (obj for obj in bpy.data.objects if graph_of(obj) == root_of(state.id_data))
+    return sorted({database.name for rig in rigs for database in locomotion_settings(rig).databases})
 
 
 class AnimatorSocket(bpy.types.NodeSocket):
@@ -104,7 +111,9 @@ class AnimatorState(TransitionSource):
         name="Mode", description="How distance picks the frame", items=_DISTANCE_MODES, options=set()
     )
     database: StringProperty(
-        name="Database", description="The pose database to search. Leave it empty to let the chooser table decide"
+        name="Database",
+        description="The pose database to search. Leave it empty to let the chooser table decide",
+        search=_database_names,
     )
     loop: BoolProperty(
         name="Loop",

@@ -15,6 +15,7 @@ from ..nodes._changes import revision
 from ..nodes._character import read_animated, read_graph
 from ..nodes._lookup import graph_of
 from ..scene._character import reread_clip
+from ..scene._locomotion import read_locomotion
 from ..scene._rigs import actions_of, clip_name
 from ..scene._settings import settings_of
 from ..scene._versions import fcurves_of
@@ -46,11 +47,11 @@ class Edits:
             self._start_from(rig, character)
             return character
         clips = self._clips_now(rig, character, report) if self._list_is_suspect or self._suspects else character.clips
-        graph = _graph_digest(rig)
-        if clips == character.clips and graph == self._graph:
+        graph, locomotion = _graph_digest(rig), read_locomotion(rig, report)
+        if clips == character.clips and graph == self._graph and locomotion == character.locomotion:
             return character
         self._graph = graph
-        character = replace(character, clips=clips)
+        character = replace(character, clips=clips, locomotion=locomotion)
         return replace(character, graph=read_graph(rig, character))
 
     def _start_from(self, rig: Object, character: Character) -> None:

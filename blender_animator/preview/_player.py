@@ -4,8 +4,11 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from bpy.types import Object
+
 from ..model._arrays import Floats
 from ..model._character import Character
+from ..model._clip import Clip
 from ..model._detail import detail_levels_of
 from ..model._graph import Parameter, ParameterKind
 from ..model._weld import box_of
@@ -36,6 +39,15 @@ class Controller(Protocol):
     def restart(self, playback: "Playback") -> None:
         """`playback.animator` is a new one: after Reset, or a change of the crowd's settings."""
 
+    def reload(self, playback: "Playback", character: Character) -> None:
+        """Play on with an edited character, in place of `playback.animator._reload`."""
+
+    def follow(self, rig: Object, scene_changed: bool) -> None:
+        """Called ten times a second, to pick up settings and objects."""
+
+    def recording(self, name: str, rate: float, last_seconds: float) -> Clip:
+        """The end of the watched instance's run, with its roots in the world."""
+
     def step(self, playback: "Playback", seconds: float) -> Happenings | None:
         """Let time pass, in place of `playback.animator.step`."""
 
@@ -57,11 +69,12 @@ class Playback:
         self.warnings: list[str] = []
         self._set_for_all: dict[str, float] = {}
         self._crowd: Crowd | None = None
+        self._stands_on_origin = False
         self.animator = recipe.animator(character, self.box)
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return self.character.graph.parameters if self.character.graph else ()
+        return self.animator._stepper.playable.graph.parameters  # a controller may play a graph of its own
 
     def set_parameter(self, name: str, value: float = 1.0) -> None:
         """For all, or for the watched instance if `watched_only`. It takes effect at the next step."""
@@ -88,18 +101,26 @@ class Playback:
         self.recipe, self.watched, self._crowd = recipe, min(self.watched, recipe.count - 1), None
         self.recent_events.clear()
         self.history.clear()
+        self._stands_on_origin = False
+        if self.controller:
+            self.controller.restart(self)
         for parameter in self.parameters:
             if parameter.kind is not ParameterKind.TRIGGER and parameter.id in self._set_for_all:
                 value = self._set_for_all[parameter.id]
                 self._set(parameter.name, round(value) if parameter.kind is ParameterKind.INT else value, None)
-        if self.controller:
-            self.controller.restart(self)
 
     def reload(self, character: Character) -> None:
         """Play an edited character on from where the crowd stands."""
-        self.animator._reload(character)
+        if self.controller:
+            self.controller.reload(self, character)
+        else:
+            self.animator._reload(character)
         self.box = self._box_of(character)
         self.character, self._crowd = character, None
+
+    def take_over(self, animator: Animator) -> None:
+        """Show a controller's own animator, whose positions are where the instances stand."""
+        self.animator, self._crowd, self._stands_on_origin = animator, None, True
 
     def add_detail_levels(self) -> None:
         self.reload(replace(self.character, detail_levels=detail_levels_of(self.character)))
@@ -110,6 +131,8 @@ class Playback:
 
     def footings(self, instances: slice) -> Floats:
         """Where the instances stand, shape (count, 3)."""
+        if self._stands_on_origin:
+            return self.animator.positions[instances]
         return self.animator.positions[instances] + turned(footing_of(self.box), self.animator.headings[instances])
 
     def crowd(self) -> Crowd:

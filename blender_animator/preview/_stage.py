@@ -59,6 +59,8 @@ class Stage:
     def follow(self, rig: Object, *, edits: bool) -> bool:
         """Apply what the user has changed, and say whether there was anything. A refusal is shown, not raised."""
         playback, settings = self.playback, _values_of(rig)
+        if playback.controller:
+            playback.controller.follow(rig, self._points_moved)
         moved = self._points_moved and preview_settings(rig).layout == "POINTS"
         changed, self._settings, self._points_moved = moved or settings != self._settings, settings, False
         latest = self._refused or playback.character
