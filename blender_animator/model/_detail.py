@@ -1,6 +1,6 @@
 """Chooses a character's levels of detail, and the size on screen below which each is shown."""
 
-import math
+from collections.abc import Sequence
 
 from ._character import Character
 from ._mesh import DetailLevel, Mesh
@@ -13,7 +13,6 @@ _STEP = 0.85  # of the triangles, from one trial to the next
 _FIRST_TRIAL = 12_000  # triangles; more only pay off for a character that fills the screen
 _FEWEST = 24
 _RATIO = 2.4  # of triangles between neighbouring levels, at least
-_PIXELS_A_TRIANGLE = 8  # of the square around the character, at the size where a level takes over
 
 
 def detail_levels_of(character: Character) -> tuple[DetailLevel, ...]:
@@ -37,8 +36,13 @@ def detail_levels_of(character: Character) -> tuple[DetailLevel, ...]:
     for trial in reversed(trials):
         if not kept or triangles_in(trial) >= _RATIO * triangles_in(kept[0]):
             kept.insert(0, trial)
-    return tuple(DetailLevel(level, round(math.sqrt(_PIXELS_A_TRIANGLE * triangles_in(level)))) for level in kept)
+    return tuple(DetailLevel(level, _switching_size(triangles_in(level))) for level in kept)
 
 
-def triangles_in(meshes: tuple[Mesh, ...] | list[Mesh]) -> int:
+def _switching_size(triangles: int) -> int:
+    """Pixels. A triangle then covers about one; less in a coarse level, which has lost small things such as eyes."""
+    return round(0.75 * triangles**0.65)
+
+
+def triangles_in(meshes: Sequence[Mesh]) -> int:
     return sum(len(mesh.triangles) for mesh in meshes)

@@ -14,7 +14,7 @@ from ._arrays import Bools, Floats, Ints
 from ._mesh import Mesh
 from ._weld import distinct_rows, joined, unit, with_vertices
 
-_BORDER, _SEAM = 0.3, 0.05  # how firmly an open edge and a UV seam hold their line, against the surface's 1
+_BORDER, _SEAM = 0.3, 0.3  # how firmly an open edge and a UV seam hold their line, against the surface's 1
 _SKIN = 0.02  # the cost of joining vertices that follow different bones
 _BEND = 0.02  # of the body's size: curved and thin parts make the outline, and their area alone undervalues them
 _VOLUME = 4.0  # without it limbs grow thin

@@ -3,7 +3,6 @@
 import textwrap
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.types import Context, UILayout
 
 from ..operators._preview import previewed_model
@@ -11,6 +10,7 @@ from ..preview._playback import open_previews, playback_of
 from ..preview._player import Playback
 from ..preview._readout import texture_size
 from ..preview._settings import PreviewSettings, preview_settings
+from ..scene._translations import pgettext_iface
 from ._base import ViewportPanel
 from ._parameters import draw_live_parameters, draw_transport
 

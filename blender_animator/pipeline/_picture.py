@@ -72,7 +72,8 @@ def _camera(renderer: CrowdRenderer, crowd: Crowd, size: tuple[int, int]) -> Cam
 def _finished(pixels: Floats) -> np.ndarray:
     """Averaged over subpixels, on the background, as sRGB bytes."""
     offsets = range(_SUBPIXELS)
-    mean = sum(np.minimum(pixels[y::_SUBPIXELS, x::_SUBPIXELS], 1) for y in offsets for x in offsets) / _SUBPIXELS**2
+    parts = [np.minimum(pixels[y::_SUBPIXELS, x::_SUBPIXELS], 1) for y in offsets for x in offsets]
+    mean = np.mean(parts, axis=0)
     colors = to_srgb(mean[..., :3] + (1 - mean[..., 3:]) * _BACKGROUND)
     return np.rint(255 * np.dstack([colors, np.ones(colors.shape[:2])])).astype(np.uint8)
 

@@ -1,17 +1,16 @@
 """The renderer's device on Blender's gpu module, which runs on OpenGL, Vulkan or Metal."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import bpy
-import gpu
 import numpy as np
-from gpu.types import GPUBatch, GPUShader, GPUTexture, GPUUniformBuf
+from gpu.types import Buffer, GPUBatch, GPUShader, GPUShaderCreateInfo, GPUTexture, GPUUniformBuf
 
 from ..model._arrays import Floats, Ints
 from ..model._mesh import Image
 from ..render._bindings import ATTRIBUTES, BLOCKS, COLOR_OUTPUT, GROUP, RESULT_IMAGE, Shader
 from ..render._device import Bindings, Map
+from ._gpu import gpu
 
 
 class BlenderDevice:
@@ -24,17 +23,17 @@ class BlenderDevice:
 
     def table(self, texels: Floats) -> GPUTexture:
         layers, height, width, _ = texels.shape
-        return GPUTexture((width, height), layers=layers, format="RGBA32F", data=_buffer(texels))
+        return gpu.types.GPUTexture((width, height), layers=layers, format="RGBA32F", data=_buffer(texels))
 
     def target(self, width: int, height: int) -> GPUTexture:
-        return GPUTexture((width, height), format="RGBA32F")
+        return gpu.types.GPUTexture((width, height), format="RGBA32F")
 
     def white(self) -> GPUTexture:
-        return GPUTexture((1, 1), format="RGBA16F", data=_buffer(np.ones(4, np.float32)))
+        return gpu.types.GPUTexture((1, 1), format="RGBA16F", data=_buffer(np.ones(4, np.float32)))
 
     def map(self, image: Image, *, color: bool) -> Map | None:
         # Only an image gets mipmaps. The texture outlives it, and the user's file never sees it.
-        with bpy.data.temp_data() as scratch:
+        with bpy.data.temp_data() as scratch:  # type: ignore[attr-defined]
             decoded = scratch.images.new(image.name, 1, 1)
             decoded.pack(data=image.data, data_len=len(image.data))
             decoded.source = "FILE"
@@ -46,7 +45,7 @@ class BlenderDevice:
             return Map(gpu.texture.from_image(decoded), color and _has_holes(decoded))
 
     def block(self, values: Floats) -> GPUUniformBuf:
-        return GPUUniformBuf(values.tobytes())
+        return gpu.types.GPUUniformBuf(values.tobytes())
 
     def batch(self, attributes: Mapping[str, Floats], triangles: Ints) -> GPUBatch:
         layout = gpu.types.GPUVertFormat()
@@ -55,7 +54,7 @@ class BlenderDevice:
         vertices = gpu.types.GPUVertBuf(layout, len(values))
         for name, values in attributes.items():
             vertices.attr_fill(name, values)
-        return GPUBatch(type="TRIS", buf=vertices, elem=gpu.types.GPUIndexBuf(type="TRIS", seq=triangles))
+        return gpu.types.GPUBatch(type="TRIS", buf=vertices, elem=gpu.types.GPUIndexBuf(type="TRIS", seq=triangles))
 
     def dispatch(self, shader: Shader, bindings: Bindings, groups: tuple[int, int]) -> None:
         program = self.bound(shader, bindings)
@@ -79,8 +78,8 @@ class BlenderDevice:
         return program
 
 
-def _create_info(shader: Shader) -> gpu.types.GPUShaderCreateInfo:
-    info: Any = gpu.types.GPUShaderCreateInfo()  # the stubs want literals where these names are computed
+def _create_info(shader: Shader) -> GPUShaderCreateInfo:
+    info = gpu.types.GPUShaderCreateInfo()
     for name in shader.defines:
         info.define(name, "1")
     for name, kind in shader.constants.items():
@@ -99,7 +98,7 @@ def _create_info(shader: Shader) -> gpu.types.GPUShaderCreateInfo:
         return info
     for slot, name in enumerate(shader.attributes):
         info.vertex_in(slot, f"VEC{ATTRIBUTES[name]}", name)
-    between: Any = gpu.types.GPUStageInterfaceInfo("CrowdInterface")
+    between = gpu.types.GPUStageInterfaceInfo("CrowdInterface")
     for name, kind in shader.varyings.items():
         between.smooth(kind.upper(), name)
     info.vertex_out(between)
@@ -109,7 +108,7 @@ def _create_info(shader: Shader) -> gpu.types.GPUShaderCreateInfo:
     return info
 
 
-def _buffer(values: Floats) -> gpu.types.Buffer:
+def _buffer(values: Floats) -> Buffer:
     return gpu.types.Buffer("FLOAT", values.size, values.reshape(-1))
 
 
@@ -117,5 +116,5 @@ def _has_holes(image: bpy.types.Image) -> bool:
     if image.channels < 4 or image.depth in (8, 24, 96):
         return False
     pixels = np.empty(4 * image.size[0] * image.size[1], np.float32)
-    image.pixels.foreach_get(pixels)
+    image.pixels.foreach_get(pixels)  # type: ignore[attr-defined]
     return bool(pixels[3::4].min() < 0.5)

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from functools import cache
 
 import bpy
-import gpu
 import numpy as np
 
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError
+from ._gpu import gpu
 
 
 @cache
@@ -55,9 +55,9 @@ def depth_tested() -> Iterator[None]:
     try:
         yield
     finally:
-        gpu.state.depth_test_set(test)  # type: ignore[arg-type]
+        gpu.state.depth_test_set(test)
         gpu.state.depth_mask_set(mask)
-        gpu.state.blend_set(blend)  # type: ignore[arg-type]
+        gpu.state.blend_set(blend)
 
 
 def drawn_offscreen(size: tuple[int, int], draw: Callable[[], object]) -> Floats:

@@ -2,8 +2,9 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
@@ -131,7 +132,7 @@ def _may_read(rig: Object) -> bool:
     """Baking poses the rig for a moment, which would upset a drag, a render or Edit Mode."""
     windows = bpy.context.window_manager.windows
     busy = any(operator.bl_idname.startswith("TRANSFORM_OT") for it in windows for operator in it.modal_operators)
-    return not busy and rig.mode != "EDIT" and not bpy.app.is_job_running("RENDER")
+    return not busy and rig.mode != "EDIT" and not bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
 
 
 class _Loop:
@@ -147,11 +148,12 @@ class _Loop:
         for function, when in ((self._draw, "POST_VIEW"), (self._draw_readouts, "POST_PIXEL")):
             handle = space.draw_handler_add(function, (), "WINDOW", when)
             self._undo.callback(space.draw_handler_remove, handle, "WINDOW")
-        for listeners, listener in (
+        watchers: tuple[tuple[Any, Callable[..., None]], ...] = (
             (handlers.depsgraph_update_post, _note_updates),
             (handlers.undo_post, _note_undo),
             (handlers.redo_post, _note_undo),
-        ):
+        )
+        for listeners, listener in watchers:
             listeners.append(listener)
             self._undo.callback(listeners.remove, listener)
         bpy.app.timers.register(self._timer, first_interval=_TICK)

@@ -5,9 +5,9 @@ from statistics import median
 
 import blf
 import bpy
-from bpy.app.translations import pgettext_iface
 
 from ..model._character import Character
+from ..scene._translations import pgettext_iface
 from ._settings import PreviewSettings
 from ._viewport import View
 
@@ -71,10 +71,10 @@ def _write(text: str, x: float, y: float, scale: float, color: tuple[float, floa
     """Returns the height of the next line."""
     blf.size(0, 11 * scale)
     blf.color(0, *color, 1.0)
-    blf.enable(0, blf.SHADOW)  # type: ignore[attr-defined]
+    blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0.0, 0.0, 0.0, 0.8)
     blf.shadow_offset(0, 0, 0)
     blf.position(0, x, y, 0)
     blf.draw(0, text)
-    blf.disable(0, blf.SHADOW)  # type: ignore[attr-defined]
+    blf.disable(0, blf.SHADOW)
     return y + _LINE * scale

@@ -1,6 +1,7 @@
 """A rig's preview settings as the crowd that they ask for."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 import numpy as np
@@ -71,7 +72,7 @@ def footing_of(box: Floats) -> Floats:
 
 
 def _points_of(source: bpy.types.Object) -> Floats:
-    evaluated = source.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated: Any = source.evaluated_get(bpy.context.evaluated_depsgraph_get())
     if source.type in {"POINTCLOUD", "CURVES"}:
         points = _positions(evaluated.data)
     else:

@@ -4,7 +4,6 @@ import time
 from collections import deque
 
 import bpy
-import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
@@ -14,6 +13,7 @@ from ..render._device import Device
 from ..render._layout import spacing_for
 from ..render._renderer import Coloring, CrowdRenderer, Drawn, Look
 from ..scene._rigs import engine_name
+from ._gpu import gpu
 from ._offscreen import depth_tested
 from ._player import Playback
 from ._settings import preview_settings
