@@ -111,7 +111,7 @@ def show_overlays(ui):
 def _pick(ui):
     area = stage(ui, 12)
     region, rig = ui.region(area), post(ui, "Other")
-    rig.blender_animator_preview.count = 3
+    rig.blender_animator_preview.count = 4
     run(ui, "bake")
     yield from ui.settle()
     with ui.context(area, "WINDOW"):
@@ -186,7 +186,8 @@ def read_the_shaders_back(ui):
 
 def play_import(ui, folder):
     """Compares the preview with Blender's own drawing of the same rig in the same pose, moved to the same place."""
-    area = stage(ui, 4)
+    area = stage(ui, 2.5)
+    bpy.context.preferences.system.viewport_aa = "OFF"  # the preview has none
     region, space = ui.region(area), area.spaces.active
     space.region_3d.view_perspective, space.overlay.show_overlays, space.show_gizmo = "ORTHO", False, False
     space.shading.light, space.shading.show_object_outline = "FLAT", False
