@@ -8,6 +8,7 @@ import bpy
 _TOOLS = [f"Node Tool: {tool}" for tool in ("Tweak", "Select Box", "Select Lasso", "Select Circle")]
 _BINDINGS: list[tuple[str, str, Any]] = [
     *((keymap, "click_canvas", "LEFTMOUSE") for keymap in ("Node Editor", *_TOOLS)),
+    ("Node Editor", "click_canvas", "RIGHTMOUSE"),
     *(("Node Editor", "delete_transitions", key) for key in ("X", "DEL", "BACK_SPACE")),
 ]
 _added: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []

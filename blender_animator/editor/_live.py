@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import bpy
 
 from ..model._graph import ANY_STATE
+from ..model._problems import Problem
 from ..nodes._lookup import graph_of, layer_place
+from ..nodes._problems import tree_problems
 from ..nodes._tree import AnimatorTree
 from ..preview._playback import playback_of
+from ..preview._settings import preview_settings
 from ..runtime._happenings import Happening
 from ..scene._rigs import actions_of, find_rig
 from ._canvas import edited_root
@@ -45,6 +48,11 @@ def rig_for(context: bpy.types.Context) -> bpy.types.Object | None:
 def actions_for(context: bpy.types.Context) -> list[bpy.types.Action]:
     rig = rig_for(context)
     return actions_of(rig) if rig else list(bpy.data.actions)
+
+
+def problems_in(root: AnimatorTree) -> list[Problem]:
+    rig = rig_of(root)
+    return tree_problems(root, rig, preview_settings(rig).classic_fps) if rig else tree_problems(root, None)
 
 
 def handled_functions() -> Iterable[str]:

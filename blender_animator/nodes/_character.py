@@ -6,7 +6,8 @@ import bpy
 
 from ..model._character import Character
 from ..model._errors import Report
-from ..model._graph import ClipMotion, Graph, clip_motions, graph_of_clips
+from ..model._graph import ClipMotion, Graph, Target, clip_motions, graph_of_clips
+from ..model._problems import Severity, problems_of
 from ..scene._character import read_character
 from ..scene._locomotion import read_locomotion
 from ..scene._rigs import actions_of, clip_name
@@ -22,7 +23,18 @@ def read_animated(rig: bpy.types.Object, report: Report) -> Character:
 
 def with_graph(rig: bpy.types.Object, character: Character, report: Report) -> Character:
     """Add the rig's graph and locomotion to what `read_character` gave."""
-    return replace(character, graph=read_graph(rig, character), locomotion=read_locomotion(rig, report))
+    graph = read_graph(rig, character)
+    if graph:
+        _warn_of_errors(graph, character, report)
+    return replace(character, graph=graph, locomotion=read_locomotion(rig, report))
+
+
+def _warn_of_errors(graph: Graph, character: Character, report: Report) -> None:
+    """What no runtime could play. The export itself says what the classic engine can't."""
+    sizes = {clip.name: (clip.frames, clip.rate) for clip in character.clips}
+    for problem in problems_of(replace(graph, target=Target.FULL), sizes, character.skeleton.names):
+        if problem.severity is Severity.ERROR:
+            report.warn(problem.message)
 
 
 def read_graph(rig: bpy.types.Object, character: Character) -> Graph | None:

@@ -64,7 +64,8 @@ def add_terminals(tree: AnimatorTree) -> None:
 
 def beside_states(tree: AnimatorTree, drop: float) -> tuple[float, float]:
     corners = [corner_of(state) for state in states_of(tree)] or [(0.0, 0.0)]
-    return min(x for x, _ in corners) - 220, max(y for _, y in corners) - drop
+    left, top = min(corners, key=lambda corner: (corner[0], -corner[1]))
+    return left - 220, top - drop
 
 
 def set_entry(tree: AnimatorTree, uid: str) -> None:

@@ -12,10 +12,10 @@ from ._naming import kept_items, unique_name
 from ._quiet import on_edit
 
 KINDS = (
-    ("FLOAT", "Float", "A number, such as a speed", "IPO_LINEAR", 2),
-    ("INT", "Int", "A whole number, such as a weapon's index", "IPO_CONSTANT", 1),
-    ("BOOL", "Bool", "True or false", "CHECKBOX_HLT", 0),
-    ("TRIGGER", "Trigger", "Stays set until a transition uses it", "RADIOBUT_ON", 3),
+    ("FLOAT", "Float", "A number, such as a speed", "EVENT_F", 2),
+    ("INT", "Int", "A whole number, such as a weapon's index", "EVENT_I", 1),
+    ("BOOL", "Bool", "True or false", "EVENT_B", 0),
+    ("TRIGGER", "Trigger", "Stays set until a transition uses it", "EVENT_T", 3),
 )
 KIND_ICONS = {kind[0]: kind[3] for kind in KINDS}
 NUMBERS = ("FLOAT", "INT")

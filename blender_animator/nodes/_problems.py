@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import bpy
 
+from ..model._classic_rules import USUAL_FPS
 from ..model._graph import Graph
 from ..model._problems import Problem, problems_of
 from ..scene._rigs import actions_of, clip_name, engine_name
@@ -14,14 +15,14 @@ from ._lookup import states_of, trees_of
 from ._tree import AnimatorTree
 
 
-def tree_problems(root: AnimatorTree, rig: bpy.types.Object | None) -> list[Problem]:
-    """Writes nothing. Without a rig, every action counts as a clip."""
+def tree_problems(root: AnimatorTree, rig: bpy.types.Object | None, fps: float = USUAL_FPS) -> list[Problem]:
+    """Writes nothing. Without a rig, every action counts as a clip. `fps` is the classic game's."""
     used = {clip.action for tree in trees_of(root) for state in states_of(tree) for clip in state.clips()}
     actions = [action for action in (actions_of(rig) if rig else bpy.data.actions) if action in used]
     clips = tuple((clip_name(action), _timing(action, rig)) for action in actions)
     masked = rig and any(layer.use_mask for layer in root.layers)
     bones = tuple(map(engine_name, rig.data.bones)) if masked else None  # type: ignore[union-attr]
-    return _problems(compile_graph(root, rig), clips, bones)
+    return _problems(compile_graph(root, rig), clips, bones, fps)
 
 
 def mend(root: AnimatorTree, rig: bpy.types.Object | None, problem: Problem) -> None:
@@ -40,6 +41,6 @@ def _timing(action: bpy.types.Action, rig: bpy.types.Object | None) -> tuple[int
 
 @lru_cache(maxsize=4)
 def _problems(
-    graph: Graph, clips: tuple[tuple[str, tuple[int, float]], ...], bones: tuple[str, ...] | None
+    graph: Graph, clips: tuple[tuple[str, tuple[int, float]], ...], bones: tuple[str, ...] | None, fps: float
 ) -> list[Problem]:
-    return problems_of(graph, dict(clips), bones)
+    return problems_of(graph, dict(clips), bones, fps)

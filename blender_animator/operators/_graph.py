@@ -6,14 +6,14 @@ import bpy
 from bpy.props import FloatProperty, IntProperty, StringProperty
 
 from ..editor._canvas import edited_root, edited_tree
-from ..editor._live import rig_for, rig_of
+from ..editor._live import problems_in, rig_for, rig_of
 from ..editor._opening import frame_soon, open_editor, show_layer
 from ..model._errors import Report
 from ..model._problems import Problem
 from ..nodes._edits import select_node, select_transition
 from ..nodes._from_actions import add_states, graph_for, unused_actions
 from ..nodes._lookup import graph_of, is_writable, state_by_id, transition_by_id
-from ..nodes._problems import mend, tree_problems
+from ..nodes._problems import mend
 from ..nodes._tidy import tidy
 from ..pipeline._record import record_action
 from ..preview._playback import playback_of
@@ -100,7 +100,7 @@ class BLENDER_ANIMATOR_OT_use_graph(bpy.types.Operator):
 def _problem(context: bpy.types.Context, index: int, message: str) -> Problem | None:
     """The graph may have changed since the list was drawn, so the message has the last word."""
     root = edited_root(context)
-    problems = tree_problems(root, rig_of(root)) if root else []
+    problems = problems_in(root) if root else []
     return next((it for it in (*problems[index : index + 1], *problems) if it.message == message), None)
 
 

@@ -39,6 +39,10 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
         mouse, writable = canvas.mouse(event), is_writable(canvas.tree)
         if event.alt:  # stands in for the middle button on some mice
             return {"PASS_THROUGH"}
+        if event.type == "RIGHTMOUSE":
+            _select_for_menu(canvas, mouse)
+            redrawn(context)
+            return {"PASS_THROUGH"}
         if (dock := gestures.dock_of(canvas)) and dock.covers(mouse):
             if writable:
                 _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
@@ -59,6 +63,15 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
             select_transition(canvas.tree, "")
             redrawn(context)
         return {"PASS_THROUGH"}
+
+
+def _select_for_menu(canvas: Canvas, mouse: Point) -> None:
+    """Blender's context menu is about the selection, wherever the mouse is."""
+    node, arrow = canvas.node_at(mouse), canvas.arrow_at(mouse)
+    if node and not node.select:
+        select_node(canvas.tree, node)
+    elif arrow and arrow.transition and not arrow.transition.select:
+        select_transition(canvas.tree, arrow.transition.uid)
 
 
 class _Gesture(GraphOperator):

@@ -9,10 +9,9 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ..editor._canvas import edited_root
-from ..editor._live import rig_of
+from ..editor._live import problems_in, rig_of
 from ..model._errors import AnimatorError
 from ..model._problems import Problem, Severity
-from ..nodes._problems import tree_problems
 from ..preview._playback import playback_of
 from ..scene._translations import pgettext_iface
 from ._graph_base import EditorPanel, button, hint, with_arguments, wrapped
@@ -26,12 +25,12 @@ _last: dict[int, tuple[float, list[Problem]]] = {}  # by the graph's session_uid
 def _problems(context: Context) -> list[Problem]:
     """During a drag or a preview the editor redraws all the time, so the list may lag a little."""
     root = edited_root(context)
-    rig = rig_of(root)
-    playback, found_at, problems = playback_of(rig), *_last.get(root.session_uid, (-_STALE_SECONDS, []))
+    playback = playback_of(rig_of(root))
+    found_at, problems = _last.get(root.session_uid, (-_STALE_SECONDS, []))
     busy = (playback and playback.playing) or any("TRANSFORM" in it.bl_idname for it in context.window.modal_operators)
     if not busy or time.monotonic() - found_at > _STALE_SECONDS:
         try:
-            problems = tree_problems(root, rig)
+            problems = problems_in(root)
         except AnimatorError as refusal:
             problems = [Problem(str(refusal), Severity.ERROR)]
         _last.clear()

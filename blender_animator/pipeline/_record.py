@@ -34,7 +34,10 @@ def record_action(rig: bpy.types.Object, name: str, last_seconds: float, report:
     to_model = np.diag([settings_of(rig).unit_scale] * 3 + [1]) @ np.array(rig.matrix_world)
     keyed = puppet_of(rig, name) if is_driven(rig) else rig
     others = actions_of(rig, left_out=True)
+    bones = len(keyed.pose.bones)
     action = build_action(keyed, playback.character.skeleton, clip, to_model)
+    if added := len(keyed.pose.bones) - bones:
+        report.note(f"Some poses shear, so '{keyed.name}' got {added} helper bones. They are never exported.")
     for owner in {rig, keyed}:  # it is a take to render, not one more clip for the game
         set_clip_order(owner, [*others, action] if owner == rig else [action])
         clip_settings(owner, action).export = False

@@ -48,6 +48,17 @@ def test_a_rig_without_a_graph_still_exports_its_pose_markers(blender):
     assert read_animated(rig, Report()).graph.layers[0].states[0].motion.events == (Event(0.25, "Player::Step"),)
 
 
+def test_an_export_is_told_of_what_can_never_play(built):
+    from blender_animator.nodes._character import read_animated
+
+    report = Report()
+    read_animated(built.rig, report)
+    assert report.warnings == []
+    built.states["Stop"].transitions[0].has_exit_time = False
+    read_animated(built.rig, report)
+    assert ["'Stop' to 'Idle' can never fire" in warning for warning in report.warnings] == [True]
+
+
 def test_functions_are_offered_from_use_python_and_cpp(blender, built, tmp_path):
     from blender_animator.nodes._functions import search_functions
     from blender_animator.preview import _playback

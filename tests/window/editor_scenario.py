@@ -240,7 +240,11 @@ def problems_and_layers(ui):
     for name in ("Move", "Strafe"):
         yield from ui.click(*hands.header(name))
         yield from ui.screenshot(name)
-    yield from ui.key("A", alt=True)
+    yield from ui.click(*hands.header("Jump"), "RIGHTMOUSE")
+    yield from ui.key("M")  # Make Transition, the menu's first entry
+    yield from ui.click(*hands.header("Stop"))
+    assert hands.arrows()[-1] == ("Jump", "Stop")
+    yield from ui.key("X")
     yield from hands.press("show_problem", 0.3, start=240)
     yield from ui.wait(0.2)
     assert (hands.tree, hands.tree.active_transition) == (tree.layers[1].tree, "again")
