@@ -16,7 +16,7 @@ _RULER = 33
 
 def _axis_around(values: list[float], start: float, end: float) -> Axis:
     low, high = min(values), max(values)
-    spare = 0.18 * (high - low) or 1
+    spare = 0.18 * (high - low) or max(0.18 * abs(low), 1)
     return Axis(low - spare, high + spare, start, end)
 
 
@@ -69,6 +69,8 @@ class BlendDock(Dock):
         """Each action's weight rises to its point and falls to its neighbours'."""
         peaks, floor = sorted(self.point(position) for position in self.positions), self.y(self.height - 10)
         feet = [(x, floor) for x, _ in (peaks[0], *peaks, peaks[-1])]
+        ends = [(self.left, floor, *peaks[0]), (peaks[-1][0], floor, self.right, peaks[-1][1])]
+        painter.boxes(ends, faded(BLUE, 0.22))
         painter.triangles([[feet[at], peak, feet[at + 2]] for at, peak in enumerate(peaks)], faded(BLUE, 0.22))
 
     def grip(self, pixel: Point) -> Grip | None:

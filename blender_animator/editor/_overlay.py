@@ -16,6 +16,7 @@ from ._faces import draw_faces, is_far
 from ._gestures import Pull, dock_of, pulls
 from ._live import Live, live_of
 from ._painter import BLUE, FAINT, GREEN, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
+from ._routes import inside
 from ._words import when
 
 _PLAIN: Color = (0.8, 0.8, 0.8, 1)
@@ -23,6 +24,7 @@ _MUTED = faded(_PLAIN, 0.25)
 _ASIDE = faded(_PLAIN, 0.4)
 _TANGLE = 20  # with more arrows than this, those of other nodes than the selected one are faint
 _ORDER = (_MUTED, _ASIDE, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
+_LABEL_GAPS = np.arange(9, 70, 6)[:, None]
 _handles: list[object] = []
 
 
@@ -102,13 +104,15 @@ def _color(arrow: Arrow, selected: set[str], live: Live | None) -> Color:
 def _label_arrows(painter: Painter, canvas: Canvas, node: Any) -> None:
     """Say when each of the node's transitions fires, and in which order they are tried."""
     order, unit = [transition.uid for transition in rivals_of(node)], canvas.scale
+    boxes = np.array([canvas.pixel_box(each) for each in canvas.nodes])
     for arrow, head, (x, y) in zip(canvas.arrows, canvas.routes.heads, canvas.routes.directions, strict=True):
         if arrow.source == node:
             number = f"{order.index(arrow.transition.uid) + 1}.  " if len(order) > 1 else ""
             text = number + when(arrow.transition)
             half = np.array([min(painter.width_of(text, 10), 170 * unit) / 2 + 5 * unit, 9 * unit])
             right = np.array([y, -x])
-            centre = canvas.to_pixels(head) + right * (9 * unit + np.abs(right) @ half)
+            places = canvas.to_pixels(head) + right * (unit * _LABEL_GAPS + np.abs(right) @ half)
+            centre = places[inside(places, boxes + np.concatenate([-half, half])).argmin()]  # the nearest free one
             painter.box((*(centre - half), *(centre + half)), PLATE, 4)
             painter.text(centre[0], centre[1], text, size=10, align=0.5, room=170 * unit)
 

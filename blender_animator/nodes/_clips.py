@@ -43,15 +43,15 @@ def _frame(event: "AnimatorEvent") -> float:
 
 def _set_frame(event: "AnimatorEvent", frame: float) -> None:
     first, last = _frame_range(event)
-    event.time = (frame - first) / (last - first)
+    event.time = min(max((frame - first) / (last - first), 0), 1)
 
 
 class AnimatorEvent(bpy.types.PropertyGroup):
     time: FloatProperty(
         name="Time",
         description="When it fires: 0 is the start of the clip, 1 the end",
-        min=0,
-        max=1,
+        soft_min=0,
+        soft_max=1,
         precision=3,
         subtype="FACTOR",
         options=set(),

@@ -1,14 +1,41 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 
+import numpy as np
 import pytest
 
 from blender_animator.model._errors import AnimatorError
 from blender_animator.model._graph import ClipMotion, Event, graph_of_clips
+from tests.support.graphs import CLIPS, random_graph
 from tests.support.trees import full_graph
 
 
 def test_every_feature_survives_building_and_compiling(built):
     assert built.graph() == full_graph()
+
+
+def single(value):
+    if isinstance(value, tuple):
+        return tuple(map(single, value))
+    return np.float32(value) if isinstance(value, float) else value
+
+
+def test_random_graphs_survive_also_when_applied_over_each_other(blender):
+    from blender_animator.nodes._build import apply_graph, build_tree
+    from blender_animator.nodes._compile import compile_graph
+
+    actions = {clip.name: blender.data.actions.new(clip.name) for clip in CLIPS}
+    reused = build_tree(full_graph(), actions, "Reused")
+    for seed in range(25):
+        graph = random_graph(seed, layers=1 + seed % 3)
+        apply_graph(reused, graph, actions)
+        assert single(astuple(compile_graph(build_tree(graph, actions, "New")))) == single(astuple(graph))
+        applied = compile_graph(reused)
+        assert [sorted(it.id for it in layer.states) for layer in applied.layers] == [
+            sorted(it.id for it in layer.states) for layer in graph.layers
+        ]
+        assert [single(astuple(replace(it, states=()))) for it in applied.layers] == [
+            single(astuple(replace(it, states=()))) for it in graph.layers
+        ]
 
 
 def test_long_names_and_clips_without_an_action_survive(blender):

@@ -240,6 +240,9 @@ def problems_and_layers(ui):
     for name in ("Move", "Strafe"):
         yield from ui.click(*hands.header(name))
         yield from ui.screenshot(name)
+    dock = dock_of(Canvas(hands.area))
+    yield from ui.drag(*(hands.in_window(dock.point(point)) for point in ((4, 0), (3, -0.5))), steps=2)
+    assert np.allclose(hands.node("Strafe").children[1].position, (3, -0.5), atol=0.05)
     yield from ui.click(*hands.header("Jump"), "RIGHTMOUSE")
     yield from ui.key("M")  # Make Transition, the menu's first entry
     yield from ui.click(*hands.header("Stop"))
@@ -249,6 +252,12 @@ def problems_and_layers(ui):
     yield from ui.wait(0.2)
     assert (hands.tree, hands.tree.active_transition) == (tree.layers[1].tree, "again")
     yield from ui.screenshot("problem")
+    for panel in ("graph_layers", "graph_settings", "problems_popover"):
+        yield from ui.move(*hands.in_window((200, 600)))
+        with ui.context(hands.area):
+            bpy.ops.wm.call_panel(name=f"BLENDER_ANIMATOR_PT_{panel}")
+        yield from ui.screenshot(panel)
+        yield from ui.key("ESC")
     yield from hands.press("fix_problem", start=400)
     fixed = hands.graph().layers[1] == full_graph().layers[1]
     yield from ui.key("Z", ctrl=True)
