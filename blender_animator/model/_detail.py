@@ -8,7 +8,7 @@ from ._silhouettes import Silhouettes
 from ._simplify import Simplifier
 from ._weld import by_material
 
-_LEAST_OVERLAP = 0.92  # with the full silhouette, in the worst view tried; the margin is for those not tried
+_LEAST_OVERLAP = 0.925  # with the full silhouette, in the worst view tried; the margin is for those not tried
 _STEP = 0.85  # of the triangles, from one trial to the next
 _FIRST_TRIAL = 12_000  # triangles; more only pay off for a character that fills the screen
 _FEWEST = 24

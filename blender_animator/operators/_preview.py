@@ -132,6 +132,19 @@ class BLENDER_ANIMATOR_OT_fire_trigger(bpy.types.Operator):
         return run_job(self, lambda _report: playback.set_parameter(self.parameter)) if playback else {"CANCELLED"}
 
 
+class BLENDER_ANIMATOR_OT_preview_state(_NeedsPreview):
+    bl_idname = "blender_animator.preview_state"
+    bl_label = "Preview State"
+    bl_description = "Play this in the preview"
+    bl_options = {"INTERNAL"}
+
+    state: StringProperty(options={"HIDDEN"})
+
+    def execute(self, context: Context) -> Outcome:
+        previews.redraw()
+        return run_job(self, lambda _report: previews.playback_of(previewed_model(context)).choose(self.state))
+
+
 class BLENDER_ANIMATOR_OT_pick_instance(_NeedsPreview):
     bl_idname = "blender_animator.pick_instance"
     bl_label = "Pick Character"
@@ -175,5 +188,6 @@ CLASSES = (
     BLENDER_ANIMATOR_OT_stop_preview,
     BLENDER_ANIMATOR_OT_stop_all_previews,
     BLENDER_ANIMATOR_OT_fire_trigger,
+    BLENDER_ANIMATOR_OT_preview_state,
     BLENDER_ANIMATOR_OT_pick_instance,
 )

@@ -62,7 +62,21 @@ def _draw_watched(layout: UILayout, settings: PreviewSettings, playback: Playbac
         row.prop(settings, "watched_only", text="Only", toggle=True)
     if playback.character.clips:
         state = playback.animator.state(playback.watched)
-        layout.label(text=pgettext_iface("State: {}").format(state), icon="ACTION", translate=False)
+        if len(playback.choices()) > 1:
+            layout.menu(BLENDER_ANIMATOR_MT_preview_states.__name__, text=state, icon="ACTION", translate=False)
+        else:
+            layout.label(text=pgettext_iface("State: {}").format(state), icon="ACTION", translate=False)
+
+
+class BLENDER_ANIMATOR_MT_preview_states(bpy.types.Menu):
+    bl_label = "State"
+    bl_description = "What the preview plays. With no transitions, nothing else would change it"
+    bl_options = {"SEARCH_ON_KEY_PRESS"}
+
+    def draw(self, context: Context) -> None:
+        playback = playback_of(previewed_model(context))
+        for name in playback.choices() if playback else ():
+            self.layout.operator("blender_animator.preview_state", text=name, translate=False).state = name
 
 
 class _Section(ViewportPanel, bpy.types.Panel):
@@ -119,6 +133,7 @@ class BLENDER_ANIMATOR_PT_preview_classic(_Section):
 
 
 CLASSES = (
+    BLENDER_ANIMATOR_MT_preview_states,
     BLENDER_ANIMATOR_PT_preview,
     BLENDER_ANIMATOR_PT_preview_crowd,
     BLENDER_ANIMATOR_PT_preview_display,

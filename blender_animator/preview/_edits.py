@@ -27,6 +27,9 @@ _KEY_FIELDS = (("co", 2), ("handle_left", 2), ("handle_right", 2))
 class Edits:
     """Knows actions by `session_uid`, which undo and renaming keep."""
 
+    _rig: object
+    _graph: object
+
     def __init__(self, rig: Object, character: Character) -> None:
         self._start_from(rig, character)
 
@@ -118,5 +121,5 @@ def _action_digest(action: Action, rig: Object) -> int:
 
 
 def _plain_values(item: bpy.types.bpy_struct) -> list[object]:
-    names = (it.identifier for it in item.bl_rna.properties if it.type not in {"POINTER", "COLLECTION"})  # type: ignore[attr-defined]
+    names = (it.identifier for it in item.bl_rna.properties if it.type not in {"POINTER", "COLLECTION"})
     return [tuple(value) if hasattr(value := getattr(item, name), "foreach_get") else value for name in names]

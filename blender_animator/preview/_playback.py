@@ -196,7 +196,12 @@ class _Loop:
     def _draw(self) -> None:
         camera = current_camera()
         for view, rig in _in_this_scene():
-            view.draw(rig, camera)
+            try:
+                view.draw(rig, camera)
+            except Exception as error:  # such as a driver refusing a shader: say so once, not at every redraw
+                view.renderer, view.playback.playing = None, False
+                view.playback.problem = f"The preview can't be drawn ({error}). See the system console."
+                raise
 
     def _draw_readouts(self) -> None:
         if bpy.context.space_data.overlay.show_overlays:  # type: ignore[attr-defined]

@@ -69,12 +69,22 @@ class Playback:
         self.warnings: list[str] = []
         self._set_for_all: dict[str, float] = {}
         self._crowd: Crowd | None = None
+        self._first_state = ""  # chosen in place of the entry
         self._stands_on_origin = False
         self.animator = recipe.animator(character, self.box)
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return self.animator._stepper.playable.graph.parameters  # a controller may play a graph of its own
+
+    def choices(self) -> list[str]:
+        """The states to choose from, where no transition would ever lead to them: the clips, without a graph."""
+        return [] if self.controller else _unconnected_states(self.animator)
+
+    def choose(self, state: str) -> None:
+        """Start over in one of `choices`."""
+        self._first_state = state
+        self.rearrange(self.recipe)
 
     def set_parameter(self, name: str, value: float = 1.0) -> None:
         """For all, or for the watched instance if `watched_only`. It takes effect at the next step."""
@@ -96,7 +106,7 @@ class Playback:
         """Start another crowd, with the parameters that were set for all. A refusal leaves the old one playing."""
         character = character or self.character
         box = self._box_of(character)
-        self.animator = recipe.animator(character, box)
+        self.animator = self._in_first_state(recipe.animator(character, box))
         self.character, self.box = character, box
         self.recipe, self.watched, self._crowd = recipe, min(self.watched, recipe.count - 1), None
         self.recent_events.clear()
@@ -127,7 +137,7 @@ class Playback:
 
     def watched_at_start(self) -> Animator:
         """An animator of one instance, as the watched one began. Apply `history` to it to play the take again."""
-        return self.recipe.animator(self.character, self.box, self.watched)
+        return self._in_first_state(self.recipe.animator(self.character, self.box, self.watched))
 
     def footings(self, instances: slice) -> Floats:
         """Where the instances stand, shape (count, 3)."""
@@ -142,6 +152,11 @@ class Playback:
             self._crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
         return self._crowd
 
+    def _in_first_state(self, animator: Animator) -> Animator:
+        if self._first_state in _unconnected_states(animator):
+            animator.play(self._first_state, animator.progress())
+        return animator
+
     def _box_of(self, character: Character) -> Floats:
         is_same = character.meshes is self.character.meshes and character.skeleton is self.character.skeleton
         return self.box if is_same else box_of(character.meshes, character.skeleton)
@@ -151,3 +166,8 @@ class Playback:
         self.history.append(Change(name, float(value), instance))
         if instance is None:
             self._set_for_all |= {known.id: float(value) for known in self.parameters if known.name == name}
+
+
+def _unconnected_states(animator: Animator) -> list[str]:
+    base = animator._stepper.playable.graph.layers[0]
+    return [] if base.transitions else [state.name for state in base.states]

@@ -40,7 +40,7 @@ class Stage:
         scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self.scene), None)
         if scene is None:
             return None
-        rig = scene.objects.get(self._name)
+        rig: Object | None = scene.objects.get(self._name)
         if rig is None or rig.session_uid != self._rig:
             rig = next((obj for obj in scene.objects if obj.session_uid == self._rig), None)
             self._name = rig.name if rig else ""

@@ -237,6 +237,19 @@ def test_a_rig_without_a_graph_and_a_static_model_play_side_by_side(blender, pre
     np.testing.assert_allclose(previews.playback_of(cube).animator.skin_matrices(0)[0], np.eye(4), atol=1e-6)
 
 
+def test_without_a_graph_the_user_chooses_the_clip(blender, previews, posts, playback):
+    assert playback.choices() == []
+    rig = posts.add_post("Bare", graph=None)
+    bare = previews.start(rig, Report())
+    first, second = bare.choices()
+    assert bare.animator.state(0) == first
+    blender.ops.blender_animator.preview_state(state=second)
+    rig.blender_animator_preview.count = 3
+    previews.follow_edits()
+    assert bare.animator.state().tolist() == [second] * 3 and np.ptp(bare.animator.progress()) > 0
+    assert bare.watched_at_start().state(0) == second
+
+
 def test_a_controller_steps_and_moves_the_crowd(playback):
     class Conveyor:
         restarts = 0
