@@ -1,4 +1,4 @@
-"""Importing a clip against Blender's FBX importer on the same take, and how importing scales.
+"""Importing a clip against Blender's FBX importer on the same take, and how importing scales. Times are CPU time.
 
 python -m benchmarks.import_clip
 """

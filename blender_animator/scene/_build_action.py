@@ -22,8 +22,7 @@ from ._build_state import blender_name, data_of, editing_bones
 from ._settings import settings_of
 
 FIRST_FRAME = 1
-# Less than this, as a share of the scale, is rounding: Blender's own axes are that askew in a leg under the hips.
-_SHEAR = 2.5e-5
+_SHEAR = 1e-5  # less than this, as a share of the scale, is rounding in the file
 
 
 def build_action(
@@ -119,7 +118,7 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     indices = np.array(list(bones), int)
     parents = np.array([nearest_ancestor(bone, places) for bone in bones.values()], int)
     rows = {name: row for row, name in enumerate(data_of(rig).bones.keys())}
-    rest = to_model @ rest_matrices(rig)[[rows[name] for name in places]]
+    rest = to_model @ _squared_rest(rig)[[rows[name] for name in places]]
 
     # Index -1, for no parent, reaches the identity at the end.
     bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
@@ -137,6 +136,19 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
         moved = invert(to_model) @ model[:, pair] @ invert(bind[pair]) @ to_model
         bases[:, column] = _unusual_basis(bones[pair[0]], moved[:, 0], moved[:, 1])
     return list(places), bases
+
+
+def _squared_rest(rig: bpy.types.Object) -> Floats:
+    """Blender's axes are askew by 1e-5 in a bone that points against its parent, as legs do. That is no shear.
+
+    A bone with helpers can follow even that, and keeps its matrix as it is.
+    """
+    rest = rest_matrices(rig)
+    helped = [child.name for bone in data_of(rig).bones if marks.has(bone, marks.HELPER) for child in bone.children]
+    plain = ~np.isin(data_of(rig).bones.keys(), helped) if helped else slice(None)
+    axes = rest[plain, :3, :3]
+    rest[plain, :3, :3] = axes @ (1.5 * np.eye(3) - 0.5 * axes.transpose(0, 2, 1) @ axes)
+    return rest
 
 
 def _inherits_plainly(bone: bpy.types.Bone) -> bool:

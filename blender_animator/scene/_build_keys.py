@@ -16,6 +16,7 @@ from ..model._arrays import Floats
 from ..model._pose import Pose
 from . import _marks as marks
 from ._build_state import data_of
+from ._columns import column
 from ._rigs import actions_of
 from ._stage import REST_CHANNELS
 from ._versions import channels_of, ensure_channels, new_fcurve
@@ -84,22 +85,22 @@ def _channels(
     """Bone, data path, values (frames, components), which components move, and whether all stay at rest."""
     wxyz = quaternions.continuous(pose.rotation)[..., [3, 0, 1, 2]]
     wxyz *= np.where(wxyz[0, :, :1] < 0, -1, 1)
-    size = max(bone.head_local.length for bone in data_of(rig).bones) if names else 0
+    size = float(np.abs(column(data_of(rig).bones, "head_local", 3)).max(initial=0))
     kinds = [
         _measured("location", pose.translation, _NOISE * size / 2),
         _measured("rotation_quaternion", wxyz, _NOISE / 2),
         _measured("scale", np.einsum("fbii->fbi", pose.stretch), _NOISE),
     ]
-    for column, name in enumerate(names):
+    for place, name in enumerate(names):
         bone = rig.pose.bones[name]
         prefix, mode = bone.path_from_id(), bone.rotation_mode
         for attribute, values, moves, rests in kinds:
             if attribute == "rotation_quaternion" and mode != "QUATERNION":
-                turns = _in_mode(mode, values[:, column])
+                turns = _in_mode(mode, values[:, place])
                 path = f"{prefix}.{_ROTATIONS.get(mode, 'rotation_euler')}"
-                yield name, path, turns, [any(moves[column])] * turns.shape[1], rests[column]
+                yield name, path, turns, [any(moves[place])] * turns.shape[1], rests[place]
             else:
-                yield name, f"{prefix}.{attribute}", values[:, column], moves[column], rests[column]
+                yield name, f"{prefix}.{attribute}", values[:, place], moves[place], rests[place]
 
 
 def _measured(attribute: str, values: Floats, noise: float) -> tuple[str, Floats, list[list[bool]], list[bool]]:
