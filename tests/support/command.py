@@ -11,7 +11,7 @@ def python(*arguments, cwd=None, expect=0):
     command = [sys.executable, *map(str, arguments)]
     env = with_checkout() | {"PYTHONUTF8": "1"}
     ended = subprocess.run(
-        command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", errors="replace", timeout=600
+        command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", errors="replace", timeout=300
     )
     assert ended.returncode == expect, f"{arguments} exited with {ended.returncode}\n{ended.stdout}\n{ended.stderr}"
     return ended
