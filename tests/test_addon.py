@@ -1,10 +1,8 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
-from tests.support.shared import ROOT
+from tests.support import command
 
 # In a process of its own: the other tests share a Blender in which the add-on stays enabled.
 _CYCLE = """
@@ -23,10 +21,7 @@ with open(sys.argv[1], "w") as file:
 
 @pytest.mark.blender
 def test_enabling_and_disabling_twice_leaves_nothing_behind(tmp_path):
-    ended = subprocess.run(
-        [sys.executable, "-c", _CYCLE, tmp_path / "seen.json"], cwd=ROOT, capture_output=True, text=True, timeout=200
-    )
-    assert (ended.returncode, "Traceback" in ended.stderr) == (0, False), ended.stderr
+    assert "Traceback" not in command.python("-c", _CYCLE, tmp_path / "seen.json").stderr
     fresh, enabled, disabled, enabled_again, disabled_again = json.loads((tmp_path / "seen.json").read_text())
     assert {entry.split()[0] for entry in set(enabled) - set(fresh)} >= {"class", "property", "menu", "handler"}
     assert disabled == fresh
@@ -39,3 +34,20 @@ def test_every_operator_and_property_has_a_tooltip(blender):
 
     assert our_classes()
     assert without_tooltip() == []
+
+
+@pytest.mark.blender
+@pytest.mark.parametrize("ending", ["", "blender_animator.unregister()"])
+def test_a_script_ends_with_its_own_exit_code(ending):
+    script = "import bpy, blender_animator; blender_animator.register(); bpy.ops.blender_animator.add_sample()"
+    command.python("-c", f"{script}\n{ending}\nraise SystemExit(7)", expect=7)
+
+
+def test_disabling_the_installed_extension_in_mid_preview(window):
+    seen = window("addon_scenario:disable_while_previewing", size=(900, 600)).result
+    assert seen["no tooltip"] == []
+    assert seen["off again"] == seen["off"]
+    assert not [entry for entry in seen["off"] if "animator" in entry.lower()]
+    assert len(seen["on again"]) > len(seen["off"])
+    assert seen["left on screen"] < seen["previewing"] / 5
+    assert seen["previews again"]
