@@ -24,6 +24,7 @@ from ._layout import (
     ANIMATOR,
     DETAIL,
     GRAPH,
+    LOCOMOTION,
     beside,
     describes,
     find_descriptor,
@@ -164,7 +165,7 @@ def _owner(path: Path, meshes: Sequence[Path]) -> Path:
 
 
 def _load(sources: _Sources, report: Report, whole: bool) -> Character:
-    """`whole` also reads the files that only the runtime needs, and lets no listed clip be missing."""
+    """`whole` also reads the detail levels, and lets no listed clip be missing."""
     mesh = sources.mesh
     skeleton, meshes = read_mesh(mesh, report)
     found = sources.descriptor and (sources.descriptor, read_descriptor(sources.descriptor))
@@ -180,16 +181,15 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     name = descriptor.name if descriptor and is_named_after(mesh.stem, descriptor.name) else mesh.stem
     materials, meshes = _materials_of(sources, descriptor, meshes, report)
     character = Character(name, skeleton, meshes, materials, clips)
-    graph = sources.graph or beside(mesh, GRAPH) or beside(mesh, ANIMATOR)
-    if graph and (sources.graph or not sources.clips or len(clips) >= len(entries)):
-        indexed = [
-            clip.name for clip in (clips if len(clips) >= len(entries) and not sources.clips else entries or clips)
-        ]
-        character = replace(character, graph=_graph_of(graph, indexed, descriptor, report))
+    # What lies beside the mesh is about all of its clips, so it is left out when only some were chosen.
+    complete = not sources.clips or set(map(Path.resolve, described)) <= set(map(Path.resolve, sources.clips))
+    if graph := sources.graph or (complete and (beside(mesh, GRAPH) or beside(mesh, ANIMATOR))):
+        by_index = entries if entries and (sources.clips or missing) else clips
+        character = replace(character, graph=_graph_of(graph, [clip.name for clip in by_index], descriptor, report))
     if whole and (detail := beside(mesh, f"{DETAIL}.json")):
         character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
     character = fold_helpers(character)
-    if whole:
+    if complete and beside(mesh, f"{LOCOMOTION}.json"):
         character = read_locomotion(mesh.parent, character, report)
     return character
 

@@ -55,8 +55,10 @@ def transaction(out: Path, stem: str, report: Report) -> Iterator[Changes]:
                 yield changes
                 _apply(changes, stage, made, report)
             finally:
-                if not was_interrupted(out, stem):
-                    _empty(stage)
+                # A virus scanner may hold a leftover open. The outcome stands, and the next export clears it.
+                with suppress(OSError):
+                    if not was_interrupted(out, stem):
+                        _empty(stage)
     except OSError as error:
         outcome = "The next export restores" if was_interrupted(out, stem) else "Nothing was changed in"
         raise AnimatorError(

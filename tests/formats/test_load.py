@@ -3,9 +3,12 @@ import pytest
 
 from blender_animator.formats import AnimatorError, Report, load_character
 from blender_animator.formats._load import load_files
+from blender_animator.pipeline._sample._character import sample_character
+from blender_animator.runtime.locomotion._prepare import with_locomotion
 from tests.support.engine_files import (
     ANIMATOR,
     TRACKS,
+    Engine,
     bone,
     clip_file,
     descriptor_file,
@@ -104,6 +107,17 @@ def test_files_without_a_mesh_are_for_the_given_rig(tmp_path):
     assert character.skeleton is original.skeleton and not character.meshes and character.materials[0].name == "Skin"
     np.testing.assert_allclose(character.clips[0].keys.matrices(), original.clips[0].keys.matrices(), atol=1e-6)
     assert [state.motion.clip for state in character.graph.layers[0].states] == ["Run", "Idle"]
+
+
+def test_locomotion_and_the_graph_come_only_with_all_the_clips(tmp_path):
+    original = with_locomotion(sample_character(), Report())
+    export(original, tmp_path, max_frames=100)
+    mesh = tmp_path / "Models/Sample/Sample.mesh"
+    (whole,), (part,) = load_files([mesh], Report()), load_files([mesh, mesh.with_name("Run.clip")], Report())
+    assert (whole.locomotion, whole.graph) == (original.locomotion, original.graph)
+    assert max(clip.frames for clip in whole.clips) == max(clip.frames for clip in original.clips) > 100
+    assert max(len(layer) for layer in Engine(tmp_path, "Sample").texture()) == 100
+    assert (part.locomotion, part.graph, names(part)) == (None, None, ["Run"])
 
 
 def test_a_scene_gives_the_model_its_animator(tmp_path):
