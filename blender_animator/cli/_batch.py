@@ -91,6 +91,8 @@ class _Batch:
         finally:
             self._workers.stop()
             pool.shutdown(cancel_futures=True)
+            if sys.stderr.isatty():
+                print(file=sys.stderr)  # ends the bar's line
         return sorted(results, key=lambda result: result.source)
 
     def _do(self, job: Job) -> tuple[_Result, Entry | None]:
@@ -115,7 +117,7 @@ def _show_progress(results: Sequence[_Result], total: int) -> None:
     line = f"[{bar:-<24}] {len(results)}/{total}" + (f" {results[-1].name} {results[-1].status}" if results else "")
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns - 1
-        print(f"\r{line:{width}.{width}}", end="\n" if len(results) == total else "", file=sys.stderr, flush=True)
+        print(f"\r{line:{width}.{width}}", end="", file=sys.stderr, flush=True)
     elif results:
         print(line, file=sys.stderr, flush=True)
 
