@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 
 from . import _exporting, _game, _graph, _importing, _locomotion, _preview, _sidebar
+from ._exit import let_go_at_exit
 
 _FEATURES = (_sidebar, _exporting, _importing, _graph, _preview, _locomotion, _game)
 _undo = ExitStack()
@@ -13,6 +14,7 @@ def register() -> None:
         for module in _FEATURES:
             module.FEATURE.enable(attempt)
         _undo.push(attempt.pop_all())
+    let_go_at_exit()
 
 
 def unregister() -> None:

@@ -23,6 +23,3 @@ def _let_go() -> None:
 
     unregister()
     bpy.data.batch_remove([tree for tree in bpy.data.node_groups if type(tree).__module__.startswith(_PACKAGE)])
-
-
-EXIT_SERVICE = (let_go_at_exit, lambda: None)  # for a Feature; the hook must outlast disabling
