@@ -83,9 +83,9 @@ def _draw_plate(context: bpy.types.Context, lines: list[Line], costs: dict[str, 
         paint.text(left + pad, y, text, color, room=right - left - 3 * pad - paint.width_of(figure))
         paint.text(right - pad, y, figure, color, align=1)
         y -= step
-    start, full = right - pad - _BAR * scale, max(1.0, 0.0, *costs.values())
+    start, full = right - pad - _BAR * scale, max([1.0, *costs.values()])
     for label, cost in costs.items():
-        paint.text(left + pad, y, pgettext_iface(label), FAINT, room=start - left - 2 * pad)
+        paint.text(left + pad, y, pgettext_iface(label[:1].upper() + label[1:]), FAINT, room=start - left - 2 * pad)
         paint.box((start, y - 0.4 * step, right - pad, y + 0.4 * step), BAR, 2)
         paint.box((start, y - 0.4 * step, start + _BAR * scale * cost / full, y + 0.4 * step), faded(ORANGE, 0.6), 2)
         paint.text(right - pad - 4 * scale, y, f"{cost:.2f}", TEXT, 10, align=1)

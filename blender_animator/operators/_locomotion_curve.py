@@ -128,7 +128,8 @@ def _posed_by(rig: Object, action: bpy.types.Action) -> Callable[[Object], None]
 
     def put_back(found: Object) -> None:
         assign_action(found, next((it for it in bpy.data.actions if it.session_uid == active), None))
-        for owner, matrix in ((found, basis), *((it, pose[it.name]) for it in found.pose.bones if it.name in pose)):
+        posed: list[tuple[Any, Any]] = [(it, pose[it.name]) for it in found.pose.bones if it.name in pose]
+        for owner, matrix in ((found, basis), *posed):
             if owner.matrix_basis != matrix:
                 owner.matrix_basis = matrix
         bpy.context.scene.frame_set(frame)

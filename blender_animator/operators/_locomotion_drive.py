@@ -82,7 +82,8 @@ class BLENDER_ANIMATOR_OT_drive(LocomotionOperator):
         if "CANCELLED" in run_job(self, lambda report: start_run(rig, Steering.KEYS, report)):
             return {"CANCELLED"}
         run = run_of(rig)
-        self._rig, self._mouse = rig.session_uid, None
+        self._rig = rig.session_uid
+        self._mouse: tuple[int, int] | None = None  # while the view is being turned
         run.pilot = self._pilot = Pilot(context.area)
         if run.follows_view:
             self._pilot.frame(run.movement.height)

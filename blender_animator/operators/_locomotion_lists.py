@@ -9,6 +9,7 @@ from bpy.types import Context, Object
 
 from ..model._locomotion import DEFAULT_SCHEMA, Feature
 from ..nodes._edits import remove_where
+from ..nodes._lookup import graph_of, states_of, trees_of
 from ..scene._locomotion import write_schema
 from ..scene._locomotion_settings import item_at, locomotion_settings
 from ..scene._locomotion_world import SOLID_TYPES
@@ -32,20 +33,20 @@ class _ListOperator(LocomotionOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     owner: StringProperty(options={"HIDDEN"})  # a path from the rig
-    items: StringProperty(options={"HIDDEN"})
+    collection: StringProperty(options={"HIDDEN"})
     place: IntProperty(options={"HIDDEN"})
 
     def execute(self, context: Context) -> Outcome:
         rig = find_rig(context)
         owner = rig.path_resolve(self.owner)
-        items = getattr(owner, self.items)
+        items = getattr(owner, self.collection)
         try:
             active = self.edit(rig, items)
         except TypeError as refusal:  # Blender's way to say that the item belongs to an override's library
             self.report({"ERROR"}, f"'{rig.name}' takes this from its linked file. Change it there. ({refusal})")
             return {"CANCELLED"}
-        if self.items in ACTIVE:
-            setattr(owner, ACTIVE[self.items], min(active, len(items) - 1))
+        if self.collection in ACTIVE:
+            setattr(owner, ACTIVE[self.collection], min(active, len(items) - 1))
         rig.update_tag()
         return {"FINISHED"}
 
@@ -61,13 +62,24 @@ class BLENDER_ANIMATOR_OT_locomotion_add(_ListOperator):
 
     def edit(self, rig: Object, items: Any) -> int:
         item = items.add()
-        if self.items == "databases":
+        if self.collection == "databases":
             item.name = "Database"
-        elif self.items == "schema":
+        elif self.collection == "markers":
+            item.action = _unmarked_action(rig)
+        elif self.collection == "schema":
             item.kind = "BONE_POSITION"
             for seconds in Feature.times:
                 item.times.add().seconds = seconds
         return len(items) - 1
+
+
+def _unmarked_action(rig: Object) -> bpy.types.Action | None:
+    """The likeliest next one: that of a distance-matching state, or else the rig's active action."""
+    root, marked = graph_of(rig), {marker.action for marker in locomotion_settings(rig).markers}
+    states = [state for tree in trees_of(root) for state in states_of(tree)] if root else []
+    likely = [state.clip.action for state in states if state.motion == "DISTANCE"]
+    likely.append(rig.animation_data.action if rig.animation_data else None)
+    return next((action for action in likely if action and action not in marked), None)
 
 
 class BLENDER_ANIMATOR_OT_locomotion_remove(_ListOperator):
@@ -79,7 +91,7 @@ class BLENDER_ANIMATOR_OT_locomotion_remove(_ListOperator):
         if item := item_at(items, self.place):
             settings, name = locomotion_settings(rig), item.name
             items.remove(self.place)
-            if self.items == "databases":
+            if self.collection == "databases":
                 for uses in (settings.fallback, *(row.databases for row in settings.rows)):
                     remove_where(uses, lambda use: use.name == name)
         return self.place
@@ -107,7 +119,7 @@ class BLENDER_ANIMATOR_OT_locomotion_select(_ListOperator):
     database: StringProperty(options={"HIDDEN"})
 
     def execute(self, context: Context) -> Outcome:
-        uses = getattr(find_rig(context).path_resolve(self.owner), self.items)
+        uses = getattr(find_rig(context).path_resolve(self.owner), self.collection)
         if self.database in uses:
             remove_where(uses, lambda use: use.name == self.database)
         else:

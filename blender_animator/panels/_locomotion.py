@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, UILayout
 
-from ..nodes._lookup import graph_of, states_of
+from ..nodes._lookup import graph_of, states_of, trees_of
 from ..preview._locomotion import Steering, run_of
 from ..preview._playback import playback_of
 from ..scene._locomotion_chooser import is_range
@@ -50,12 +50,28 @@ class BLENDER_ANIMATOR_PT_locomotion(ViewportPanel, bpy.types.Panel):
         if run:
             draw_transport(layout, rig)
             layout.operator("blender_animator.record_action", icon="REC")
-        problems = locomotion_problems(rig) or ([playback_of(rig).problem] if run else [])
-        for message in [*filter(None, (run and run.problem, *problems))][:_MOST_PROBLEMS]:
+        problems = [*locomotion_problems(rig), *_lack_of_databases(rig)] or ([playback_of(rig).problem] if run else [])
+        for message in [*filter(None, (run.problem if run else "", *problems))][:_MOST_PROBLEMS]:
             column = layout.box().column(align=True)
             column.scale_y = 0.8
             for place, line in enumerate(wrapped(context, message, 90)):
                 column.label(text=line, icon="BLANK1" if place else "ERROR", translate=False)
+
+
+def _graph_uses(rig: Object) -> set[str]:
+    """The kinds of motion in the rig's graph, and SOURCE if a parameter reads a locomotion value."""
+    root = graph_of(rig)
+    if root is None:
+        return set()
+    motions = {state.motion for tree in trees_of(root) for state in states_of(tree)}
+    return motions | {"SOURCE" for parameter in root.parameters if parameter.source}
+
+
+def _lack_of_databases(rig: Object) -> list[str]:
+    uses = _graph_uses(rig)
+    if locomotion_settings(rig).databases or ("MATCHING" not in uses and uses & {"DISTANCE", "SOURCE"}):
+        return []
+    return [pgettext_iface("There is no database to match. Under Databases, add one or press Set Up Again.")]
 
 
 def _draw_start(layout: UILayout, context: Context, rig: Object) -> None:
@@ -63,6 +79,8 @@ def _draw_start(layout: UILayout, context: Context, rig: Object) -> None:
         hint(layout, context, pgettext_iface("Add takes that stand, walk, run, turn and stop. Raw capture will do."))
         layout.operator("blender_animator.add_animations", icon="ACTION")
         return
+    if _graph_uses(rig) & {"MATCHING", "DISTANCE", "SOURCE"}:
+        hint(layout, context, pgettext_iface("The graph uses locomotion. Set it up to see the character move."))
     row = layout.row(align=True)
     row.scale_y = 1.4
     button(row, "set_up_locomotion", "ARMATURE_DATA", None)
@@ -135,7 +153,7 @@ class BLENDER_ANIMATOR_PT_locomotion_bones(_Section):
     bl_label = "Bones"
 
     def fill(self, layout: UILayout, context: Context, settings: LocomotionSettings) -> None:
-        column, armature = settings_column(layout), settings.id_data.data
+        column, armature = settings_column(layout), find_rig(context).data
         for role in BONES:
             column.prop_search(settings, role, armature, "bones")
 
@@ -191,8 +209,8 @@ def _draw_test(layout: UILayout, owner: Any, place: int) -> None:
     if not is_range(test):
         row.prop(test, "choice", text="")
         return
-    for end, icon in (("low", "TRIA_LEFT_BAR"), ("high", "TRIA_RIGHT_BAR")):
-        row.prop(test, f"use_{end}", text="", icon=icon)
+    for end in ("low", "high"):
+        row.prop(test, f"use_{end}", text="", icon="TRIA_LEFT_BAR" if end == "low" else "TRIA_RIGHT_BAR")
         field = row.row(align=True)
         field.enabled = getattr(test, f"use_{end}")
         field.prop(test, end, text="")
@@ -203,7 +221,7 @@ def _draw_selection(layout: UILayout, settings: LocomotionSettings, owner: Any, 
     uses, grid = getattr(owner, items), layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
     for name in dict.fromkeys(item.name for item in (*settings.databases, *uses)):
         call = grid.operator("blender_animator.locomotion_select", text=name, translate=False, depress=name in uses)
-        call.owner, call.items, call.database = owner.path_from_id(), items, name
+        call.owner, call.collection, call.database = owner.path_from_id(), items, name
 
 
 class BLENDER_ANIMATOR_PT_locomotion_curves(_Section):
@@ -226,8 +244,7 @@ class BLENDER_ANIMATOR_PT_locomotion_matching(_Section):
     bl_label = "Matching"
 
     def fill(self, layout: UILayout, context: Context, settings: LocomotionSettings) -> None:
-        tree = graph_of(settings.id_data)
-        if not (tree and any(state.motion == "MATCHING" for state in states_of(tree))):
+        if "MATCHING" not in _graph_uses(find_rig(context)):
             layout.operator("blender_animator.add_matching_state", icon="NODETREE")
         _draw_group(layout, settings.matching)
 
@@ -248,7 +265,7 @@ class BLENDER_ANIMATOR_PT_locomotion_schema(_MatchingSection):
         column.prop(feature, "kind")
         column.prop(feature, "weight")
         if feature.kind.startswith("BONE"):
-            column.prop_search(feature, "bone", settings.id_data.data, "bones")
+            column.prop_search(feature, "bone", find_rig(context).data, "bones")
         elif feature.kind.startswith("TRAJECTORY"):
             column = layout.column(align=True)
             for place, time in enumerate(feature.times):

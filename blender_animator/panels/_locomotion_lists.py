@@ -12,7 +12,7 @@ from ._graph_base import button
 
 
 def list_button(layout: UILayout, verb: str, icon: str, owner: Any, items: str, text: str = "", **more: Any) -> None:
-    button(layout, f"locomotion_{verb}", icon, text, owner=owner.path_from_id(), items=items, **more)
+    button(layout, f"locomotion_{verb}", icon, text, owner=owner.path_from_id(), collection=items, **more)
 
 
 def draw_list(layout: UILayout, owner: Any, items: str, rows: int = 3) -> tuple[Any, UILayout]:
@@ -79,7 +79,7 @@ class BLENDER_ANIMATOR_UL_locomotion_rows(_List):
 
 class BLENDER_ANIMATOR_UL_locomotion_schema(_List):
     def draw_row(self, row: UILayout, item: Any) -> None:
-        split = row.split(factor=0.72)
+        split = row.split(factor=0.68)
         split.label(text=UILayout.enum_item_name(item, "kind", item.kind), translate=False)
         split.prop(item, "weight", text="", emboss=False)
 

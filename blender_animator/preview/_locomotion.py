@@ -37,11 +37,15 @@ class Steering(Enum):
 class Run:
     """A Playback's controller. Like it, it holds no Blender data: `follow` copies what it needs."""
 
+    _matched: tuple[int, Match | None]  # the instance that was last asked about, or -1
+    _follower: PathFollower
+
     def __init__(self, playback: Playback, rig: Object, steering: Steering) -> None:
         self.steering = steering
         self.pilot: Pilot | None = None
         self.problem = ""  # why the curve or the collision objects aren't as the scene has them
         self._triangles: Floats = np.zeros((0, 3, 3))
+        self._warnings: list[str] = []
         self._floor: float | None = 0.0
         self._path: tuple[Floats, bool] | None = None
         self._read(rig)
@@ -150,9 +154,9 @@ class Run:
 
     def _adopt(self, playback: Playback, character: Character) -> None:
         self._settings = character.locomotion or LocomotionSet()
-        self._matched: tuple[int, Match | None] = -1, None
-        for warning in self.locomotion.warnings:
-            Report(playback.warnings).warn(warning)
+        self._matched = -1, None
+        mended, self._warnings = self._warnings, self.locomotion.warnings
+        playback.warnings[:] = [*(it for it in playback.warnings if it not in mended), *self._warnings]
 
     def _new_follower(self, path: tuple[Floats, bool]) -> PathFollower:
         return PathFollower(path[0], self.locomotion.animator.count, path[1], self.movement.height / Movement.height)

@@ -47,7 +47,7 @@ class Pilot:
     def steer(self, controller: Controller, instance: int) -> None:
         taps, self._taps = self._taps, []
         view = self._view()
-        x, y, _ = view.view_rotation @ Vector((1, 0, 0)) if view else (1, 0, 0)
+        x, y = (view.view_rotation @ Vector((1, 0, 0)))[:2] if view else (1, 0)
         axes = np.array([[x, y], [-y, x]]) / max(math.hypot(x, y), 1e-9)
         wish = np.sign(sum((np.array(_MOVES.get(key, (0, 0))) for key in {*self.held, *taps}), np.zeros(2)))
         inputs = {"sprint": self.sprint, "crouch": self.crouch, "jump": "SPACE" in taps}

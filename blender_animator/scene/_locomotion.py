@@ -52,6 +52,7 @@ def read_locomotion(rig: Object, report: Report) -> LocomotionSet | None:
 def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | None = None) -> None:
     """Replace the rig's settings. `actions` are the rig's own unless given; a clip without one is left out."""
     require_known_version(rig)
+    _require_own_lists(rig)
     if actions is None:
         actions = {clip_name(action): action for action in actions_of(rig, left_out=True)}
     stored = locomotion_settings(rig)
@@ -82,6 +83,12 @@ def require_known_version(rig: Object) -> None:
         )
 
 
+def _require_own_lists(rig: Object) -> None:
+    """An override can add to its library's lists, but can't empty them."""
+    if rig.override_library and is_set_up(rig.override_library.reference):  # type: ignore[arg-type]
+        raise AnimatorError(f"'{rig.name}' takes its locomotion from a linked file. Set it up again in that file.")
+
+
 def write_numbers(stored: Any, numbers: Any) -> None:
     """Every field is written, so that a later change of our defaults leaves saved characters as they were."""
     for field in fields(numbers):
@@ -92,6 +99,7 @@ def write_numbers(stored: Any, numbers: Any) -> None:
 
 
 def write_schema(rig: Object, schema: Iterable[Feature]) -> None:
+    _require_own_lists(rig)
     stored = locomotion_settings(rig)
     for item, feature in _refilled(stored.schema, schema):
         item.kind, item.weight, item.bone = feature.kind.name, feature.weight, _bone_name(rig, feature.bone)
@@ -149,7 +157,7 @@ def _read_take(take: Any) -> Take:
 
 
 def _write_take(stored: Any, take: Take, action: Action) -> None:
-    first, last = action.frame_range
+    first, last = action.frame_range[:]
     stored.action, stored.mirror = action, take.mirror
     stored.start, stored.end = frame_at(action, take.start), min(frame_at(action, take.end), last)
     stored.trim = stored.start > first + 1e-3 or stored.end < last - 1e-3

@@ -10,7 +10,10 @@ from ..model._locomotion import Matching, Movement, Thresholds, TrajectorySettin
 
 # Settings can't be keyed, and can be changed on a library override.
 SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
-SAVED_LIST: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
+SAVED_LIST: dict[str, Any] = {
+    "options": set(),
+    "override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"},
+}
 
 _SPEED: dict[str, Any] = {"unit": "VELOCITY", "soft_max": 20.0}
 _PUSH: dict[str, Any] = {"unit": "ACCELERATION", "min": 0.01, "soft_max": 50.0}
@@ -48,7 +51,7 @@ class LocomotionMovement(bpy.types.PropertyGroup):
     radius: _number("Radius", "How far the character keeps from walls", Movement.radius, min=0.001, **_LENGTH)
     height: _number("Height", "The character passes under what is higher", Movement.height, min=0.001, **_LENGTH)
     step_height: _number("Step Height", "Lower obstacles are stepped onto", Movement.step_height, **_LENGTH)
-    max_slope: _number("Steepest Slope", "Steeper faces are walls", Movement.max_slope, **_ANGLE)
+    max_slope: _number("Max Slope", "Steeper faces are walls", Movement.max_slope, **_ANGLE)
 
 
 class LocomotionPrediction(bpy.types.PropertyGroup):

@@ -33,8 +33,6 @@ def _of_bones(rig: Object) -> Iterator[str]:
 
 def _of_databases(rig: Object) -> Iterator[str]:
     settings, exported = locomotion_settings(rig), set(actions_of(rig))
-    if not settings.databases and not settings.markers:
-        yield pgettext_iface("There is no database to match. Add one under Databases, or press Set Up Again.")
     for database in settings.databases:
         takes = [take for take in database.takes if take.action]
         if not takes:

@@ -160,7 +160,7 @@ class LocomotionPreview(bpy.types.PropertyGroup):
         **SAVED,
     )
     wander_radius: FloatProperty(
-        name="Wander Radius",
+        name="Range",
         description="How far a wandering character strays from where it started",
         default=6.0,
         min=0.01,

@@ -3,7 +3,6 @@
 import bpy
 import numpy as np
 from bpy.types import Object, Spline
-from mathutils.geometry import interpolate_bezier
 
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError
@@ -42,13 +41,8 @@ def path_of(curve: Object | None) -> tuple[Floats, bool]:
         raise AnimatorError("There is no curve to follow. Add one to the scene, and choose it under Locomotion.")
     splines = curve.data.splines  # type: ignore[union-attr]
     spline = next((it for it in splines if len(it.points) + len(it.bezier_points) > 1), None)
-    if spline is None:
+    if spline is None or len(points := _sampled(spline)) < 2:
         raise AnimatorError(f"The curve '{curve.name}' has no two points to walk between. Add points in Edit Mode.")
-    if spline.type == "BEZIER":
-        points = _bezier(spline)
-    else:
-        controls = np.array([point.co for point in spline.points], float)
-        points = _nurbs(spline, controls) if spline.type == "NURBS" else controls[:, :3]
     return _in_world(curve, points), spline.use_cyclic_u
 
 
@@ -57,25 +51,20 @@ def _in_world(obj: Object, points: Floats) -> Floats:
     return points @ world[:3, :3].T + world[:3, 3]
 
 
-def _bezier(spline: Spline) -> Floats:
-    knots = list(spline.bezier_points)
-    pairs = zip(knots, knots[1:] + knots[:1] * spline.use_cyclic_u, strict=False)
-    pieces = [interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, _SAMPLES + 1)[1:] for a, b in pairs]
-    return np.concatenate([[knots[0].co], *pieces], dtype=float)  # type: ignore[list-item]
-
-
-def _nurbs(spline: Spline, controls: Floats) -> Floats:
-    """`controls` (count, 4) end with their weight. Cox-de Boor over evenly spaced knots."""
-    degree = min(spline.order_u, len(controls)) - 1
-    if spline.use_cyclic_u:
-        controls = np.concatenate([controls, controls[:degree]])
-    knots = np.arange(len(controls) + degree + 1.0)
-    if spline.use_endpoint_u and not spline.use_cyclic_u:
-        knots = knots.clip(degree, len(controls))
-    along = np.linspace(degree, len(controls) - 1e-9, _SAMPLES * len(controls))[:, None]
-    basis = ((knots[:-1] <= along) & (along < knots[1:])).astype(float)
-    for order in range(1, degree + 1):
-        rise = (along - knots[:-order]) / np.maximum(knots[order:] - knots[:-order], 1)
-        basis = rise[:, :-1] * basis[:, :-1] + (1 - rise[:, 1:]) * basis[:, 1:]
-    weights = basis * np.maximum(controls[:, 3], 1e-6)
-    return weights @ controls[:, :3] / weights.sum(axis=1, keepdims=True)
+def _sampled(spline: Spline) -> Floats:
+    """Blender evaluates a bare copy, outside the user's file, where no bevel, fill or modifier adds vertices."""
+    is_bezier = spline.type == "BEZIER"
+    shape = ("co", "handle_left", "handle_right") if is_bezier else ("co",)
+    with bpy.data.temp_data() as data:  # type: ignore[attr-defined]
+        curve = data.curves.new("Path", "CURVE")
+        curve.dimensions = "3D"
+        copy = curve.splines.new(spline.type)
+        originals, copies = (it.bezier_points if is_bezier else it.points for it in (spline, copy))
+        copies.add(len(originals) - 1)
+        for original, point in zip(originals, copies, strict=True):
+            for name in shape:
+                setattr(point, name, getattr(original, name))
+        for name in ("use_cyclic_u", "use_endpoint_u", "use_bezier_u", "order_u"):
+            setattr(copy, name, getattr(spline, name))
+        copy.resolution_u = _SAMPLES
+        return np.array([vertex.co for vertex in data.objects.new("Path", curve).to_mesh().vertices]).reshape(-1, 3)

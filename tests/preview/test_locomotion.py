@@ -136,11 +136,14 @@ def test_a_refusal_says_why_and_opens_no_preview(previews, rig, settings, spoil,
     assert not previews.open_previews()
 
 
-def test_one_empty_database_is_only_a_warning(rig, settings, play):
+def test_one_empty_database_is_a_warning_until_it_is_filled(blender, previews, rig, settings, play):
     settings.databases["Run"].takes.clear()
     start(rig, report=(report := Report()))
     assert any("'Run' is empty" in warning for warning in report.warnings)
     assert np.isfinite(play(0.5)).all()
+    settings.databases["Run"].takes.add().action = blender.data.actions["RunForward"]
+    play(0.1)
+    assert previews.playback_of(rig).warnings == []
 
 
 def test_a_recording_puts_blenders_bones_where_the_run_had_them(blender, previews, rig, play):
@@ -155,7 +158,7 @@ def test_a_recording_puts_blenders_bones_where_the_run_had_them(blender, preview
     assert tuple(rig.animation_data.action.frame_range) == (1, 61)
     for frame, toe in zip((1, 31, 61), toes, strict=True):
         blender.context.scene.frame_set(frame)
-        assert rig.matrix_world @ rig.pose.bones["Toe.L"].head == pytest.approx(toe, abs=1e-3)
+        assert np.array(rig.matrix_world @ rig.pose.bones["Toe.L"].head) == pytest.approx(toe, abs=1e-3)
 
 
 def stopping_graph():
@@ -185,6 +188,9 @@ def test_a_graph_of_distance_states_previews_plainly_and_then_by_its_sources(ble
     assert playback.animator.state(0) == "Walk"
     play(4)
     assert (playback.animator.state(0), lines(previews, rig)[-1]) == ("Stop", "WalkStop")
+    for _ in range(2):
+        blender.ops.blender_animator.locomotion_add(owner="blender_animator_locomotion", collection="markers")
+    assert [marker.action.name for marker in rig.blender_animator_locomotion.markers] == ["WalkForward", "WalkStop"]
 
 
 def test_a_classic_graph_is_set_aside_until_it_gets_a_matching_state(blender, previews, rig, play):

@@ -124,6 +124,29 @@ def test_settings_from_a_newer_release_are_neither_read_nor_replaced(rig, stored
     assert len(stored.databases) == 2
 
 
+@pytest.mark.parametrize("in_library", [False, True])
+def test_a_library_override_keeps_its_own_edits(blender, rig, tmp_path, in_library):
+    if in_library:
+        write(rig, unusual_settings())
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"))
+    blender.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    blender.context.scene.render.fps = 30
+    with blender.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["Walker"]
+    own = linked.objects[0].override_create(remap_local_usages=True)
+    blender.context.collection.objects.link(own)
+    if in_library:
+        with pytest.raises(AnimatorError, match="from a linked file"):
+            write(own, model.LocomotionSet())
+    else:
+        write(own, unusual_settings())
+    own.blender_animator_locomotion.movement.run_speed = 9
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    movement = replace(unusual_settings().movement, run_speed=9)
+    assert read(blender.context.scene.objects["Walker"]) == replace(unusual_settings(), movement=movement)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -156,13 +179,13 @@ def test_a_set_is_made_with_the_list_buttons(blender, rig):
     buttons, top = blender.ops.blender_animator, "blender_animator_locomotion"
     buttons.set_up_locomotion(empty=True)
     for items in ("databases", "databases", "rows", "rows"):
-        buttons.locomotion_add(owner=top, items=items)
+        buttons.locomotion_add(owner=top, collection=items)
     buttons.add_takes(pattern="walks*", mirror=True)
-    buttons.locomotion_add(owner=f"{top}.rows[1]", items="tests")
+    buttons.locomotion_add(owner=f"{top}.rows[1]", collection="tests")
     for name in ("Database", "Database.001"):
-        buttons.locomotion_select(owner=f"{top}.rows[1]", items="databases", database=name)
-    buttons.locomotion_move(owner=top, items="rows", place=1, step=-1)
-    buttons.locomotion_remove(owner=top, items="databases", place=0)
+        buttons.locomotion_select(owner=f"{top}.rows[1]", collection="databases", database=name)
+    buttons.locomotion_move(owner=top, collection="rows", place=1, step=-1)
+    buttons.locomotion_remove(owner=top, collection="databases", place=0)
     takes = model.Take("WalkStart", mirror=True), model.Take("WalkStop", mirror=True)
     assert read(rig).databases == (model.Database("Database.001", takes),)
     first = model.ChooserRow("Row", (model.ChooserTest("is_moving"),), ("Database.001",))
@@ -180,7 +203,7 @@ def test_an_export_imports_with_its_locomotion(blender, rig, stored, tmp_path):
 
 
 @pytest.mark.parametrize("closed", [False, True])
-@pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_path", "nurbs_curve"])
+@pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_path", "nurbs_circle"])
 def test_a_path_lies_where_blender_draws_the_curve(blender, kind, closed):
     from blender_animator.scene._locomotion_world import path_of
 

@@ -144,11 +144,12 @@ def open_sections(ui, area):
     settings, shown = bpy.context.object.blender_animator_locomotion, 0
     settings.active_row, settings.active_feature = 1, 3
     yield from ui.move(area.x + 300, area.y + area.height - 90)
-    closed = yield from ui.screenshot()
     for panel in panels.CLASSES:
+        closed = ui.grab()
         with ui.context(area):
-            bpy.ops.wm.call_panel(name=panel.__name__)
+            bpy.ops.wm.call_panel(name=panel.__name__, keep_open=False)
         yield from ui.settle()
         shown += changed_share(closed, ui.grab(panel.bl_label)) > 0.005
+        yield from ui.move(ui.mouse[0] + 1, ui.mouse[1])
         yield from ui.key("ESC")
     return [int(shown), len(panels.CLASSES)]
