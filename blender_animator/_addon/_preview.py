@@ -10,10 +10,10 @@ from ..preview._playback import stop_all
 from ..preview._settings import PreviewSettings
 from ._feature import Feature
 
-_SETTINGS = PointerProperty(
+_SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
     type=PreviewSettings, name="Preview", description="How this model is previewed", override={"LIBRARY_OVERRIDABLE"}
 )
-_LIVE = CollectionProperty(type=LiveParameter, options={"HIDDEN", "SKIP_SAVE"})
+_LIVE = CollectionProperty(type=LiveParameter, options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[func-returns-value]
 
 FEATURE = Feature(
     classes=(PreviewSettings, LiveParameter, *operators.CLASSES, *panels.CLASSES),
