@@ -10,6 +10,7 @@ from ..model._problems import Problem
 from ..nodes._lookup import graph_of, layer_place
 from ..nodes._problems import tree_problems
 from ..nodes._tree import AnimatorTree
+from ..preview._locomotion import run_of
 from ..preview._playback import playback_of
 from ..preview._settings import preview_settings
 from ..runtime._happenings import Happening
@@ -66,7 +67,7 @@ def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
     graph = playback.character.graph if playback else None
     uid = root.layers[layer_place(root, tree)].uid if root.layers else ""
     place = next((place for place, layer in enumerate(graph.layers) if layer.id == uid), None) if graph else None
-    if place is None:
+    if place is None or ((run := run_of(rig_of(root))) and run.sets_aside(graph)):
         return None
     animator, layer = playback.animator, graph.layers[place]
     state, progress, transition, share = animator._status(playback.watched, place)

@@ -46,7 +46,9 @@ def lines_of(playback: Playback, run: Run) -> list[Line]:
     doing += [pgettext_iface("In Air")] * bool(snapshot.in_air[who])
     doing += [pgettext_iface("Strafe")] * bool(run.pilot and run.pilot.strafe)
     lines = [(", ".join(doing), f"{snapshot.speeds[who]:.2f} m/s", TEXT)]
-    lines.append((pgettext_iface("State: {}").format(playback.animator.state(who)), "", FAINT))
+    state = pgettext_iface("State: {}").format(playback.animator.state(who))
+    is_alone = run.sets_aside(playback.character.graph)
+    lines.append((pgettext_iface("Motion matching, without a graph") if is_alone else state, "", FAINT))
     if match := run.match(who):
         lines += _choice(run, match)
         clip = pgettext_iface("{} (mirrored)").format(match.clip) if match.mirrored else match.clip

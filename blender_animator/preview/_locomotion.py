@@ -10,6 +10,7 @@ from ..model._arrays import Floats
 from ..model._character import Character
 from ..model._clip import Clip
 from ..model._errors import AnimatorError, Report
+from ..model._graph import Graph
 from ..model._locomotion import LocomotionSet, Movement
 from ..model._locomotion_signals import heading_of, length, unit
 from ..runtime._happenings import Happenings
@@ -61,6 +62,10 @@ class Run:
             self._matched = instance, self.locomotion.match(instance)
         return self._matched[1]
 
+    def sets_aside(self, graph: Graph | None) -> bool:
+        """Whether motion matching plays alone, because `graph` pays locomotion no heed."""
+        return self.locomotion.animator._stepper.playable.character.graph is not graph
+
     def row_name(self, match: Match) -> str:
         rows = self._settings.chooser.rows
         return rows[match.row].name if match.row is not None and match.row < len(rows) else ""
@@ -110,8 +115,7 @@ class Run:
             playback.recent_events.extend(happenings.of(playback.watched))
             self._tape.add(self.locomotion.animator, playback.watched)
         self._matched = -1, None
-        fallen = controller.positions[:, 2] < self._triangles[..., 2].min(initial=self._homes[0, 2]) - _LONGEST_FALL
-        if self._floor is None and fallen.any():
+        if self._floor is None and self._has_fallen():
             raise AnimatorError("A character fell out of the world. Turn on Floor under Collision, then press Reset.")
         if self.pilot and self.follows_view:
             self.pilot.follow(controller.positions[playback.watched] + (0, 0, self.movement.height / 2), seconds)
@@ -157,6 +161,10 @@ class Run:
         self._matched = -1, None
         mended, self._warnings = self._warnings, self.locomotion.warnings
         playback.warnings[:] = [*(it for it in playback.warnings if it not in mended), *self._warnings]
+
+    def _has_fallen(self) -> bool:
+        bottom = self._triangles[..., 2].min(initial=self._homes[0, 2])
+        return bool(self.locomotion.controller.positions[:, 2].min() < bottom - _LONGEST_FALL)
 
     def _new_follower(self, path: tuple[Floats, bool]) -> PathFollower:
         return PathFollower(path[0], self.locomotion.animator.count, path[1], self.movement.height / Movement.height)

@@ -194,17 +194,22 @@ def test_a_graph_of_distance_states_previews_plainly_and_then_by_its_sources(ble
 
 
 def test_a_classic_graph_is_set_aside_until_it_gets_a_matching_state(blender, previews, rig, play):
+    from blender_animator.editor._live import live_of
+
     speed = graphs.Parameter("s", "Speed", graphs.ParameterKind.FLOAT)
     give_graph(blender, rig, replace(graphs.graph_of_clips(["Idle"]), parameters=(speed,)))
     playback = previews.start(rig, Report())
     playback.set_parameter("Speed", 2)
     start(rig)
     assert (playback.animator.state(0), playback.parameters) == ("Locomotion", ())
+    tree = rig.blender_animator.graph
+    assert live_of(tree, tree) is None
     playback.rearrange(playback.recipe)
     blender.ops.blender_animator.add_matching_state()
     play(0.2)
     assert (playback.problem, playback.parameters) == ("", (speed,))
-    assert playback.animator.state(0) == "Locomotion"
+    assert live_of(tree, tree).values == {"s": 0}
+    assert lines(previews, rig)[1] == "State: Locomotion"
     with pytest.raises(RuntimeError, match="already has"):
         blender.ops.blender_animator.add_matching_state()
 

@@ -210,7 +210,7 @@ def test_a_path_lies_where_blender_draws_the_curve(blender, kind, closed):
     getattr(blender.ops.curve, f"primitive_{kind}_add")(location=(3, 1, 0), rotation=(0, 0, 1))
     curve = blender.context.object
     spline = curve.data.splines[0]
-    spline.use_cyclic_u, spline.resolution_u = closed, 200
+    spline.use_cyclic_u, spline.resolution_u = closed, 1024
     for point in spline.points[1:2]:
         point.co = (-1, 2, 0, 2)
     blender.context.view_layer.update()
