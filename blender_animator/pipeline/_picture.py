@@ -15,7 +15,7 @@ from ..model._weld import box_of
 from ..preview._device import BlenderDevice
 from ..preview._offscreen import drawn_offscreen, start_gpu
 from ..render import _layout as layout
-from ..render._camera import Camera, camera_around
+from ..render._camera import Camera, camera_around, view_from
 from ..render._renderer import Crowd, CrowdRenderer, Look
 from ..render._surfaces import to_srgb
 from ..render._tables import playheads_of
@@ -65,7 +65,8 @@ def _camera(renderer: CrowdRenderer, crowd: Crowd, size: tuple[int, int]) -> Cam
     bounds, playhead = renderer.baked(crowd.bake)[1], playheads_of(crowd.bake, crowd.samples)[0]
     spheres = bounds.in_world(crowd.samples, playhead, crowd.positions, crowd.headings, generous=False).T
     backward = np.array([0.35, -1.0, 0.2 if len(spheres) == 1 else 0.45])
-    points = spheres[:, None, :3] + spheres[:, None, 3:] * np.vstack([np.eye(3), -np.eye(3)])
+    sides = view_from(np.zeros(3), backward)[:3, :3]  # the spheres' rims as the camera sees them
+    points = spheres[:, None, :3] + spheres[:, None, 3:] * np.vstack([sides, -sides])
     return camera_around(points.reshape(-1, 3).astype(float), backward, _SLOPE, size)
 
 
