@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator
 
@@ -14,6 +13,7 @@ from ..pipeline._export import BonesWouldVanish, Extras, export_character, expor
 from ..pipeline._export_log import remember
 from ..scene._rigs import find_model
 from ..scene._settings import settings_of
+from ..scene._translations import pgettext_iface
 from ..scene._versions import RELATIVE_PATH_OPTIONS
 from ._reporting import Outcome, run_job, show_report
 from ._stepping import SteppedJob

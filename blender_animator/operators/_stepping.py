@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.types import Context, Event
 
 from ..model._errors import Cancelled, Report
 from ..scene._steps import Steps
+from ..scene._translations import pgettext_iface
 
 _SLICE = 0.15  # seconds of work between redraws
 
@@ -58,4 +58,4 @@ class SteppedJob:
         bar = layout.row()
         bar.ui_units_x = 18
         bar.progress(factor=self._share, text=f"{pgettext_iface(self._title)} {self._share:.0%}  {self._doing}")
-        layout.label(text="Cancel", icon="EVENT_ESC")
+        layout.label(text="Esc to cancel")

@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.types import Context, Object, UILayout
 
 from ..scene._rigs import actions_of, find_rig
 from ..scene._settings import settings_of
 from ..scene._takes import timing_of
+from ..scene._translations import pgettext_iface
 from ..scene._versions import HAS_SLOTS
 from ._base import ViewportPanel
 
@@ -89,7 +89,6 @@ class BLENDER_ANIMATOR_PT_clips(ViewportPanel, bpy.types.Panel):
             _draw_new(layout.box(), new)
         if settings.active_clip < len(settings.clips) and settings.clips[settings.active_clip].action:
             _draw_clip(layout, rig, settings.clips[settings.active_clip])
-        layout.operator("blender_animator.add_animations", icon="IMPORT")
 
 
 def _draw_list(layout: UILayout, settings: Any) -> None:

@@ -3,12 +3,12 @@
 import textwrap
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.types import Context, UILayout
 
 from ..pipeline._export_log import last_messages
 from ..scene._rigs import find_model
 from ..scene._settings import settings_of
+from ..scene._translations import pgettext_iface
 from ._base import ViewportPanel
 from ._export_settings import draw_settings
 
@@ -33,7 +33,6 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel, bpy.types.Panel):
         layout.prop(settings, "directory", text="", placeholder="Folder")
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(settings, "model_name", placeholder=model.name)
-        draw_settings(layout, model, "sidebar")
         if messages := last_messages(model):
             header, body = layout.panel("blender_animator_last_export")
             header.label(
@@ -41,6 +40,7 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel, bpy.types.Panel):
             )
             if body:
                 _draw_messages(body, context, messages)
+        draw_settings(layout, model, "sidebar")
 
 
 def _draw_messages(layout: UILayout, context: Context, messages: list[tuple[str, str]]) -> None:

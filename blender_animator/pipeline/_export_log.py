@@ -10,7 +10,7 @@ _messages: dict[int, list[tuple[str, str]]] = {}
 def remember(model: Object, report: Report, refusal: str = "") -> None:
     errors = [("CANCEL", refusal)] if refusal else []
     warnings, notes = [("ERROR", text) for text in report.warnings], [("INFO", text) for text in report.notes]
-    _messages[model.session_uid] = errors + notes + warnings
+    _messages[model.session_uid] = errors + warnings + notes
 
 
 def last_messages(model: Object) -> list[tuple[str, str]]:
