@@ -8,7 +8,7 @@ from ..panels._export import BLENDER_ANIMATOR_PT_export
 from ..scene import _settings
 from ._feature import Feature
 
-_SETTINGS = bpy.props.PointerProperty(
+_SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
     type=_settings.AnimatorSettings,
     name="Blender Animator",
     description="This model's clips, Animator and export settings",

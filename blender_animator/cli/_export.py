@@ -86,9 +86,9 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
         rig = open_source(arguments.source, arguments.more, report, arguments.trust_scripts)
         try:
             apply_choices(rig, _choices(arguments))
-            export_character(
-                rig, arguments.out, name, report, Extras(arguments.locomotion, arguments.protect_bones, game)
-            )
+            # The type checker takes every pointer in Blender's half to be set, so it can't see that `game` is optional.
+            extras = Extras(arguments.locomotion, arguments.protect_bones, game)  # type: ignore[arg-type]
+            export_character(rig, arguments.out, name, report, extras)
         except AnimatorError as refusal:
             raise AnimatorError(f"{arguments.source.name}: {refusal}") from refusal
 

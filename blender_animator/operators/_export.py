@@ -21,7 +21,11 @@ from ._stepping import SteppedJob
 _BONES_SHOWN = 12
 
 
-class Exporter:
+def _invoke(name: str, **options: object) -> None:
+    getattr(bpy.ops.blender_animator, name)("INVOKE_DEFAULT", **options)  # type: ignore[attr-defined]
+
+
+class Exporter(Operator):
     """Called from a script, it exports at once. Invoked in a window, it shows progress and asks before losing bones."""
 
     confirmed_by = "export_again"  # the operator that goes on, given `allow_lost_bones`
@@ -93,9 +97,7 @@ class Exporter:
 
     def _refuse(self, refusal: Exception) -> None:
         if isinstance(refusal, BonesWouldVanish):
-            bpy.ops.blender_animator.confirm_export(
-                "INVOKE_DEFAULT", bones="\n".join(refusal.bones), then=self.confirmed_by
-            )
+            _invoke("confirm_export", bones="\n".join(refusal.bones), then=self.confirmed_by)
         elif isinstance(refusal, Cancelled):
             self.report({"WARNING"}, str(refusal))
         else:
@@ -103,7 +105,7 @@ class Exporter:
             self.report({"ERROR"}, str(refusal))
 
 
-class BLENDER_ANIMATOR_OT_export_model(Exporter, Operator):
+class BLENDER_ANIMATOR_OT_export_model(Exporter):
     """Choose a folder, then write the model's mesh, clips, materials and Animator for the game"""
 
     bl_idname = "blender_animator.export_model"
@@ -152,7 +154,7 @@ def _suggested_name(model: Object) -> str:
     return Path(bpy.data.filepath).stem if unnamed and bpy.data.filepath else model.name
 
 
-class BLENDER_ANIMATOR_OT_export_again(Exporter, Operator):
+class BLENDER_ANIMATOR_OT_export_again(Exporter):
     """Export with the saved folder and settings. The first time, it asks for the folder"""
 
     bl_idname = "blender_animator.export_again"
@@ -167,7 +169,7 @@ class BLENDER_ANIMATOR_OT_export_again(Exporter, Operator):
 
     def invoke(self, context: Context, _event: Event) -> Outcome:
         if not settings_of(find_model(context)).directory:
-            bpy.ops.blender_animator.export_model("INVOKE_DEFAULT")
+            _invoke("export_model")
             return {"CANCELLED"}
         return self.execute(context)
 
@@ -201,7 +203,7 @@ class BLENDER_ANIMATOR_OT_confirm_export(Operator):
         advice.label(text="To keep them, cancel and add them as attachment points.")
 
     def execute(self, _context: Context) -> Outcome:
-        getattr(bpy.ops.blender_animator, self.then)("INVOKE_DEFAULT", allow_lost_bones=True)
+        _invoke(self.then, allow_lost_bones=True)
         return {"FINISHED"}
 
 

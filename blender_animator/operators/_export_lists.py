@@ -1,10 +1,9 @@
 """The buttons beside the lists of clips and attachment points."""
 
-from typing import Any
+from typing import Any, cast
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
-from bpy.types import Context, Operator
+from bpy.types import Context, Object, Operator
 
 from ..formats._export import existing_clip_order
 from ..model._errors import AnimatorError, Report
@@ -14,7 +13,7 @@ from ..scene._settings import set_clip_order, settings_of
 from ._reporting import Outcome, run_job
 
 
-class _OnRig:
+class _OnRig(Operator):
     bl_options = {"INTERNAL", "UNDO"}
 
     @classmethod
@@ -33,7 +32,7 @@ def _listed(context: Context) -> Any:
     return settings_of(rig)
 
 
-class BLENDER_ANIMATOR_OT_list_clips(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_list_clips(_OnRig):
     """Add the rig's new actions to the end of the list, to reorder them or change their settings"""
 
     bl_idname = "blender_animator.list_clips"
@@ -44,7 +43,7 @@ class BLENDER_ANIMATOR_OT_list_clips(_OnRig, Operator):
         return {"FINISHED"}
 
 
-class BLENDER_ANIMATOR_OT_add_clip(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_add_clip(_OnRig):
     """Add a row in which to pick any action, such as one of another character with the same bones"""
 
     bl_idname = "blender_animator.add_clip"
@@ -57,7 +56,7 @@ class BLENDER_ANIMATOR_OT_add_clip(_OnRig, Operator):
         return {"FINISHED"}
 
 
-class BLENDER_ANIMATOR_OT_remove_clip(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_remove_clip(_OnRig):
     """Take the clip off the list. An action that animates this rig is only unticked, or it would come back as new"""
 
     bl_idname = "blender_animator.remove_clip"
@@ -78,7 +77,7 @@ class BLENDER_ANIMATOR_OT_remove_clip(_OnRig, Operator):
         return {"FINISHED"}
 
 
-class BLENDER_ANIMATOR_OT_move_clip(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_move_clip(_OnRig):
     """Move the clip in the list. Its place is its animIndex in the game"""
 
     bl_idname = "blender_animator.move_clip"
@@ -100,7 +99,7 @@ class BLENDER_ANIMATOR_OT_move_clip(_OnRig, Operator):
         return {"FINISHED"}
 
 
-class BLENDER_ANIMATOR_OT_set_all_clips(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_set_all_clips(_OnRig):
     """Change this setting on every clip"""
 
     bl_idname = "blender_animator.set_all_clips"
@@ -118,7 +117,7 @@ class BLENDER_ANIMATOR_OT_set_all_clips(_OnRig, Operator):
         return {"FINISHED"}
 
 
-class BLENDER_ANIMATOR_OT_read_clip_order(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_read_clip_order(_OnRig):
     """Put the clips in the order of the model descriptor in the export folder"""
 
     bl_idname = "blender_animator.read_clip_order"
@@ -128,7 +127,7 @@ class BLENDER_ANIMATOR_OT_read_clip_order(_OnRig, Operator):
         return run_job(self, lambda report: _read_order(find_rig(context), report))
 
 
-def _read_order(rig: bpy.types.Object, report: Report) -> None:
+def _read_order(rig: Object, report: Report) -> None:
     out, name = saved_target(rig)
     earlier = existing_clip_order(out, name, settings_of(rig).ascii_names) if out else []
     if not earlier:
@@ -144,7 +143,7 @@ def _read_order(rig: bpy.types.Object, report: Report) -> None:
         )
 
 
-class BLENDER_ANIMATOR_OT_add_kept_bone(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_add_kept_bone(_OnRig):
     """Always export a bone, for the game to attach things to. Takes the active bone, if there is one"""
 
     bl_idname = "blender_animator.add_kept_bone"
@@ -152,13 +151,13 @@ class BLENDER_ANIMATOR_OT_add_kept_bone(_OnRig, Operator):
 
     def execute(self, context: Context) -> Outcome:
         rig = find_rig(context)
-        kept, active = settings_of(rig).kept_bones, rig.data.bones.active
+        kept, active = settings_of(rig).kept_bones, rig.data.bones.active  # type: ignore[union-attr]
         is_new = active and all(each.bone != active.name for each in kept)
         kept.add().bone = active.name if is_new else ""
         return {"FINISHED"}
 
 
-class BLENDER_ANIMATOR_OT_remove_kept_bone(_OnRig, Operator):
+class BLENDER_ANIMATOR_OT_remove_kept_bone(_OnRig):
     """Stop keeping this bone. It is still exported if it deforms the mesh"""
 
     bl_idname = "blender_animator.remove_kept_bone"
@@ -169,7 +168,9 @@ class BLENDER_ANIMATOR_OT_remove_kept_bone(_OnRig, Operator):
     def execute(self, context: Context) -> Outcome:
         rig = find_rig(context)
         kept = settings_of(rig).kept_bones
-        if rig.override_library and self.index < len(settings_of(rig.override_library.reference).kept_bones):
+        if rig.override_library and self.index < len(
+            settings_of(cast(Object, rig.override_library.reference)).kept_bones
+        ):
             kept[self.index].bone = ""  # an override can't lose the library's items
         else:
             kept.remove(self.index)

@@ -46,7 +46,7 @@ class BLENDER_ANIMATOR_UL_clips(bpy.types.UIList):
         if settings.parts == "CLIPS":
             rest.prop(clip, "chosen", text="", emboss=False, icon="EXPORT" if clip.chosen else "DOT")
 
-    def filter_items(self, _context: Any, settings: Any, _name: Any) -> tuple[list[int], list[int]]:
+    def filter_items(self, _context: Any, settings: Any, _name: Any) -> tuple[Any, Any]:
         wanted = self.filter_name.lower()
         names = (clip.action.name.lower() if clip.action else wanted for clip in settings.clips)
         return [self.bitflag_filter_item * (wanted in name) for name in names], []

@@ -1,6 +1,7 @@
 """The Export panel."""
 
 import textwrap
+from typing import Any
 
 import bpy
 from bpy.types import Context, UILayout
@@ -43,7 +44,7 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel, bpy.types.Panel):
         draw_settings(layout, model, "sidebar")
 
 
-def _draw_messages(layout: UILayout, context: Context, messages: list[tuple[str, str]]) -> None:
+def _draw_messages(layout: UILayout, context: Context, messages: list[tuple[Any, str]]) -> None:
     letters = max(int((context.region.width / context.preferences.system.ui_scale - 85) / 6), 12)
     for icon, text in messages:
         column = layout.column(align=True)

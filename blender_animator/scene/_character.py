@@ -20,11 +20,11 @@ from ._atlas import with_single_material
 from ._carriers import RIG, Carrier, bones_behind, carrier_of
 from ._joints import Binding, Joint, Rest, bind_joints
 from ._keys import able_parents, local_keys
-from ._losses import some_of, warn_of_mesh, warn_of_model
+from ._losses import some_of, warn_of_mesh, warn_of_model, warn_of_own_action
 from ._materials import Materials
 from ._parts import Part, read_parts
 from ._reading import Origin, Reading
-from ._rigs import actions_of, meshes_of
+from ._rigs import actions_of, is_imported, meshes_of
 from ._sampling import sample_takes
 from ._settings import require_known_version, settings_of
 from ._stage import staged
@@ -76,10 +76,11 @@ def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
     homes = {obj.name_full: bones_behind(obj, rig) for obj in free}
     joints = dict(zip(parts, _joints_of(parts, carriers, homes, rest, motion), strict=True))
     used = [joint for of_part in joints.values() for joint in of_part.values()]
-    skeleton, binding = bind_joints(rig, rest, always, used, homes, settings_of(rig).unit_scale)
+    skeleton, binding = bind_joints(rig, rest, always, used, homes, report)
     records = []
     for part in parts:
         warn_of_mesh(part.source, rig, joints[part], report)
+        warn_of_own_action(part.source, rig, report)
         records += _skinned(part, joints[part], worlds[part.source], binding)
 
     clips: dict[str, Clip] = {}
@@ -124,16 +125,14 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
         report.warn(
             f"'{rig.name}' has no bone for the attachment point {some_of(missing)}. Choose it again under Export."
         )
-    real = [bone for bone in bones if marks.HELPER not in bone]
+    real = [bone for bone in bones if bone.get(marks.HELPER) is None]
     choice = settings.bones
     if not objects and (choice == "WEIGHTED" or not any(bone.use_deform for bone in real)):
         choice = "ALL"
     always = [
         bone.name
         for bone in real
-        if choice == "ALL"
-        or bone.name in kept
-        or (choice == "DEFORM" and (bone.use_deform or marks.FILE_ORDER in bone))
+        if choice == "ALL" or bone.name in kept or (choice == "DEFORM" and (bone.use_deform or is_imported(bone)))
     ]
     needed = {*always, *(name for obj in objects for name in bones_behind(obj, rig))}
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Object, PoseBone
 
 from . import _marks as marks
+from ._rigs import is_imported
 
 _LAYER = re.compile(r"^(?:DEF|ORG|MCH)[-_.]", re.IGNORECASE)
 _JOINED = 0.02  # of a bone's length: a head this near another's tail continues that bone
@@ -19,10 +20,10 @@ def parents_of(rig: Object, names: Sequence[str]) -> dict[str, str | None]:
     parents: dict[str, str | None] = {}
     # Blender's own links are settled first, so that a guess never displaces one.
     for bone in sorted(bones, key=lambda bone: not (bone.parent and twins.get(bone.parent.name) == bone.parent.name)):
-        free = (name for name in _candidates(bone, twins) if bone.name not in _lineage(name, parents))
+        free = (name for name in _candidates(rig, bone, twins) if bone.name not in _lineage(name, parents))
         parents[bone.name] = next(free, None)
     for bone in bones:
-        if parents[bone.name] is None and marks.FILE_ORDER not in bone.bone and (bone.parent or bone.constraints):
+        if parents[bone.name] is None and not is_imported(bone.bone) and (bone.parent or bone.constraints):
             free = (name for name in _continued(bone, bones) if bone.name not in _lineage(name, parents))
             parents[bone.name] = next(free, None)
 
@@ -58,9 +59,9 @@ def _twins(rig: Object, bones: Sequence[PoseBone]) -> dict[str, str]:
     return twins | {bone.name: bone.name for bone in bones}
 
 
-def _candidates(bone: PoseBone, twins: Mapping[str, str]) -> Iterator[str]:
+def _candidates(rig: Object, bone: PoseBone, twins: Mapping[str, str]) -> Iterator[str]:
     """Its ancestors, then the ancestors of the bones that stand for it. Its ORG twin knows the anatomy best."""
-    bones = bone.id_data.pose.bones
+    bones = rig.pose.bones
     doubles = [bones[name] for name, twin in twins.items() if twin == bone.name != name and name in bones]
     original = [double for double in doubles if double.name[:3].upper() == "ORG"]
     direct = bone.parent and twins.get(bone.parent.name) == bone.parent.name

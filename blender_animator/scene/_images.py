@@ -26,7 +26,7 @@ def read_image(image: bpy.types.Image, report: Report) -> Image | None:
     data = b""
     if not image.is_dirty and image.source not in ("GENERATED", "MOVIE"):
         packed = image.packed_file
-        data = bytes(packed.data) if packed else path.read_bytes() if stored and path.is_file() else b""  # type: ignore[arg-type]
+        data = bytes(packed.data) if packed else path.read_bytes() if stored and path.is_file() else b""
     for magic, suffixes in _LOADABLE.items():
         if data.startswith(magic):
             name = name if name.lower().endswith(suffixes) else stem + suffixes[0]

@@ -13,11 +13,13 @@ from bpy.types import Object
 
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
+from ..model._errors import Report
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
 from . import _marks as marks
 from ._carriers import RIG, WORLD, Carrier
 from ._hierarchy import parents_of
+from ._settings import settings_of
 from ._takes import Motion
 
 _SAME = 4e-6  # of the matrices' size; Blender's rounding is less
@@ -93,7 +95,7 @@ def bind_joints(
     bones: Sequence[str],
     used: Iterable[Joint],
     homes: Mapping[str, Sequence[str]],
-    scale: float,
+    report: Report,
 ) -> tuple[Skeleton, Binding]:
     """`bones` and the joints in `used`. `homes` names the bones near each object that moves by itself."""
     used = list(dict.fromkeys(used))
@@ -110,19 +112,36 @@ def bind_joints(
     parents = [places.get(parent or "", -1) for parent in above.values()]
     parents += [next((places[name] for name in names if name in places), -1) for names in near]
 
-    bind = np.array([_bind(rig, rest, joint) for joint in joints])
+    scale, stretch = settings_of(rig).unit_scale, _kept_stretch(rig, rest, len(joints), report)
+    bind = np.array([_bind(rig, rest, joint, stretch) for joint in joints])
     scaled = bind.copy()
     scaled[:, :3, 3] *= scale
     skeleton = Skeleton(distinct(_name(rig, joint, main) for joint in joints), np.array(parents), scaled)
     return skeleton, Binding(rest, joints, bind, scale)
 
 
-def _bind(rig: Object, rest: Rest, joint: Joint) -> Floats:
+def _kept_stretch(rig: Object, rest: Rest, joints: int, report: Report) -> bool:
+    """In an unevenly scaled rig, each bone of unit scale needs a shear helper. If those don't fit, bones stretch."""
+    sizes = np.linalg.svd(rest.rig[:3, :3], compute_uv=False)
+    crowded = bool(sizes[0] > 1.0001 * sizes[2]) and joints <= settings_of(rig).max_bones < 2 * joints
+    if crowded:
+        report.warn(
+            f"'{rig.name}' is scaled unevenly. To fit the bone limit its bones keep that stretch, and so will what the "
+            "game attaches to them. Apply the scale to avoid it."
+        )
+    return crowded
+
+
+def _bind(rig: Object, rest: Rest, joint: Joint, stretch: bool) -> Floats:
     """Of unit scale, because games attach things to it. Imported bones keep the scale that their file had."""
     if joint.bone is None:
         return unscaled(rest.objects[joint.carrier.name]) if joint.carrier.kind == "OBJECT" else np.eye(4)
     offset = rig.data.bones[joint.bone].get(marks.BIND_OFFSET)  # type: ignore[union-attr]
-    bind = unscaled(rest.rig @ rest.bones[joint.bone])
+    bind = rest.rig @ rest.bones[joint.bone]
+    if stretch:
+        bind[:3, :3] /= np.cbrt(np.linalg.det(bind))
+    else:
+        bind = unscaled(bind)
     return bind @ np.array(offset, float).reshape(4, 4) if offset else bind
 
 
@@ -146,7 +165,8 @@ def _name(rig: Object, joint: Joint, main: Carrier) -> str:
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
     """The names, with a number after those that repeat an earlier one."""
     names = list(names)
-    taken, given = set(names), {}
+    taken = set(names)
+    given: dict[str, None] = {}
     for name in names:
         free, number = name, 0
         while free in given or (number and free in taken):

@@ -1,12 +1,13 @@
 """Warns of what Blender shows but four weights on plain bones can't."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 import bpy
 from bpy.types import Object
 
 from ..model._errors import Report
-from ._rigs import followers_of
+from ._rigs import ancestors_of, followers_of
 from ._settings import settings_of
 from ._versions import all_channels, playing_fcurves
 from ._weights import armature_modifiers
@@ -42,6 +43,16 @@ def warn_of_mesh(obj: Object, rig: Object, weighted: Iterable[str | None], repor
     _warn_of_modifiers(obj, rig, report)
     if _has_animated_shapes(obj):
         report.warn(f"'{obj.name}' has animated shape keys. Clips hold only bones, so it keeps one shape.")
+
+
+def warn_of_own_action(obj: Object, rig: Object, report: Report) -> None:
+    for link in takewhile(lambda link: link != rig, (obj, *ancestors_of(obj))):
+        data = link.animation_data
+        if data and data.action and link not in ancestors_of(rig):
+            report.warn(
+                f"'{link.name}' has an action of its own, '{data.action.name}', which plays the same in every clip. "
+                "To move it differently in each, parent it to a bone and key that."
+            )
 
 
 def some_of(names: list[str], most: int = 4) -> str:

@@ -15,6 +15,10 @@ from ._joints import distinct
 from ._shading import Found, Input, Paint, paint_of, source_of, surface_of, upstream, value_of
 
 _UNPAINTED = (0.8, 0.8, 0.8)  # what Blender shows without a material
+_PROCEDURAL = tuple(
+    f"TEX_{kind}"
+    for kind in ("BRICK", "CHECKER", "GABOR", "GRADIENT", "MAGIC", "NOISE", "VORONOI", "WAVE", "WHITE_NOISE")
+)
 _SHADERS = ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_TOON", "EMISSION", "BSDF_GLOSSY", "BSDF_GLASS", "BACKGROUND")
 
 
@@ -56,9 +60,13 @@ class Materials:
             self._report.warn(f"{what} mixes shaders. Only '{shaders[0].node.name}' is exported.")
         paint = paint_of(Input(shaders[0].node.inputs[0], shaders[0].groups) if shaders else surface)
         material = replace(_flat(name, paint.color), diffuse_map=self._map(paint, what, "colour", obj))
+        stored = source.get(marks.COLORS)
         if shaders and shaders[0].node.type == "BSDF_PRINCIPLED":
-            material = self._principled(material, shaders[0], what, obj, marks.COLORS in source)
-        return _as_imported(material, source[marks.COLORS]) if marks.COLORS in source else material
+            material = self._principled(material, shaders[0], what, obj, stored is not None)
+        procedural = (each.node for each in upstream(surface) if each.node.type in _PROCEDURAL)
+        if (node := next(procedural, None)) and not any(what in warning for warning in self._report.warnings):
+            self._report.warn(f"{what} uses the procedural texture '{node.name}', whose effect is left out.")
+        return material if stored is None else _as_imported(material, stored)
 
     def _principled(self, material: Material, shader: Found, what: str, obj: Object, imported: bool) -> Material:
         tint, level = paint_of(shader.input("Specular Tint")), paint_of(shader.input("Specular IOR Level"))

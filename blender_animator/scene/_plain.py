@@ -22,13 +22,13 @@ _REST = np.concatenate(list(REST_CHANNELS.values())).astype(float)
 
 def is_plain(rig: Object) -> bool:
     """Whether nothing but keys on transforms moves the rig. In doubt it says no."""
-    own, data = rig.animation_data, rig.data.animation_data  # type: ignore[union-attr]
-    deltas = (*rig.delta_location, *rig.delta_rotation_euler, *rig.delta_rotation_quaternion, *rig.delta_scale)
+    own, data = rig.animation_data, rig.data.animation_data
+    deltas = [name for name, rest in REST_CHANNELS.items() if tuple(getattr(rig, f"delta_{name}", rest)) != rest]
     return (
         not (own and own.drivers)
         and not (data and (data.drivers or data.action or data.nla_tracks))
         and not has_constraints(rig)
-        and deltas == (0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1)
+        and not deltas
         and all(hangs_rigidly(obj) for obj in (rig, *ancestors_of(rig)))
         and not any(moves_by_itself(obj) for obj in ancestors_of(rig))
         and not any(bone.constraints for bone in rig.pose.bones)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import bpy
-from bpy.types import Action, Context, Object
+from bpy.types import Action, Bone, Context, Object
 
-from ._marks import engine_name
+from ._marks import FILE_ORDER, engine_name
 from ._settings import settings_of
 from ._versions import channels_of, keyed_bones, slot_names
 
@@ -54,7 +54,24 @@ def followers_of(rig: Object) -> list[Object]:
     followers = (
         obj for obj in bpy.context.scene.objects if obj == rig or rig in ancestors_of(obj) or rig in _deformers(obj)
     )
-    return sorted((obj for obj in followers if obj.visible_get()), key=lambda obj: obj.name_full)
+    return sorted(filter(_is_shown, followers), key=lambda obj: obj.name_full)
+
+
+def _is_shown(obj: Object) -> bool:
+    """In the view layer. One viewport's Local View or filter doesn't count, though `visible_get` heeds it."""
+    if obj.visible_get():
+        return True
+    layers = [bpy.context.view_layer.layer_collection]
+    for layer in layers:
+        if obj in layer.collection.objects.values():
+            return not (obj.hide_viewport or obj.hide_get())
+        layers += [it for it in layer.children if not (it.exclude or it.hide_viewport or it.collection.hide_viewport)]
+    return False
+
+
+def is_imported(item: Object | Bone) -> bool:
+    """Whether it was a bone in a .mesh file."""
+    return item.get(FILE_ORDER) is not None
 
 
 def meshes_of(rig: Object, left_out: bool = False) -> list[Object]:

@@ -141,7 +141,7 @@ def edits_applied() -> Iterator[None]:
     if mode not in ("EDIT", "SCULPT"):
         yield
         return
-    if not bpy.ops.object.mode_set.poll():  # type: ignore[attr-defined]
+    if not bpy.ops.object.mode_set.poll():  # type: ignore[call-arg]
         raise AnimatorError(f"'{active.name}' is hidden while it is being edited. Show it and go to Object Mode.")
     bpy.ops.object.mode_set(mode="OBJECT")
     try:

@@ -12,7 +12,7 @@ from ._joints import distinct, unscaled
 from ._materials import Materials
 from ._parts import read_parts
 from ._reading import Reading
-from ._rigs import ancestors_of, meshes_of
+from ._rigs import ancestors_of, followers_of, is_imported, meshes_of
 from ._settings import settings_of
 from ._stage import edits_applied
 
@@ -35,7 +35,7 @@ def read_static(root: Object, report: Report) -> Reading:
         }
     scale = settings_of(root).unit_scale
     scaling = np.diag([scale, scale, scale, 1])
-    nodes = [obj for obj in worlds if marks.FILE_ORDER in obj and np.linalg.det(worlds[obj])]
+    nodes = [obj for obj in worlds if is_imported(obj) and np.linalg.det(worlds[obj])]
     nodes.sort(key=lambda obj: max((each.get(marks.FILE_ORDER, -1), each == obj) for each in (obj, *ancestors_of(obj))))
     places = {obj: index for index, obj in enumerate(nodes)}
     holders = [_nearest(places, part.source, *ancestors_of(part.source)) for part in parts]
@@ -43,7 +43,11 @@ def read_static(root: Object, report: Report) -> Reading:
     if -1 in holders:
         holders = [len(rows) if holder < 0 else holder for holder in holders]
         rows.append((marks.engine_name(root), -1, np.eye(4)))
-    sockets = [obj for obj in worlds if obj.type == "EMPTY" and not obj.children and obj not in places]
+    sockets = [
+        obj
+        for obj in followers_of(root)
+        if obj.type == "EMPTY" and obj in worlds and not obj.children and obj not in places
+    ]
     rows += [(obj.name, _nearest(places, *ancestors_of(obj)), unscaled(worlds[obj])) for obj in sockets]
 
     names, parents, binds = zip(*rows, strict=True)

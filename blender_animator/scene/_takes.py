@@ -49,7 +49,7 @@ def timing_of(rig: Object, action: Action) -> tuple[int, float]:
     render = bpy.context.scene.render
     scene_rate = render.fps / render.fps_base
     wanted = settings_of(rig).sample_rate or float(action.get(marks.RATE, 0)) or scene_rate
-    start, end = action.frame_range
+    start, end = action.frame_range[:]
     seconds = (end - start) / scene_rate
     steps = max(round(seconds * wanted), 1)
     # Blender keeps frame numbers in single precision, which would turn a rate of 30 into 30.000002.
@@ -61,6 +61,6 @@ def take_of(rig: Object, action: Action) -> Take:
     frames, rate = timing_of(rig, action)
     if frames > _MOST_FRAMES:
         raise AnimatorError(f"'{action.name}' has {frames} frames. Delete its stray keys, or set its frame range.")
-    start, end = action.frame_range
+    start, end = action.frame_range[:]
     listed = clip_settings(rig, action)
     return Take(action, clip_name(action), np.linspace(start, end, frames), rate, bool(listed and listed.in_place))

@@ -118,7 +118,8 @@ def assignment_of(data: AnimData) -> list[tuple[str, Any]]:
 def import_fbx(path: Path, **options: Any) -> None:
     """Load an FBX file with Blender's own importer. `options` are those of `import_scene.fbx`."""
     if bpy.app.version[:2] == (5, 0):  # the Python importer of 5.0 fails on files with lamps
-        known = bpy.ops.wm.fbx_import.get_rna_type().properties.keys()  # type: ignore[attr-defined]
-        bpy.ops.wm.fbx_import(filepath=str(path), **{name: options[name] for name in options if name in known})
+        native: Any = bpy.ops.wm.fbx_import
+        known = native.get_rna_type().properties.keys()
+        native(filepath=str(path), **{name: options[name] for name in options if name in known})
     else:
         bpy.ops.import_scene.fbx(filepath=str(path), **options)

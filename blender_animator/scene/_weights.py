@@ -42,7 +42,7 @@ def read_weights(obj: Object, mesh: bpy.types.Mesh, rig: Object, report: Report)
     mask = np.ones(count)
     if modifier and modifier.vertex_group in names:
         masked = groups == names.index(modifier.vertex_group)
-        mask = np.bincount(vertices[masked], weights[masked], count)
+        mask = np.bincount(vertices[masked], weights[masked], count).astype(float)
         mask = 1 - mask if modifier.invert_vertex_group else mask
 
     bones = rig.data.bones  # type: ignore[union-attr]
@@ -67,14 +67,14 @@ def read_weights(obj: Object, mesh: bpy.types.Mesh, rig: Object, report: Report)
 
 def _strongest(vertices: Ints, groups: Ints, weights: Floats, count: int) -> tuple[Ints, Floats, Floats]:
     """Each vertex's four largest weights with their groups, and the sum of the others. `vertices` is sorted."""
-    order = np.argsort(2 * vertices - weights, kind="stable")
+    order = np.argsort(2 * vertices - weights / weights.max(initial=1), kind="stable")
     groups, weights = groups[order], weights[order]
     sizes = np.bincount(vertices, minlength=count)
     ranks = np.arange(len(vertices)) - (np.cumsum(sizes) - sizes)[vertices]
     top = ranks < 4
     slots, shares = np.zeros((count, 4), int), np.zeros((count, 4))
     slots[vertices[top], ranks[top]], shares[vertices[top], ranks[top]] = groups[top], weights[top]
-    return slots, shares, np.bincount(vertices[~top], weights[~top], count)
+    return slots, shares, np.bincount(vertices[~top], weights[~top], count).astype(float)
 
 
 def _describe(name: str, sums: Floats, dropped: Floats, report: Report) -> None:

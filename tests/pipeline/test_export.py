@@ -210,3 +210,12 @@ def test_detail_levels_are_written_when_asked(blender, tmp_path):
     character = loaded(tmp_path)
     counts = [sum(len(mesh.triangles) for mesh in level.meshes) for level in (character, *character.detail_levels)]
     assert len(counts) > 1 and (np.diff(counts) < 0).all()
+
+
+def test_an_unevenly_scaled_rig_whose_helpers_would_not_fit_keeps_its_stretch(blender, tmp_path):
+    puppet = Puppet()
+    for name in ("under_a_stretched_empty", "mirrored_rig"):
+        CASES[name](puppet)
+    puppet.settings.max_bones = 7
+    assert "'Rig' is scaled unevenly" in export(puppet.rig, tmp_path).warnings[0]
+    assert worst_error(puppet.rig, loaded(tmp_path)) < TOLERANCE

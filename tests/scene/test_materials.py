@@ -128,9 +128,10 @@ def test_a_diffuse_shader_gives_its_colour(box):
     assert read(box)[0].diffuse == (1, 0, 0, 1)
 
 
-def test_a_procedural_texture_is_named(box):
+@pytest.mark.parametrize("socket", ["Base Color", "Roughness", "Normal"])
+def test_a_procedural_texture_is_named(box, socket):
     tree = add_material(box, "Marble").node_tree
-    tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs[1], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs[1], tree.nodes["Principled BSDF"].inputs[socket])
     (warning,) = read(box)[1]
     assert all(words in warning for words in ("'Marble'", "'Box'", "'Noise Texture'"))
 

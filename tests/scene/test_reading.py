@@ -108,6 +108,7 @@ LOSSES = {
     "envelopes": lambda p: changed(p.body.modifiers[0], use_bone_envelopes=True),
     "animated shape keys": animated_shape,
     "'Smooth' after its Armature": lambda p: p.body.modifiers.new("Smooth", "SUBSURF"),
+    "an action of its own": CASES["keyed_skinned_mesh"],
     "second armature": second_armature,
     "3 vertices have no weights": CASES["unweighted_vertices"],
 }

@@ -111,3 +111,15 @@ def test_settings_of_a_newer_version_are_refused(blender):
     puppet.settings.version = 2
     with pytest.raises(AnimatorError, match="'Rig' was set up by a newer"):
         read_character(puppet.rig, Report())
+
+
+@pytest.mark.parametrize("switch", ["exclude", "hide_viewport"])
+def test_meshes_in_a_hidden_collection_are_left_out(blender, switch):
+    puppet, outer, inner = Puppet(), blender.data.collections.new("Outer"), blender.data.collections.new("Inner")
+    blender.context.scene.collection.children.link(outer)
+    outer.children.link(inner)
+    inner.objects.link(puppet.body)
+    blender.context.scene.collection.objects.unlink(puppet.body)
+    assert meshes_of(puppet.rig) == [puppet.body]
+    setattr(blender.context.view_layer.layer_collection.children["Outer"], switch, True)
+    assert not meshes_of(puppet.rig)

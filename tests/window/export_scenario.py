@@ -5,6 +5,7 @@ import bpy
 from blender_animator.model._errors import Report
 from blender_animator.pipeline._export_log import last_messages
 from blender_animator.scene._character import read_character
+from blender_animator.scene._rigs import meshes_of
 from blender_animator.scene._settings import set_clip_order
 from tests.support.deformation import worst_error
 from tests.support.rig_cases import CASES
@@ -39,8 +40,11 @@ def export_cancel_and_confirm(ui):
     bpy.context.view_layer.update()
     arm = puppet.rig.pose.bones["arm"]
     arm.rotation_quaternion = unkeyed = turn(1, 1)
+    with ui.context(view):
+        bpy.ops.view3d.localview(frame_selected=False)
+        assert not puppet.body.visible_get() and len(meshes_of(puppet.rig)) == 2
+        bpy.ops.view3d.localview(frame_selected=False)
     yield from ui.show_sidebar(view)
-    yield from ui.screenshot("first")
 
     # The first export goes through the file dialog.
     puppet.settings.directory = str(out)
@@ -65,7 +69,6 @@ def export_cancel_and_confirm(ui):
     yield from ui.screenshot("progress")
     yield from ui.key("ESC")
     yield from ui.wait_until(lambda: not is_busy(ui, "export_again"), "the export to stop", timeout=10)
-    yield from ui.screenshot("cancelled")
     assert files(out) == first and len(bpy.data.scenes) == 1
     assert puppet.rig.animation_data.action == puppet.action and tuple(arm.rotation_quaternion) == unkeyed
     bpy.data.actions.remove(long)
