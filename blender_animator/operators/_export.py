@@ -109,7 +109,7 @@ class BLENDER_ANIMATOR_OT_export_model(Exporter):
     """Choose a folder, then write the model's mesh, clips, materials and Animator for the game"""
 
     bl_idname = "blender_animator.export_model"
-    bl_label = "Export for Game"
+    bl_label = "Export Model"
     bl_options = {"UNDO"}
 
     directory: StringProperty(
