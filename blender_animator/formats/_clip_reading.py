@@ -16,7 +16,7 @@ from ._binary import MAX_NAME_BYTES, decode_name
 from ._clip_file import KEY_FLOATS, ROTATION, SCALE, TIME, TRANSLATION, ClipFile, ClipRecord, decode_clip
 from ._files import read_bytes
 from ._mesh_reading import REPEAT, damaged, sane
-from ._names import distinct_names, is_named_after, listed
+from ._names import distinct_names, is_clip_named_after, listed
 from ._shear import SUFFIX
 
 PIVOT = "_$AssimpFbx$_"
@@ -36,7 +36,7 @@ def clip_names(file: ClipFile, path: Path) -> list[str]:
     """Engines name a clip after its file. The stored name counts where the file was named after it."""
     stored = [decode_name(record.name) for record in file.clips]
     if len(stored) == 1:
-        return stored if is_named_after(path.stem, stored[0]) else [path.stem]
+        return stored if is_clip_named_after(path.stem, stored[0]) else [path.stem]
     return distinct_names([path.stem if name in ("", "mixamo.com") else name for name in stored], "_")
 
 
@@ -45,7 +45,7 @@ def peek_clip_name(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(_MULTI_HEADER + 4 + MAX_NAME_BYTES)
     stored = (head[at + 4 :][: int.from_bytes(head[at : at + 4], "little")] for at in (0, _MULTI_HEADER))
-    return next((name for name in map(decode_name, stored) if is_named_after(path.stem, name)), path.stem)
+    return next((name for name in map(decode_name, stored) if is_clip_named_after(path.stem, name)), path.stem)
 
 
 def read_clips(path: Path, skeleton: Skeleton, report: Report, file: ClipFile | None = None) -> list[Clip]:

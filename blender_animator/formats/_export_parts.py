@@ -29,7 +29,7 @@ from ._locomotion import locomotion_files
 from ._materials import material_files, read_materials
 from ._mesh_reading import read_mesh
 from ._mesh_writing import mesh_bytes
-from ._names import distinct_stems, is_named_after, listed, safe_stem
+from ._names import clip_stems, is_clip_named_after, listed, safe_stem
 from ._options import ExportOptions
 from ._previous import ListedClip, listed_clips, previous_clips
 from ._shear import Unfolded, renumbered, sheared_bones, with_each_mesh
@@ -152,12 +152,11 @@ def _entries(
     names = {clip.name for clip in clips}
     for old in before:
         stem = path_parts(old.entry)[-1]
-        usable = stem == safe_stem(stem, options.ascii_names) and is_named_after(stem, old.name)
+        usable = stem == safe_stem(stem, options.ascii_names) and is_clip_named_after(stem, old.name)
         if old.name in names and usable and folded(stem) not in map(folded, [*taken, *stems.values()]):
             stems.setdefault(old.name, stem)
     fresh = [clip.name for clip in clips if clip.name not in stems]
-    wanted = [safe_stem(name, options.ascii_names) for name in fresh]
-    stems |= zip(fresh, distinct_stems(wanted, [*taken, *stems.values()]), strict=True)
+    stems |= zip(fresh, clip_stems(fresh, [*taken, *stems.values()], options.ascii_names), strict=True)
     return [f"{layout.stem}/{stems[clip.name]}" for clip in clips]
 
 

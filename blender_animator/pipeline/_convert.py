@@ -87,20 +87,22 @@ def _convert(source: Path, report: Report) -> Object:
         kept = bake_nodes(model, props, loaded, report)
     else:
         kept = {name: actions[model] for name, actions in loaded.takes_of(model).items() if model in actions}
-    _keep_only(kept, loaded, source)
+    _keep_only(kept, loaded, model, source)
     set_clip_order(model, [action for action in bpy.data.actions if action in kept.values()])
     return model
 
 
-def _keep_only(kept: dict[str, Action], loaded: Loaded, source: Path) -> None:
-    """Leave one action for each take, under the take's own name."""
+def _keep_only(kept: dict[str, Action], loaded: Loaded, model: Object, source: Path) -> None:
+    """Leave one action for each take, under the name that Blender's importer gave it."""
+    names = {take: loaded.takes[take][model].name if model in loaded.takes[take] else take for take in kept}
+    if len(kept) == 1 and source.suffix.lower() == ".fbx":
+        names |= {take: source.stem for take in kept if is_unnamed(take)}
     bpy.data.batch_remove({action for each in loaded.takes.values() for action in each.values()} - set(kept.values()))
     for action in kept.values():
         action.name = ""  # so that none holds the name that another needs
-    for name, action in kept.items():
-        wanted = source.stem if len(kept) == 1 and source.suffix.lower() == ".fbx" and is_unnamed(name) else name
-        action.name = wanted
-        marks.keep_name(action, wanted)
+    for take, action in kept.items():
+        action.name = names[take]
+        marks.keep_name(action, names[take])
 
 
 def _meshes(rig: Object) -> list[Object]:

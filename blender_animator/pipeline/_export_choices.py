@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
+from ..formats._names import short_name
 from ..model._errors import AnimatorError
 from ..scene._losses import some_of
 from ..scene._rigs import actions_of, clip_name, meshes_of
@@ -41,8 +42,8 @@ def apply_choices(rig: Object, choices: Choices) -> None:
 def _choose_clips(rig: Object, choices: Choices) -> None:
     actions = {clip_name(action): action for action in actions_of(rig, left_out=True)}
     every = "all" in choices.in_place and "all" not in actions
-    in_place = _named(actions, list(actions) if every else choices.in_place, "action", rig)
-    exported, chosen = (_named(actions, names, "action", rig) for names in (choices.clips, choices.chosen))
+    in_place = _named_actions(actions, list(actions) if every else choices.in_place, rig)
+    exported, chosen = (_named_actions(actions, names, rig) for names in (choices.clips, choices.chosen))
     set_clip_order(rig, [*exported, *actions.values()])
     settings = settings_of(rig)
     settings.order_is_set |= bool(exported)
@@ -50,6 +51,15 @@ def _choose_clips(rig: Object, choices: Choices) -> None:
         clip.export = clip.action in exported if exported else clip.export
         clip.in_place |= clip.action in in_place
         clip.chosen = clip.action in chosen
+
+
+def _named_actions(actions: Mapping[str, Action], names: Sequence[str], rig: Object) -> list[Action]:
+    """By whole name, or else by the short one: `Run` for `Armature|Run`."""
+    shorts = {short_name(whole): action for whole, action in actions.items()}
+    for name in (name for name in names if name not in actions):
+        if len(rivals := [whole for whole in actions if short_name(whole) == name]) > 1:
+            raise AnimatorError(f"'{name}' could mean {some_of(rivals)} of '{rig.name}'. Give the whole name.")
+    return _named({**shorts, **actions}, names, "action", rig)
 
 
 def _named(known: Mapping[str, T], names: Sequence[str], kind: str, rig: Object) -> list[T]:

@@ -53,6 +53,17 @@ def test_one_clip_is_added_to_an_export(source):
     assert [clip.name for clip in load_character(source.parent / "out" / "Models" / "Hero").clips] == ["Wave", "Idle"]
 
 
+def test_flags_take_a_short_clip_name_unless_two_clips_have_it(blender, source, capsys):
+    for name, whole in {"Idle": "A|Hit", "Wave": "B|Hit", "Move": "Rig|Rig|Move"}.items():
+        blender.data.actions[name].name = whole
+    blender.ops.wm.save_mainfile()
+    assert run(source, "--clip", "Move", "--in-place", "Move") == run(source, "--only-clip", "B|Hit") == 0
+    clips = load_character(source.parent / "out" / "Models" / "Hero").clips
+    assert [clip.name for clip in clips] == ["Rig|Rig|Move", "B|Hit"]
+    assert run(source, "--clip", "Hit") != 0
+    assert "'Hit' could mean A|Hit" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("flags", "words"),
     [

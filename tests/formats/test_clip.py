@@ -37,6 +37,8 @@ def test_a_quarter_turn_about_the_engines_y_brings_the_left_hand_forward(tmp_pat
     [
         ("mixamo.com", "Run", "Run"),
         ("Armature|Run", "Armature_Run", "Armature|Run"),
+        ("Armature|Armature|Run", "Run", "Armature|Armature|Run"),
+        ("Armature|Run", "Limp", "Limp"),
         ("run", "run__2", "run"),
         ("Attack", "Attack_2", "Attack_2"),
         ("idle", "Idle", "Idle"),

@@ -170,6 +170,19 @@ def test_any_name_survives_inside_files_with_safe_names(tmp_path):
     assert existing_clip_order(tmp_path / "out", "../주인공") == clips
 
 
+def test_a_clip_file_takes_the_short_name_where_that_is_distinct(tmp_path):
+    files = {"A|A|Run": "Run", "A|Hop|BaseLayer": "Hop", "A|Hit": "A_Hit", "B|hit": "B_hit", "A|Die": "A_Die"}
+    files |= {"Die": "Die", "A|": "A_", "A|CON": "CON_"}
+    export(hero(*files), tmp_path)
+    folder = tmp_path / "Models/Hero"
+    assert {path.stem for path in folder.glob("*.clip")} == set(files.values())
+    assert [clip.name for clip in load_character(folder).clips] == existing_clip_order(tmp_path, "Hero") == list(files)
+
+    export(hero("B|Run", *files), tmp_path)
+    assert {path.stem for path in folder.glob("*.clip")} == {"B_Run", *files.values()}
+    assert b"A|A|Run" in (folder / "Run.clip").read_bytes()
+
+
 def test_materials_have_all_their_children_and_distinct_images(tmp_path):
     first, second = Image("피부.png", PIXEL), Image("피부.PNG", encode_png(np.zeros((1, 1, 4), np.uint8)))
     materials = (
