@@ -12,7 +12,7 @@ from ._locomotion_takes import PreparedTake
 _STILL = 0.05  # of the clip's top speed
 _SETTLED = 0.03  # of the top speed, lost each second
 _MOVING = 0.5
-_FLAT = 1e-6  # metres
+_SWAY = 0.01  # of the whole distance, and at most as many metres: falling back by less is only sway
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +48,20 @@ class DistanceCurve:
 
     def problem(self) -> str:
         """What makes the curve a poor one to match against; empty when nothing does."""
-        falls = np.flatnonzero(np.diff(self.distances) < -_FLAT)
+        if len(self.times) < 2 or np.ptp(self.distances) < 1e-3:
+            return "covers no distance. Use a clip that travels over the ground."
+        reached = np.maximum.accumulate(self.distances)
+        falls = np.flatnonzero((reached - self.distances)[1:] > _SWAY * min(np.ptp(self.distances), 1))
         if len(falls):
             return (
                 f"runs backward at {self.times[falls[0]]:.2f} s, so playback will skip that part. "
                 "Trim the clip there, or move its marker."
             )
-        if len(self.times) < 2 or np.ptp(self.distances) < 1e-3:
-            return "covers no distance. Use a clip that travels over the ground."
         return ""
 
 
 def distance_curve(take: PreparedTake, marker: Marker) -> DistanceCurve:
     """Bakes a key a frame, finding the marker's kind and time where `marker` leaves them open."""
-    steps = np.diff(take.root[:, :2], axis=0)
     speeds = length(np.gradient(take.root[:, :2], axis=0))
     speeds = speeds / max(speeds.max(), 1e-12)
     moving = np.flatnonzero(speeds >= min(_MOVING, speeds.max()))
@@ -77,14 +77,20 @@ def distance_curve(take: PreparedTake, marker: Marker) -> DistanceCurve:
     }[kind]
     times = np.arange(take.frames) / take.rate
     seconds = float(times[frame] if marker.seconds is None else np.clip(marker.seconds, 0, times[-1]))
-    covered = np.concatenate([[0], np.cumsum(length(steps))])
+    covered = np.concatenate([[0], np.cumsum(_progress(take.root[:, :2], round(seconds * take.rate), kind))])
     covered -= np.interp(seconds, times, covered)
     # Swaying on the spot before a start or after a stop is no progress.
-    if kind == MarkerKind.STOP:
-        covered = np.minimum(covered, 0)
-    elif kind == MarkerKind.START:
-        covered = np.maximum(covered, 0)
+    if kind in (MarkerKind.START, MarkerKind.STOP):
+        covered[times > seconds if kind == MarkerKind.STOP else times < seconds] = 0
     return DistanceCurve(times, covered, kind, seconds)
+
+
+def _progress(path: Floats, marker: int, kind: MarkerKind) -> Floats:
+    """Each step's length, negative where it goes against the way to or from the marker. A cycle may go any way."""
+    steps = np.diff(path, axis=0)
+    ways = np.where(np.arange(len(steps))[:, None] < marker, path[marker] - path[0], path[-1] - path[marker])
+    against = ((unit(steps) * unit(ways)).sum(axis=1) < -0.5) & (kind != MarkerKind.TRAVEL)
+    return np.where(against, -1, 1) * length(steps)
 
 
 def _kind(take: PreparedTake, speeds: Floats, turn: int | None) -> MarkerKind:

@@ -79,3 +79,10 @@ def test_warns_of_a_clip_that_goes_nowhere():
     report = Report()
     baked(Marker("Idle", MarkerKind.STOP, 0.0), report)
     assert "'Idle' covers no distance" in report.warnings[0]
+
+
+def test_warns_of_a_stop_that_overshoots_and_returns():
+    report, pivot = Report(), baked(Marker("WalkPivot"))
+    assert not pivot.problem()
+    baked(Marker("WalkPivot", MarkerKind.STOP, pivot.marker + 0.8), report)
+    assert "'WalkPivot' runs backward" in report.warnings[0]

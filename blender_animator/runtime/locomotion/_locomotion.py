@@ -30,7 +30,7 @@ class Match:
     mirrored: bool
     row: int | None  # of the chooser; None for the fallback, or where no chooser is asked
     databases: tuple[str, ...]
-    costs: dict[str, float]  # by feature; empty for distance matching
+    costs: dict[str, float]  # by feature: the path's now, the pose's at the latest jump; none for distance matching
     trajectory: Trajectory  # the clip's own path from where the body is, for this one instance
 
 
@@ -98,7 +98,7 @@ class Locomotion:
         if not isinstance(driver, MatchingDriver) or not library.features:
             return match
         features, row = library.features, int(driver.chosen[who[0]])
-        squares = (driver.queries(who) - features.rows[player.rows(who)])[0] ** 2
+        squares = driver.costs(who)[0]
         costs = dict.fromkeys(features.labels, 0.0)
         for label, columns in zip(features.labels, features.columns, strict=True):
             costs[label] += float(squares[columns].sum())

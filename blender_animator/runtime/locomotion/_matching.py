@@ -40,6 +40,7 @@ class MatchingDriver(PlayerDriver):
         self._asked = np.zeros((count, 4))  # the input at the last search: move, wanted heading, gait
         self._warps = np.zeros(count)  # radians from the facing to where the legs point
         self._lost = np.zeros(count, int)  # searches in a row that left the path far from the wanted one
+        self._jump_costs = np.zeros((count, len(self._features.scale)), np.float32)
         self._paths = [
             (feature, columns)
             for feature, columns in zip(self._features.schema, self._features.columns, strict=True)
@@ -56,7 +57,7 @@ class MatchingDriver(PlayerDriver):
         snapshot, player = self._snapshot(), self.player
         player.roots[instances] = np.column_stack([snapshot._travel[instances, :2], snapshot.headings[instances]])
         self.chosen[instances] = self.selections.choose(snapshot)[instances]
-        self._warps[instances] = 0
+        self._warps[instances] = self._jump_costs[instances] = self._lost[instances] = 0
         rows, queries = np.zeros(len(instances), int), self.queries(instances)
         queries[:, ~self._features.columns_of(*TRAJECTORY_KINDS)] = 0  # the average pose
         for selection, members in self._by_selection(instances):
@@ -93,6 +94,11 @@ class MatchingDriver(PlayerDriver):
             queries[:, columns] = (raw.reshape(len(who), -1) - features.mean[columns]) * features.scale[columns]
         return queries
 
+    def costs(self, who: Ints) -> Floats:
+        """By column: the path's now, and the pose's at the latest jump, since a playing pose matches itself."""
+        now = (self.queries(who) - self._features.rows[self.player.rows(who)]) ** 2
+        return np.where(self._features.columns_of(*TRAJECTORY_KINDS), now, self._jump_costs[who])
+
     def _warped(self, who: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
         ways = wrapped(heading_of(snapshot.input_accelerations[who]) - snapshot.wanted_headings[who])
         strafing = (np.abs(ways) > 1e-3) & (snapshot.acceleration_shares[who] > 0)
@@ -125,9 +131,10 @@ class MatchingDriver(PlayerDriver):
         for selection, members in self._by_selection(who):
             must = ending[members] | ~selection.holds[takes[members]]
             rows[members] = self._better_rows(selection, who[members], queries[members], must)
-        if (rows >= 0).any():
-            who, rows = who[rows >= 0], rows[rows >= 0]
+        if (jumps := rows >= 0).any():
+            who, rows = who[jumps], rows[jumps]
             takes = self.library.take_of_row[rows]
+            self._jump_costs[who] = (queries[jumps] - self._features.rows[rows]) ** 2
             player.switch(who, takes, (rows - self.library.first_rows[takes]).astype(float))
             self.switches[who] += 1
 

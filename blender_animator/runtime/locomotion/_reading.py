@@ -102,7 +102,7 @@ def _glitches(take: PreparedTake, bones: Sequence[int], size: float) -> Bools:
         places = take.places[:, bones]
         bends = places[2 * stride :] - 2 * places[stride:-stride] + places[: -2 * stride]
         jolts[stride:-stride] = length(bends).max(axis=1) * (take.rate / stride) ** 2
-    return -rolling_minimum(-jolts, 2 * stride) > max(_GLITCH * size, 4 * np.percentile(jolts, 80))
+    return -rolling_minimum(-jolts, 2 * stride) > max(_GLITCH * size, 4 * float(np.percentile(jolts, 80)))
 
 
 def _for(take: PreparedTake, seconds: float, mask: Bools) -> Bools:

@@ -7,11 +7,14 @@ from benchmarks._locomotion_measures import measure_course
 from blender_animator.model._clip import Clip
 from blender_animator.model._errors import AnimatorError, Report
 from blender_animator.model._graph import MatchingMotion, graph_of_clips
-from blender_animator.model._locomotion import Database, Movement, Take
+from blender_animator.model._locomotion import Database, LocomotionSet, Movement, Take
+from blender_animator.model._locomotion_body import find_body
 from blender_animator.model._pose import Pose
-from blender_animator.runtime.locomotion._course import Leg
+from blender_animator.runtime.locomotion import Locomotion
+from blender_animator.runtime.locomotion._course import Leg, drive
+from blender_animator.runtime.locomotion._legs import Legs
 from blender_animator.runtime.locomotion._prepare import fit_movement, with_locomotion
-from tests.support.locomotion import FORWARD, bare, clip_of, edited, stranger, walker
+from tests.support.locomotion import FORWARD, bare, clip_of, edited, places, stranger, walker
 
 
 def members(character):
@@ -82,3 +85,27 @@ def test_says_what_is_missing():
     report = Report()
     with_locomotion(bare("WalkForward"), report)
     assert "idle clip" in report.warnings[0]
+
+
+def crouched(name, depth=0.28):
+    """The clip with its feet drawn up by IK; preparing it puts them back on the floor."""
+    skeleton, clip = bare().skeleton, clip_of(bare(), name)
+    body, keys = find_body(skeleton, bare().clips, LocomotionSet()), clip.keys[np.arange(clip.frames)]
+    legs = Legs(skeleton, body)
+    legs.shift_ankles(keys, legs.place(keys), np.tile((0, 0, depth), (clip.frames, 2, 1)))
+    moved = places(skeleton, keys) - places(skeleton, clip.keys)
+    assert np.abs(moved[:, body.feet + body.toes] - (0, 0, depth)).max() < 1e-5
+    return Clip(f"Low {name}", clip.rate, keys)
+
+
+def test_crouching_takes_get_their_own_database_and_row():
+    upright = bare("Idle", "WalkForward", "WalkStart", "WalkStop")
+    character = with_locomotion(
+        replace(upright, clips=(*upright.clips, crouched("Idle"), crouched("WalkForward"))), Report()
+    )
+    assert members(character)["Crouch"] == {"Low Idle", "Low WalkForward"}
+    locomotion, played = Locomotion(character), []
+    for leg in (Leg(0.2, crouch=True), Leg(1, FORWARD, crouch=True), Leg(0.2, FORWARD)):
+        drive(locomotion, [leg])
+        played.append(locomotion.match().clip)
+    assert played[:2] == ["Low Idle", "Low WalkForward"] and played[2].startswith("Walk")
