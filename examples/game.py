@@ -1,12 +1,14 @@
-"""A small game that plays the sample character's export, with no Blender. MIT licence.
+"""A small game that plays an export, with no Blender. MIT licence.
 
     pip install . moderngl glfw pillow
     python examples/game.py out/Models/Sample
 
 W A S D move, Shift runs, Space jumps, F attacks, Esc quits. Whoever is hit runs away.
+The graph needs a Float called Speed. The Bools Jump and Attack are used where it has them.
 """
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
@@ -23,12 +25,14 @@ PLAYER = 0  # one animator steps everybody; the player is its first instance
 WALK, RUN = 1.4, 4.0  # metres a second
 YARD = 12.0  # from the middle to the edge, in metres
 SHIELD = box(centre=(0.07, 0, 0), size=(0.03, 0.5, 0.36))  # in the space of the hand's bone
+LEFT_HAND = re.compile(r"(left_?hand|hand[._]l)$", re.IGNORECASE)
 
 
 class Game:
     def __init__(self, model: Path, count: int = 60) -> None:
         self.character = load_character(model)
         self.animator = animator = Animator(self.character, count)
+        self.hand = next(filter(LEFT_HAND.search, self.character.skeleton.names), None)
         random = np.random.default_rng(1)
         animator.positions[:, :2] = random.uniform(-YARD, YARD, (count, 2))
         animator.positions[:2] = (0, 0, 0), (-3.4, 0, 0)  # the player, and someone who stands still
@@ -52,8 +56,9 @@ class Game:
             turn = (heading_of(x, y) - animator.headings[PLAYER] + np.pi) % (2 * np.pi) - np.pi
             animator.headings[PLAYER] += np.clip(turn, -12 * dt, 12 * dt)
         animator.set("Speed", (RUN if "LEFT_SHIFT" in keys else WALK) if x or y else 0, PLAYER)
-        animator.set("Jump", "SPACE" in keys, PLAYER)
-        animator.set("Attack", "F" in keys, PLAYER)
+        for parameter, key in (("Jump", "SPACE"), ("Attack", "F")):
+            if parameter in animator.parameters:
+                animator.set(parameter, key in keys, PLAYER)
         animator.step(dt)
 
         # These clips play on the spot, so the game does the moving.
@@ -66,7 +71,8 @@ class Game:
         animator = self.animator
         renderer.begin(look_at=animator.positions[PLAYER])
         renderer.draw_characters(animator.positions, animator.headings, animator.classic_records())
-        renderer.draw_box(animator.bone_transform("Hand.L", PLAYER) @ SHIELD, colour=(1.0, 0.85, 0.3))
+        if self.hand:
+            renderer.draw_box(animator.bone_transform(self.hand, PLAYER) @ SHIELD, colour=(1.0, 0.85, 0.3))
         renderer.draw_box(box(centre=(0, 0, -0.5), size=(2 * YARD, 2 * YARD, 1)), colour=(0.42, 0.52, 0.42))
 
 
@@ -116,7 +122,7 @@ def take_picture(model: Path, picture: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("model", type=Path, help="the folder that `blender-animator demo` exports to")
+    parser.add_argument("model", type=Path, help="an export's folder, such as out/Models/Sample")
     parser.add_argument("--picture", type=Path, help="play a few moves with no window, and save a picture")
     arguments = parser.parse_args()
     if arguments.picture:

@@ -21,12 +21,14 @@ FEATURE = Feature(
         (
             bpy.types.Scene,
             "blender_animator_game",
-            PointerProperty(type=GameSettings, name="Game", description="Where Export to Game writes"),
+            PointerProperty(  # type: ignore[func-returns-value]
+                type=GameSettings, name="Game", description="Where Export to Game writes"
+            ),
         ),
         (
             bpy.types.Object,
             "blender_animator_game",
-            PointerProperty(
+            PointerProperty(  # type: ignore[func-returns-value]
                 type=GameObjectSettings,
                 name="Game Object",
                 description="This model's object in the game's scene",

@@ -1,7 +1,7 @@
 """Parses the command line, runs one command and turns a refusal into a message."""
 
 import argparse
-import importlib.util
+import importlib
 import io
 import sys
 from collections.abc import Sequence
@@ -36,8 +36,6 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="blender-animator", description="From a Blender rig to a game.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in _COMMANDS:
-        if not importlib.util.find_spec(f"._{name}", __package__):
-            continue
         module = importlib.import_module(f"._{name}", __package__)
         command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
         module.add_arguments(command)

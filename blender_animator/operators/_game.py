@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import bpy
-from bpy.app.translations import pgettext_iface
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator
 
@@ -13,6 +12,7 @@ from ..model._errors import AnimatorError, Report
 from ..pipeline._game import game_target, import_animator
 from ..scene._game import game_of
 from ..scene._rigs import find_rig
+from ..scene._translations import pgettext_iface
 from ._export import Exporter
 from ._reporting import Outcome, run_job
 
@@ -76,7 +76,7 @@ class BLENDER_ANIMATOR_OT_import_animator(Operator):
     def execute(self, context: Context) -> Outcome:
         path = Path(bpy.path.abspath(self.filepath))
         if self.options.is_invoke and not self.object_name and _offer_choices(path):
-            bpy.ops.blender_animator.choose_animator("INVOKE_DEFAULT", filepath=str(path))
+            bpy.ops.blender_animator.choose_animator("INVOKE_DEFAULT", filepath=str(path))  # type: ignore[attr-defined]
             return {"CANCELLED"}
         return _import(self, context, path, self.object_name)
 

@@ -53,6 +53,11 @@ class Animator:
         return len(self._everyone)
 
     @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the graph's parameters."""
+        return tuple(parameter.name for parameter in self._stepper.playable.graph.parameters)
+
+    @property
     def time(self) -> float:
         """Seconds stepped so far."""
         return self._time
@@ -216,8 +221,7 @@ class Animator:
         return [state.name for state in self._stepper.playable.graph.layers[layer].states]
 
     def _parameter(self, name: str) -> Parameter:
-        parameters = self._stepper.playable.graph.parameters
-        return parameters[_find("parameter", name, [parameter.name for parameter in parameters])]
+        return self._stepper.playable.graph.parameters[_find("parameter", name, list(self.parameters))]
 
     def _layer(self, layer: str | int) -> int:
         names = [known.name for known in self._stepper.playable.graph.layers]

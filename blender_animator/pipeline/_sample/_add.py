@@ -1,5 +1,7 @@
 """Puts the sample into the scene."""
 
+from typing import cast
+
 import bpy
 
 from ...model._errors import Report
@@ -18,8 +20,9 @@ def add_sample_character(report: Report) -> bpy.types.Object:
     character = sample_character()
     with all_or_nothing():
         rig = build_character(character, report)
-        _forget_import_marks(rig.data)
-        rig.show_in_front, rig.data.display_type = False, "STICK"
+        armature = cast(bpy.types.Armature, rig.data)
+        _forget_import_marks(armature)
+        rig.show_in_front, armature.display_type = False, "STICK"
         actions = {clip_name(action): action for action in actions_of(rig)}
         settings_of(rig).graph = build_tree(character.graph, actions, rig.name)
         write_locomotion(rig, guess_locomotion(character, Report()), actions)

@@ -5,12 +5,14 @@ from pathlib import Path
 import bpy
 
 from ...model._errors import AnimatorError, Report
+from ...render._variety import Variety
 from .._export import export_character
 from .._picture import render_picture
 from ._add import add_sample_character
 from ._character import NAME
 
-_CROWD, _SECONDS = 120, 1.5
+_CROWD, _SECONDS = 64, 1.4
+_VARIETY = Variety(speed=0.3, heading=0.15, parameters=0.6)
 
 
 def make_demo(out: Path, report: Report) -> dict[str, Path]:
@@ -22,5 +24,5 @@ def make_demo(out: Path, report: Report) -> dict[str, Path]:
     except RuntimeError as error:
         raise AnimatorError(f"{made['Scene']} could not be saved: {error}") from error
     made["Picture"] = out / "crowd.png"
-    render_picture(character, made["Picture"], _CROWD, _SECONDS, report)
+    render_picture(character, made["Picture"], _CROWD, _SECONDS, report, variety=_VARIETY)
     return made

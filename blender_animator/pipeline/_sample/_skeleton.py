@@ -31,7 +31,7 @@ def _build() -> Skeleton:
     bones = [(name, parent, np.array(head), np.array(tail)) for name, parent, head, tail in _TRUNK]
     for side, sign in SIDES:
         flip = np.array([sign, 1, 1])
-        bones += [(n.format(side), p.format(side), head * flip, tail * flip) for n, p, head, tail in _LEFT_LIMBS]
+        bones += [(n.format(side), p.format(side), flip * head, flip * tail) for n, p, head, tail in _LEFT_LIMBS]
     names = tuple(bone[0] for bone in bones)
     parents = np.array([names.index(bone[1]) if bone[1] else -1 for bone in bones])
     return Skeleton(names, parents, np.array([_bind_matrix(head, tail) for _, _, head, tail in bones]))
