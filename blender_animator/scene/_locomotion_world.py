@@ -9,7 +9,7 @@ from ..model._errors import AnimatorError
 from ._locomotion_settings import locomotion_settings
 
 SOLID_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
-_SAMPLES = 16  # between two control points
+_SAMPLES = 48  # between two control points
 
 
 def in_scene(obj: Object | None) -> bool:

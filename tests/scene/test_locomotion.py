@@ -141,10 +141,15 @@ def test_a_library_override_keeps_its_own_edits(blender, rig, tmp_path, in_libra
     else:
         write(own, unusual_settings())
     own.blender_animator_locomotion.movement.run_speed = 9
-    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
-    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    own.blender_animator_preview.count, own.blender_animator.max_bones = 7, 99
+    own.override_library.operations_update()  # as every undo step does
+    for _ in range(2):
+        blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        blender.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    own = blender.context.scene.objects["Walker"]
+    assert (own.blender_animator_preview.count, own.blender_animator.max_bones) == (7, 99)
     movement = replace(unusual_settings().movement, run_speed=9)
-    assert read(blender.context.scene.objects["Walker"]) == replace(unusual_settings(), movement=movement)
+    assert read(own) == replace(unusual_settings(), movement=movement)
 
 
 @pytest.mark.parametrize(
@@ -210,11 +215,12 @@ def test_a_path_lies_where_blender_draws_the_curve(blender, kind, closed):
     getattr(blender.ops.curve, f"primitive_{kind}_add")(location=(3, 1, 0), rotation=(0, 0, 1))
     curve = blender.context.object
     spline = curve.data.splines[0]
-    spline.use_cyclic_u, spline.resolution_u = closed, 1024
+    spline.use_cyclic_u, spline.resolution_u = closed, 64
     for point in spline.points[1:2]:
         point.co = (-1, 2, 0, 2)
     blender.context.view_layer.update()
     drawn = np.array([curve.matrix_world @ vertex.co for vertex in curve.to_mesh().vertices])
+    drawn = np.linspace(drawn[:-1], drawn[1:], 20).reshape(-1, 3)
     curve.data.bevel_depth = 0.5
     points, is_closed = path_of(curve)
     apart = np.linalg.norm(points[:, None] - drawn, axis=2)
