@@ -41,6 +41,7 @@ def install() -> None:
         debian.as_root("debootstrap", "--variant=minbase", "trixie", _DEBIAN_13)
     debian.as_root("chroot", _DEBIAN_13, *debian.APT_INSTALL, *_PACKAGES, "patchelf")
     _make_launcher()
+    _link_korean()
 
 
 def _is_supported(blender: str) -> bool:
@@ -49,6 +50,15 @@ def _is_supported(blender: str) -> bool:
     found = re.search(r"Blender (\d+)\.(\d+)", said)
     oldest = manifest["blender_version_min"].split(".")[:2]
     return found is not None and [*map(int, found.groups())] >= [*map(int, oldest)]
+
+
+def _link_korean() -> None:
+    """Debian's Blender looks for its languages in /usr/share/locale and nowhere else."""
+    for name in ("languages", "ko/LC_MESSAGES/blender.mo"):
+        link = Path("/usr/share/locale", name)
+        if not link.exists():
+            debian.as_root("mkdir", "-p", link.parent)
+            debian.as_root("ln", "-sf", _DEBIAN_13 / "usr/share/locale" / name, link)
 
 
 def _make_launcher() -> None:

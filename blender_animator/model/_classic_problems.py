@@ -177,21 +177,22 @@ def _events(layer: Layer, state: State, frames: int) -> Iterator[Finding]:
             # A hair early, so that no rounding on the way to the engine carries it past the frame.
             safe = max(min(math.floor(event.time * (frames - 1)), frames - 2) - 0.01, 0) / (frames - 1)
             moved = replace(state.motion, events=tuple(replace(e, time=safe) if e is event else e for e in events))
-            fault = (
-                "falls between frames, so it never fires" if frame is None else "is on the last frame, so it repeats"
-            )
             fix = Fix("Move to a Safe Frame", edit_state(layer, state.id, motion=moved))
-            yield f"In the classic engine, the event {name} {fault}.", fix
+            if frame is None:
+                yield f"In the classic engine, the event {name} falls between frames, so it never fires.", fix
+            else:
+                yield f"In the classic engine, the event {name} is on the last frame, so it repeats.", fix
 
 
 def _habits(layer: Layer, rates: dict[str, float], fps: float) -> Iterator[Problem]:
     """Departures that nearly every graph meets, each told once."""
     states = [state for state in layer.states if state.id in rates]
     if stalls := [t for t in layer.transitions if t.conditions and t.duration > 0]:
-        text = f"The classic engine stalls a blend whose condition turns false, such as {title(layer, stalls[0])}."
-        yield Problem(
-            f"{text} Keep conditions true for the duration.", Severity.NOTE, layer.id, transition=stalls[0].id
+        text = (
+            f"The classic engine stalls a blend whose condition turns false, such as {title(layer, stalls[0])}. "
+            "Keep conditions true for the duration."
         )
+        yield Problem(text, Severity.NOTE, layer.id, transition=stalls[0].id)
     wanted = {state.id: min(state.speed * rates[state.id], fps) for state in states}
     if slow := [s for s in states if frames_a_second(wanted[s.id], fps) < 0.98 * wanted[s.id]]:
         share = frames_a_second(wanted[slow[0].id], fps) / wanted[slow[0].id]

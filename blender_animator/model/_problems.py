@@ -105,7 +105,8 @@ def _state_errors(graph: Graph, layer: Layer, state: State, clips: ClipSizes) ->
         if name and name not in clips:
             yield f"'{state.name}' plays '{name}', which isn't one of the rig's exported actions.", None
         elif not name and (tree or layer is graph.layers[0]):  # above the base, an empty state lets it show
-            yield f"'{state.name}' has {'a row with ' if tree else ''}no action. Choose one.", None
+            text = f"'{state.name}' has a row with no action." if tree else f"'{state.name}' has no action."
+            yield f"{text} Choose one.", None
     if state.speed_parameter and state.speed_parameter not in known:
         fix = Fix("Use a Fixed Speed", edit_state(layer, state.id, speed_parameter=""))
         yield f"The speed parameter of '{state.name}' is missing.", fix

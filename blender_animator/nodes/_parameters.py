@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..model._locomotion import LOCOMOTION_VALUES
-from ..scene._translations import pgettext_iface
+from ..scene._translations import USERS_NAMES, pgettext_iface, pgettext_tip
 from ._lookup import parameter_by_id, parameter_uses, root_of, sources_of, trees_of
 from ._naming import kept_items, unique_name
 from ._quiet import on_edit
@@ -60,12 +60,18 @@ def _sources(parameter: "AnimatorParameter") -> list[tuple[str, str, str]]:
     known = [(value.name, value.kind.name, value.description) for value in LOCOMOTION_VALUES]
     if parameter.source and all(parameter.source != name for name, _, _ in known):
         known.append((parameter.source, parameter.kind, ""))
-    return [("", parameter.kind, "Your game sets it, or you do in the preview"), *known]
+    return [("", parameter.kind, pgettext_tip("Your game sets it, or you do in the preview")), *known]
 
 
 def _source_items(parameter: "AnimatorParameter", _context: bpy.types.Context | None) -> list[tuple[Any, ...]]:
     return kept_items(
-        (name or "GAME", name or "Game Code", description, KIND_ICONS[kind] if name else "SCRIPT", place)
+        (
+            name or "GAME",
+            name or pgettext_iface("Game Code"),
+            description,
+            KIND_ICONS[kind] if name else "SCRIPT",
+            place,
+        )
         for place, (name, kind, description) in enumerate(_sources(parameter))
     )
 
@@ -125,11 +131,11 @@ def choice_view(use_of: str, kinds: tuple[str, ...], name: str, description: str
 
     def items(owner: Any, _context: bpy.types.Context | None) -> list[tuple[Any, ...]]:
         use, parameters = getattr(owner, use_of), offered(owner)
-        rows = [("NONE", "None", "No parameter", "NONE", 0)]
+        rows = [("NONE", pgettext_iface("None"), pgettext_tip("No parameter"), "NONE", 0)]
         rows += [(it.uid, it.name, "", KIND_ICONS[it.kind], place) for place, it in enumerate(parameters, 1)]
         if use.uid and not use.find():
             label = pgettext_iface("{} (missing)").format(use.name)
-            rows.append((use.uid, label, "This parameter was deleted", "ERROR", len(rows)))
+            rows.append((use.uid, label, pgettext_tip("This parameter was deleted"), "ERROR", len(rows)))
         return kept_items(rows)
 
     def get(owner: Any) -> int:
@@ -143,7 +149,15 @@ def choice_view(use_of: str, kinds: tuple[str, ...], name: str, description: str
             if hasattr(owner, "suit_parameter"):
                 owner.suit_parameter()
 
-    return EnumProperty(name=name, description=description, items=items, options=set(), get=get, set=choose)
+    return EnumProperty(
+        name=name,
+        description=description,
+        items=items,
+        options=set(),
+        get=get,
+        set=choose,
+        translation_context=USERS_NAMES,
+    )
 
 
 class AnimatorParameterUse(bpy.types.PropertyGroup):

@@ -13,6 +13,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..scene._translations import OUR_SENSE
 from ._naming import kept_items
 from ._parameters import KIND_ICONS, AnimatorParameterUse, choice_view, whole_view
 
@@ -51,6 +52,7 @@ class AnimatorCondition(bpy.types.PropertyGroup):
         name="Comparison",
         description="How the parameter is compared with the value",
         items=_comparison_items,
+        translation_context=OUR_SENSE,
         options=set(),
         get=lambda condition: [item[0] for item in _COMPARISONS].index(condition.comparison),
         set=lambda condition, number: setattr(condition, "comparison", _COMPARISONS[number][0]),

@@ -12,6 +12,7 @@ from bpy.props import (
 )
 
 from ..scene._rigs import find_rig
+from ..scene._translations import OUR_SENSE
 from ..scene._versions import RELATIVE_PATH_OPTIONS
 from ._lookup import TREE, graph_of, root_of
 from ._naming import unique_name
@@ -61,7 +62,13 @@ class AnimatorLayer(bpy.types.PropertyGroup):
         subtype="FACTOR",
         options=set(),
     )
-    mode: EnumProperty(name="Mode", description="How it joins the layers before it", items=_LAYER_MODES, options=set())
+    mode: EnumProperty(
+        name="Mode",
+        description="How it joins the layers before it",
+        items=_LAYER_MODES,
+        translation_context=OUR_SENSE,
+        options=set(),
+    )
     use_mask: BoolProperty(name="Bone Mask", description="Move only the listed bones", options=set())
     mask: CollectionProperty(type=AnimatorMaskBone, description="The bones that the layer moves")
     active_bone: IntProperty(name="Bone", description="The chosen row of the mask", options=set())

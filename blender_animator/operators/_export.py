@@ -13,7 +13,7 @@ from ..pipeline._export import BonesWouldVanish, Extras, export_character, expor
 from ..pipeline._export_log import remember
 from ..scene._rigs import find_model
 from ..scene._settings import settings_of
-from ..scene._translations import pgettext_iface
+from ..scene._translations import pgettext_iface, pgettext_tip
 from ..scene._versions import RELATIVE_PATH_OPTIONS
 from ._reporting import Outcome, run_job, show_report
 from ._stepping import SteppedJob
@@ -35,7 +35,7 @@ class Exporter(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         if find_model(context) is None:
-            cls.poll_message_set("Select an armature, or the meshes of a static model")
+            cls.poll_message_set(pgettext_tip("Select an armature, or the meshes of a static model"))
             return False
         return True
 

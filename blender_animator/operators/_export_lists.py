@@ -10,6 +10,7 @@ from ..model._errors import AnimatorError, Report
 from ..pipeline._export import saved_target
 from ..scene._rigs import actions_of, animating, clip_name, find_rig
 from ..scene._settings import set_clip_order, settings_of
+from ..scene._translations import pgettext_tip
 from ._reporting import Outcome, run_job
 
 
@@ -20,7 +21,9 @@ class _OnRig(Operator):
     def poll(cls, context: Context) -> bool:
         rig = find_rig(context)
         if rig is None or rig.library:
-            cls.poll_message_set("Make a library override of this rig first" if rig else "Select an armature")
+            cls.poll_message_set(
+                pgettext_tip("Make a library override of this rig first" if rig else "Select an armature")
+            )
             return False
         return True
 

@@ -12,7 +12,7 @@ from ..model._errors import AnimatorError, Report
 from ..pipeline._game import game_target, import_animator
 from ..scene._game import game_of
 from ..scene._rigs import find_rig
-from ..scene._translations import pgettext_iface
+from ..scene._translations import pgettext_iface, pgettext_tip
 from ._export import Exporter
 from ._reporting import Outcome, run_job
 
@@ -39,7 +39,7 @@ class BLENDER_ANIMATOR_OT_export_to_game(Exporter, Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         if not game_of(context.scene).folder:
-            cls.poll_message_set("Choose the game's folder in the Game panel first")
+            cls.poll_message_set(pgettext_tip("Choose the game's folder in the Game panel first"))
             return False
         return super().poll(context)
 

@@ -19,6 +19,7 @@ from ..pipeline._record import record_action
 from ..preview._playback import playback_of
 from ..scene._rigs import find_rig
 from ..scene._settings import settings_of
+from ..scene._translations import OUR_SENSE, pgettext_tip, problem_text
 from ._graph_base import GraphOperator, redrawn
 from ._reporting import Outcome, run_job
 
@@ -28,9 +29,11 @@ class _RigOperator(bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         rig = find_rig(context)
         if rig is None:
-            cls.poll_message_set("Select an armature first")
+            cls.poll_message_set(pgettext_tip("Select an armature first"))
         elif not rig.is_editable and not graph_of(rig):
-            cls.poll_message_set("This rig is linked from another file. Make a library override of it first")
+            cls.poll_message_set(
+                pgettext_tip("This rig is linked from another file. Make a library override of it first")
+            )
         else:
             return True
         return False
@@ -87,7 +90,7 @@ class BLENDER_ANIMATOR_OT_use_graph(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select an armature of this file, and open a graph")
+        cls.poll_message_set(pgettext_tip("Select an armature of this file, and open a graph"))
         rig = find_rig(context)
         return bool(rig and rig.is_editable and edited_root(context))
 
@@ -116,7 +119,7 @@ class BLENDER_ANIMATOR_OT_show_problem(bpy.types.Operator):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        return properties.message.removesuffix(".")
+        return problem_text(properties.message).removesuffix(".")
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         root, problem = edited_root(context), _problem(context, self.index, self.message)
@@ -162,6 +165,7 @@ class BLENDER_ANIMATOR_OT_record_action(bpy.types.Operator):
     name: StringProperty(name="Name", description="The new action's name", default="Recording")
     seconds: FloatProperty(
         name="Longest",
+        translation_context=OUR_SENSE,
         description="Of a longer run, only this much of the end is kept",
         default=60,
         min=0.1,
@@ -170,7 +174,7 @@ class BLENDER_ANIMATOR_OT_record_action(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Press Preview and let it play first")
+        cls.poll_message_set(pgettext_tip("Press Preview and let it play first"))
         return playback_of(rig_for(context)) is not None
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:

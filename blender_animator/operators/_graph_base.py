@@ -6,6 +6,7 @@ import bpy
 
 from ..editor._canvas import edited_tree
 from ..nodes._lookup import is_writable
+from ..scene._translations import pgettext_tip
 from ._reporting import Outcome
 
 
@@ -29,7 +30,7 @@ class GraphOperator(bpy.types.Operator):
         else:
             reason = cls.lacking(context)
         if reason:
-            cls.poll_message_set(reason)
+            cls.poll_message_set(pgettext_tip(reason))
         return not reason
 
 

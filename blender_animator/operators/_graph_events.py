@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
 from ..nodes._functions import is_function, search_functions
+from ..scene._translations import pgettext_tip
 from ._graph_base import redrawn
 from ._graph_states import StateOperator
 from ._reporting import Outcome
@@ -110,7 +111,7 @@ class BLENDER_ANIMATOR_OT_mark_event(_AsksForFunction, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a rig that has an active action")
+        cls.poll_message_set(pgettext_tip("Select a rig that has an active action"))
         return _posed_action(context) is not None
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Outcome:

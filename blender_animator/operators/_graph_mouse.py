@@ -12,7 +12,7 @@ from ..nodes._edits import connect, remove_transitions, select_node, select_tran
 from ..nodes._lookup import STATE, is_writable
 from ..nodes._selection import active_node, selected_transitions
 from ..nodes._tidy import tidy
-from ..scene._translations import pgettext_iface
+from ..scene._translations import pgettext_iface, pgettext_tip
 from ._graph_base import GraphOperator, redrawn
 from ._reporting import Outcome
 
@@ -30,7 +30,7 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Open a graph in the Animator editor first")
+        cls.poll_message_set(pgettext_tip("Open a graph in the Animator editor first"))
         return edited_tree(context) is not None
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:

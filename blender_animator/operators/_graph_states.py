@@ -9,13 +9,13 @@ from ..editor._canvas import Canvas, edited_root, edited_tree
 from ..editor._live import actions_for
 from ..nodes._edits import connect, move_priority, select_node, select_transition, set_entry
 from ..nodes._from_actions import add_state
-from ..nodes._lookup import STATE, states_of, transition_by_id
+from ..nodes._lookup import STATE, rivals_of, states_of, transition_by_id
 from ..nodes._naming import kept_items
 from ..nodes._parameters import NUMBERS
 from ..nodes._selection import active_node, active_transition
 from ..nodes._states import MOTIONS
 from ..nodes._tidy import tidy
-from ..scene._translations import pgettext_tip
+from ..scene._translations import USERS_NAMES, pgettext_iface, pgettext_tip
 from ._graph_base import GraphOperator, redrawn
 from ._reporting import Outcome
 
@@ -70,7 +70,7 @@ class BLENDER_ANIMATOR_OT_add_state(GraphOperator):
 def _action_items(_operator: Any, context: bpy.types.Context | None) -> list[tuple[Any, ...]]:
     actions = enumerate(actions_for(context or bpy.context), 1)
     rows = [(action.name_full, action.name, "", "ACTION", place) for place, action in actions]
-    return kept_items([*rows, (" ", "Empty State", "A state that plays nothing yet", "ADD", 0)])
+    return kept_items([*rows, (" ", pgettext_iface("Empty State"), "A state that plays nothing yet", "ADD", 0)])
 
 
 class BLENDER_ANIMATOR_OT_add_next_state(GraphOperator):
@@ -80,7 +80,9 @@ class BLENDER_ANIMATOR_OT_add_next_state(GraphOperator):
     bl_label = "Add Next State"
     bl_property = "action"
 
-    action: EnumProperty(name="Action", description="The action that it plays", items=_action_items)
+    action: EnumProperty(
+        name="Action", description="The action that it plays", items=_action_items, translation_context=USERS_NAMES
+    )
     source: StringProperty(description="The node that the transition leaves")
     corner: FloatVectorProperty(description="Where the state goes", size=2)
 
@@ -167,6 +169,15 @@ class BLENDER_ANIMATOR_OT_move_transition(GraphOperator):
 
     uid: StringProperty(description="The transition's id")
     step: IntProperty(description="-1 for earlier, 1 for later")
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        """At either end of the order the button is disabled, and this says why."""
+        if pair := transition_by_id(edited_tree(context), properties.uid):
+            node, transition = pair
+            if rivals_of(node)[-1 if properties.step > 0 else 0] == transition:
+                return pgettext_tip("It is tried last already" if properties.step > 0 else "It is tried first already")
+        return pgettext_tip(cls.__doc__)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         if pair := transition_by_id(edited_tree(context), self.uid):

@@ -12,6 +12,7 @@ from ..pipeline._import import import_files
 from ..scene._build_body import add_body
 from ..scene._build_state import all_or_nothing
 from ..scene._rigs import find_model, find_rig, meshes_of
+from ..scene._translations import pgettext_tip
 from ._reporting import Outcome, run_job
 
 
@@ -104,11 +105,11 @@ class BLENDER_ANIMATOR_OT_add_body(bpy.types.Operator):
     def poll(cls, context: Context) -> bool:
         rig = find_rig(context)
         if rig is None:
-            cls.poll_message_set("Select an armature")
+            cls.poll_message_set(pgettext_tip("Select an armature"))
         elif rig.mode == "EDIT":
-            cls.poll_message_set("Leave Edit Mode first")
+            cls.poll_message_set(pgettext_tip("Leave Edit Mode first"))
         elif meshes_of(rig):
-            cls.poll_message_set("This armature already has a mesh")
+            cls.poll_message_set(pgettext_tip("This armature already has a mesh"))
         else:
             return True
         return False

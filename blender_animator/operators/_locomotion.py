@@ -12,6 +12,7 @@ from ..scene._locomotion import write_locomotion
 from ..scene._locomotion_settings import is_set_up, locomotion_settings
 from ..scene._locomotion_world import in_scene
 from ..scene._rigs import find_rig
+from ..scene._translations import OUR_SENSE, pgettext_tip
 from ._reporting import Outcome, run_job
 
 
@@ -23,11 +24,11 @@ class LocomotionOperator(bpy.types.Operator):
     def poll(cls, context: Context) -> bool:
         rig = find_rig(context)
         if rig is None:
-            cls.poll_message_set("Select an armature or one of its meshes")
+            cls.poll_message_set(pgettext_tip("Select an armature or one of its meshes"))
         elif cls.edits and not rig.is_editable:
-            cls.poll_message_set("The rig is linked. Make a library override first")
+            cls.poll_message_set(pgettext_tip("The rig is linked. Make a library override first"))
         elif cls.needs_set_up and not is_set_up(rig):
-            cls.poll_message_set("Press Set Up Locomotion first")
+            cls.poll_message_set(pgettext_tip("Press Set Up Locomotion first"))
         else:
             return True
         return False
@@ -50,7 +51,7 @@ class BLENDER_ANIMATOR_OT_set_up_locomotion(LocomotionOperator):
     @classmethod
     def description(cls, _context: Context, properties: bpy.types.OperatorProperties) -> str:
         text = "Start from the defaults, and choose the bones and fill the databases yourself"
-        return text if properties.empty else cls.bl_description
+        return pgettext_tip(text if properties.empty else cls.bl_description)
 
     def invoke(self, context: Context, event: bpy.types.Event) -> Outcome:
         if not locomotion_settings(find_rig(context)).databases:
@@ -109,6 +110,7 @@ class BLENDER_ANIMATOR_OT_follow_curve(LocomotionOperator):
 class BLENDER_ANIMATOR_OT_wander(LocomotionOperator):
     bl_idname = "blender_animator.wander"
     bl_label = "Wander"
+    bl_translation_context = OUR_SENSE
     bl_description = "Let the character stroll about. For a crowd, raise Instances in the Preview panel"
     edits = False
 

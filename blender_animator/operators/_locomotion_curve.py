@@ -15,6 +15,7 @@ from ..pipeline._locomotion import prepared_take
 from ..scene._locomotion import read_marker
 from ..scene._locomotion_settings import item_at, locomotion_settings
 from ..scene._rigs import clip_name, find_rig
+from ..scene._translations import pgettext_tip
 from ..scene._versions import assign_action
 from ._locomotion import LocomotionOperator
 from ._locomotion_drive import hide_keys, in_viewport, is_over, rig_by_uid, show_keys
@@ -50,7 +51,7 @@ class BLENDER_ANIMATOR_OT_edit_distance_curve(LocomotionOperator):
     def poll(cls, context: Context) -> bool:
         if not (super().poll(context) and in_viewport(cls, context)):
             return False
-        cls.poll_message_set("Add a distance curve and choose its action")
+        cls.poll_message_set(pgettext_tip("Add a distance curve and choose its action"))
         return _active_marker(find_rig(context)) is not None
 
     def invoke(self, context: Context, _event: Event) -> Outcome:

@@ -9,6 +9,7 @@ from ..preview._locomotion import Run, Steering, run_of, start_run
 from ..preview._locomotion_pilot import KEYS, Pilot
 from ..preview._playback import playback_of, redraw
 from ..scene._rigs import find_rig
+from ..scene._translations import pgettext_tip
 from ._locomotion import LocomotionOperator
 from ._reporting import Outcome, run_job
 
@@ -57,7 +58,7 @@ def is_over(rectangle: bpy.types.Area | bpy.types.Region, event: Event) -> bool:
 
 
 def in_viewport(cls: type[bpy.types.Operator], context: Context) -> bool:
-    cls.poll_message_set("Use it in a 3D viewport")
+    cls.poll_message_set(pgettext_tip("Use it in a 3D viewport"))
     return context.area is not None and context.area.type == "VIEW_3D"
 
 

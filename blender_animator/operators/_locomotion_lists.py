@@ -14,7 +14,7 @@ from ..scene._locomotion import write_schema
 from ..scene._locomotion_settings import item_at, locomotion_settings
 from ..scene._locomotion_world import SOLID_TYPES
 from ..scene._rigs import actions_of, armature_of, find_rig
-from ..scene._translations import pgettext_iface
+from ..scene._translations import pgettext_iface, pgettext_tip
 from ._locomotion import LocomotionOperator
 from ._reporting import Outcome
 
@@ -149,7 +149,7 @@ class BLENDER_ANIMATOR_OT_add_takes(LocomotionOperator):
     def poll(cls, context: Context) -> bool:
         if not super().poll(context):
             return False
-        cls.poll_message_set("Add a database first")
+        cls.poll_message_set(pgettext_tip("Add a database first"))
         return cls._database(context) is not None
 
     @staticmethod

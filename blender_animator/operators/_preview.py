@@ -10,6 +10,7 @@ from ..preview._readout import texture_size
 from ..preview._settings import preview_settings
 from ..preview._viewport import instance_at
 from ..scene._rigs import find_model, find_rig
+from ..scene._translations import OUR_SENSE, pgettext_tip
 from ._reporting import Outcome, run_job
 
 
@@ -29,14 +30,14 @@ def _edits_graph(context: Context) -> bool:
 class _NeedsModel(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Select a rig, one of its meshes, or a static model")
+        cls.poll_message_set(pgettext_tip("Select a rig, one of its meshes, or a static model"))
         return previewed_model(context) is not None
 
 
 class _NeedsPreview(bpy.types.Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Press Preview first")
+        cls.poll_message_set(pgettext_tip("Press Preview first"))
         return previews.playback_of(previewed_model(context)) is not None
 
 
@@ -79,6 +80,7 @@ class BLENDER_ANIMATOR_OT_pause_preview(_NeedsPreview):
 class BLENDER_ANIMATOR_OT_step_preview(_NeedsPreview):
     bl_idname = "blender_animator.step_preview"
     bl_label = "Step"
+    bl_translation_context = OUR_SENSE
     bl_description = "Pause, and advance by one frame: the scene's, or the game's when playing as the classic engine"
 
     def execute(self, context: Context) -> Outcome:

@@ -3,6 +3,7 @@
 import bpy
 
 from ..pipeline._sample._add import add_sample_character
+from ..scene._translations import pgettext_tip
 from ._reporting import Outcome, run_job
 
 
@@ -14,7 +15,7 @@ class BLENDER_ANIMATOR_OT_add_sample(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Switch to Object Mode first")
+        cls.poll_message_set(pgettext_tip("Switch to Object Mode first"))
         return context.mode == "OBJECT"
 
     def execute(self, context: bpy.types.Context) -> Outcome:

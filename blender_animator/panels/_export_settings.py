@@ -6,6 +6,7 @@ from bpy.types import Object, UILayout
 
 from ..scene._rigs import meshes_of
 from ..scene._settings import settings_of
+from ..scene._translations import OUR_SENSE
 
 
 def draw_dialog(layout: UILayout, model: Object, name: str) -> None:
@@ -29,7 +30,7 @@ def draw_settings(layout: UILayout, model: Object, place: str) -> None:
     for title, draw in (*sections, ("Engine", _draw_engine)):
         closed = place != "dialog" or title == "Meshes"
         header, body = layout.panel(f"blender_animator_{place}_{title}", default_closed=closed)
-        header.label(text=title)
+        header.label(text=title, text_ctxt=OUR_SENSE)
         if body:
             draw(body, model)
 

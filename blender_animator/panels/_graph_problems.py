@@ -13,7 +13,7 @@ from ..editor._live import problems_in, rig_of
 from ..model._errors import AnimatorError
 from ..model._problems import Problem, Severity
 from ..preview._playback import playback_of
-from ..scene._translations import pgettext_iface
+from ..scene._translations import pgettext_iface, problem_text
 from ._graph_base import EditorPanel, button, hint, with_arguments, wrapped
 
 _ICONS: dict[Severity, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.NOTE: "INFO"}
@@ -60,14 +60,14 @@ def _draw_list(panel: bpy.types.Panel, context: Context) -> None:
 def _draw_problem(layout: UILayout, context: Context, index: int, problem: Problem) -> None:
     lines = layout.column(align=True)
     lines.scale_y = 0.8
-    for place, line in enumerate(wrapped(context, problem.message, 104)):
+    for place, line in enumerate(wrapped(context, problem_text(problem.message), 104)):
         row = lines.row()
         row.alignment = "LEFT"
         icon: Any = "BLANK1" if place else _ICONS[problem.severity]
         call = row.operator("blender_animator.show_problem", text=line, icon=icon, emboss=False, translate=False)
         with_arguments(call, index=index, message=problem.message)
     if problem.fix:
-        button(layout, "fix_problem", "MODIFIER", problem.fix.label, index=index, message=problem.message)
+        button(layout, "fix_problem", "MODIFIER", problem_text(problem.fix.label), index=index, message=problem.message)
 
 
 class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):

@@ -99,6 +99,8 @@ def _draw_events(layout: UILayout, clip: Any, place: int) -> None:
         _draw_event(column, event, "function", clip=place, index=index, is_marker=False)
     if markers or not clip.use_markers:
         layout.prop(clip, "use_markers")
+        if markers and not clip.action.is_editable:
+            layout.label(text="Linked action: edit them in its file", icon="LINKED")
         column = layout.column(align=True)
         column.active, column.enabled = clip.use_markers, bool(clip.action and clip.action.is_editable)
         for index, marker in markers:

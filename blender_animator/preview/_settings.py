@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 from ..model._errors import AnimatorError
+from ..scene._translations import OUR_SENSE
 
 VERSION = 1
 _SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
@@ -77,7 +78,14 @@ class PreviewSettings(bpy.types.PropertyGroup):
         name="Watched Only", description="Set parameters for the watched character alone, not for all", **_SAVED
     )
     time_scale: FloatProperty(
-        name="Time Scale", description="How fast time passes", default=1.0, min=0.0, soft_max=4.0, max=100.0, **_SAVED
+        name="Time Scale",
+        translation_context=OUR_SENSE,
+        description="How fast time passes",
+        default=1.0,
+        min=0.0,
+        soft_max=4.0,
+        max=100.0,
+        **_SAVED,
     )
     classic: BoolProperty(
         name="As Classic Engine",

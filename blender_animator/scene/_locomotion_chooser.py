@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 from ..model._graph import ParameterKind
 from ..model._locomotion import LOCOMOTION_VALUES, LocomotionValue
 from ._locomotion_numbers import SAVED, SAVED_LIST
+from ._translations import OUR_SENSE
 
 _PLACES = {value.name: place for place, value in enumerate(LOCOMOTION_VALUES)}
 _VALUES = [(it.name, it.name.replace("_", " ").title(), it.description, _PLACES[it.name]) for it in LOCOMOTION_VALUES]
@@ -46,9 +47,13 @@ class LocomotionTest(bpy.types.PropertyGroup):
 
     value: StringProperty(default="is_moving", options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     low: FloatProperty(name="From", description="The least value that passes", default=1.0, **SAVED)
-    high: FloatProperty(name="To", description="The greatest value that passes", default=1.0, **SAVED)
+    high: FloatProperty(
+        name="To", translation_context=OUR_SENSE, description="The greatest value that passes", default=1.0, **SAVED
+    )
     use_low: BoolProperty(name="From", description="The range has a lower end", default=True, **SAVED)
-    use_high: BoolProperty(name="To", description="The range has an upper end", default=True, **SAVED)
+    use_high: BoolProperty(
+        name="To", translation_context=OUR_SENSE, description="The range has an upper end", default=True, **SAVED
+    )
     negate: BoolProperty(name="Not", description="Pass when the value is anything else", **SAVED)
     shown_value: EnumProperty(
         name="Value",
@@ -60,6 +65,7 @@ class LocomotionTest(bpy.types.PropertyGroup):
     )
     choice: EnumProperty(
         name="Choice",
+        translation_context=OUR_SENSE,
         description="What the value must be",
         items=lambda test, _context: _CHOICES.get(test.value, []),
         get=lambda test: round(test.low),

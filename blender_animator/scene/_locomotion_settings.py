@@ -20,6 +20,7 @@ from ._joints import distinct
 from ._locomotion_numbers import SAVED, SAVED_LIST
 from ._rigs import actions_of
 from ._settings import settings_of
+from ._translations import OUR_SENSE
 
 VERSION = 1
 BONES = ("hips", "left_foot", "right_foot", "left_toe", "right_toe")
@@ -131,7 +132,13 @@ class LocomotionFeature(bpy.types.PropertyGroup):
 
 class LocomotionMarker(bpy.types.PropertyGroup):
     action: _action("The action that distance matching plays")
-    kind: EnumProperty(name="Kind", description="What happens at the marker", items=_MARKER_KINDS, **SAVED)
+    kind: EnumProperty(
+        name="Kind",
+        description="What happens at the marker",
+        items=_MARKER_KINDS,
+        translation_context=OUR_SENSE,
+        **SAVED,
+    )
     automatic: BoolProperty(
         name="Find Marker", description="Find the marker's frame from the clip's travel", default=True, **SAVED
     )
@@ -178,7 +185,11 @@ class LocomotionPreview(bpy.types.PropertyGroup):
         **SAVED,
     )
     show_match: BoolProperty(
-        name="Match", description="Show the chosen row, the clip and the cost of each feature", default=True, **SAVED
+        name="Match",
+        translation_context=OUR_SENSE,
+        description="Show the chosen row, the clip and the cost of each feature",
+        default=True,
+        **SAVED,
     )
     obstacles: CollectionProperty(type=LocomotionObstacle, description="What characters collide with", **SAVED_LIST)
     active_obstacle: _index("The object being edited")

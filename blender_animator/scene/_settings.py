@@ -16,6 +16,7 @@ from bpy.props import (
 from bpy.types import Action, Object
 
 from ..model._errors import AnimatorError
+from ._translations import OUR_SENSE
 from ._versions import RELATIVE_PATH_OPTIONS
 
 VERSION = 1
@@ -111,6 +112,7 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     export_mesh: BoolProperty(name="Export", description="Make this object part of the model", default=True, **_SAVED)
     unit_scale: FloatProperty(
         name="Scale",
+        translation_context=OUR_SENSE,
         description="Makes the model larger or smaller. At 1, a Blender unit is 100 engine units",
         default=1.0,
         min=1e-6,
@@ -121,6 +123,7 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     )
     sample_rate: FloatProperty(
         name="Sample Rate",
+        translation_context=OUR_SENSE,
         description="Frames a second in the clips. At 0, the scene's rate, and imported clips keep their own",
         min=0.0,
         max=1000.0,
