@@ -63,6 +63,7 @@ class BlenderDevice:
 
     def draw(self, shader: Shader, batch: GPUBatch, bindings: Bindings, instances: int) -> None:
         batch.draw_instanced(self.bound(shader, bindings), instance_count=instances)
+        gpu.shader.unbind()  # Blender 5.2 binds the last shader again after making mipmaps, even a freed one
 
     def bound(self, shader: Shader, bindings: Bindings) -> GPUShader:
         if shader not in self._programs:
