@@ -51,14 +51,9 @@ def blender(addon):
 def _gpu_started(addon):
     import gpu
 
-    if hasattr(gpu, "init"):
-        gpu.init()
-    else:  # before Blender 5.2 only a render makes a context
-        addon.ops.wm.read_homefile(use_factory_startup=True)
-        render = addon.context.scene.render
-        render.engine = "BLENDER_WORKBENCH"
-        render.resolution_x = render.resolution_y = 8
-        addon.ops.render.render()
+    from blender_animator.preview._offscreen import start_gpu
+
+    start_gpu()
     return gpu
 
 
