@@ -61,7 +61,9 @@ def draw_plot(context: bpy.types.Context, plot: Plot) -> None:
         paint.text(place, bottom - 32 * scale, f"{frame:g}", FAINT, 10, align=align)
     _draw_title(paint, plot, plate)
     if problem := curve.problem():
-        paint.text(left + 8 * scale, top - 10 * scale, f"{plot.clip} {problem}", YELLOW, room=right - left)
+        sentences = pgettext_iface("This curve {}").format(problem).replace(". ", ".\n").splitlines()
+        for line, text in enumerate(sentences):
+            paint.text(left + 12 * scale, top - (24 + 16 * line) * scale, text, YELLOW, room=right - left)
 
 
 def _draw_title(paint: Painter, plot: Plot, plate: Box) -> None:
