@@ -167,7 +167,8 @@ class AnimatorState(TransitionSource):
             row.prop(self, "loop", text="", icon="FILE_REFRESH" if self.loop else "FORWARD")
             row.prop(self, "speed")
         elif self.motion in ("CLIP", "DISTANCE"):
-            row.prop(self.clip, "action", text="", icon=icon, placeholder=self.clip.missing or "Action")
+            absent = self.clip.missing or pgettext_iface("Action")
+            row.prop(self.clip, "action", text="", icon=icon, placeholder=absent, translate=False)
         elif self.motion == "MATCHING":
             row.label(text=self.database or pgettext_iface("Motion Matching"), icon=icon, translate=False)
         else:

@@ -33,7 +33,7 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel, bpy.types.Panel):
             layout.label(text="A static model: it has no armature", icon="INFO")
         layout.prop(settings, "directory", text="", placeholder="Folder")
         layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(settings, "model_name", placeholder=model.name)
+        layout.prop(settings, "model_name", text=pgettext_iface("Name"), placeholder=model.name, translate=False)
         if messages := last_messages(model):
             header, body = layout.panel("blender_animator_last_export")
             header.label(

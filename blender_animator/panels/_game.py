@@ -5,6 +5,7 @@ from bpy.types import Context
 
 from ..scene._game import game_object_of, game_of
 from ..scene._rigs import find_model
+from ..scene._translations import OUR_SENSE
 from ._base import ViewportPanel
 
 
@@ -28,7 +29,7 @@ class BLENDER_ANIMATOR_PT_game(ViewportPanel, bpy.types.Panel):
         column.label(text="Descriptors")
         column.prop(settings, "descriptors", text="", placeholder="Resource/Model")
         column.label(text="Scene File")
-        column.prop(settings, "scene_file", text="", placeholder="None")
+        column.prop(settings, "scene_file", text="", placeholder="None", text_ctxt=OUR_SENSE)
         if settings.scene_file:
             column.label(text="Object")
             column.prop(game_object_of(model), "object_name", text="", placeholder="The one with this model")

@@ -44,7 +44,7 @@ class BLENDER_ANIMATOR_PT_state(EditorPanel):
 
 def _draw_state(layout: UILayout, state: Any) -> None:
     row, is_entry = layout.row(align=True), entry_id(state.id_data) == state.uid
-    row.prop(state, "title", text="", placeholder=state.name)
+    row.prop(state, "title", text="", placeholder=state.name, translate=False)
     row.operator("blender_animator.set_entry", text="", icon="HOME", depress=is_entry)
     column = settings_column(layout)
     column.prop(state, "motion")
@@ -82,7 +82,7 @@ def _draw_blend_tree(layout: UILayout, state: Any) -> None:
     column.use_property_split = False
     for place, child in enumerate(state.children):
         split = column.split(factor=0.62 if axes == 1 else 0.47, align=True)
-        split.prop(child, "action", text="", placeholder=child.missing or "Action")
+        split.prop(child, "action", text="", placeholder=child.missing or pgettext_iface("Action"), translate=False)
         row = split.row(align=True)
         for axis in range(axes):
             row.prop(child, "position", index=axis, text="")

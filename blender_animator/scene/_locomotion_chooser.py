@@ -54,7 +54,9 @@ class LocomotionTest(bpy.types.PropertyGroup):
     use_high: BoolProperty(
         name="To", translation_context=OUR_SENSE, description="The range has an upper end", default=True, **SAVED
     )
-    negate: BoolProperty(name="Not", description="Pass when the value is anything else", **SAVED)
+    negate: BoolProperty(
+        name="Not", translation_context=OUR_SENSE, description="Pass when the value is anything else", **SAVED
+    )
     shown_value: EnumProperty(
         name="Value",
         description="What to test about the character",
