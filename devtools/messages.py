@@ -71,7 +71,7 @@ def _sentences(tree: ast.AST) -> Iterator[str]:
 def _registered_classes() -> list[Any]:
     import bpy
 
-    def below(cls: type) -> list[type]:
+    def below(cls: type[object]) -> list[type]:
         return [found for child in cls.__subclasses__() for found in (child, *below(child))]
 
     ours = {cls for cls in below(bpy.types.bpy_struct) if cls.__module__.startswith(_PACKAGE.name)}
@@ -112,7 +112,7 @@ def _listed_on_demand() -> Iterator[str]:
 
 def update(path: Path) -> list[Message]:
     """Drops stale entries, and adds and returns empty ones."""
-    old = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {"about": "", "messages": {}}
+    old = json.loads(path.read_text(encoding="utf-8") if path.exists() else '{"about": "", "messages": {}}')
     new: dict[str, dict[str, str]] = {}
     for context, text in messages():
         new.setdefault(context, {})[text] = old["messages"].get(context, {}).get(text, "")

@@ -13,7 +13,7 @@ def entries_of(catalogue: dict[str, dict[str, str]]) -> dict[tuple[str, str], st
 
 
 def _add() -> None:
-    bpy.app.translations.register(__name__, {locale: entries_of(it) for locale, it in catalogues().items()})
+    bpy.app.translations.register(__name__, {locale: entries_of(it) for locale, it in catalogues().items()})  # type: ignore[misc]
 
 
 FEATURE = Feature(services=((_add, lambda: bpy.app.translations.unregister(__name__)),))
