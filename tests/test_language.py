@@ -1,6 +1,7 @@
 import json
 import re
 from string import Formatter
+from types import SimpleNamespace
 
 import pytest
 
@@ -103,3 +104,23 @@ def test_every_disabled_operator_says_why(blender):
     said += reasons()
     assert len(said) > 50
     assert [reason for reason in said if "context is incorrect" in reason] == []
+
+
+def test_a_disabled_priority_arrow_says_why(blender):
+    from blender_animator.nodes._lookup import graph_of, states_of
+    from blender_animator.operators._graph_states import BLENDER_ANIMATOR_OT_move_transition as move
+
+    blender.ops.blender_animator.add_sample()
+    graph = graph_of(blender.context.active_object)
+    first, *_, last = next(state.transitions for state in states_of(graph) if len(state.transitions) > 1)
+    editor = next(iter(blender.context.screen.areas))
+    editor.ui_type = graph.bl_idname
+    editor.spaces.active.node_tree = graph
+
+    def tooltip(transition, step):
+        with blender.context.temp_override(area=editor):
+            return move.description(blender.context, SimpleNamespace(uid=transition.uid, step=step))
+
+    assert "first already" in tooltip(first, -1)
+    assert "last already" in tooltip(last, 1)
+    assert tooltip(first, 1) == tooltip(last, -1) == move.__doc__
