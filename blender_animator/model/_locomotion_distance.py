@@ -51,7 +51,7 @@ class DistanceCurve:
         if len(self.times) < 2 or np.ptp(self.distances) < 1e-3:
             return "covers no distance. Use a clip that travels over the ground."
         reached = np.maximum.accumulate(self.distances)
-        falls = np.flatnonzero((reached - self.distances)[1:] > _SWAY * min(np.ptp(self.distances), 1))
+        falls = np.flatnonzero((reached - self.distances)[1:] > _SWAY * min(float(np.ptp(self.distances)), 1))
         if len(falls):
             return (
                 f"runs backward at {self.times[falls[0]]:.2f} s, so playback will skip that part. "

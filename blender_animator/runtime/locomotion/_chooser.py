@@ -12,7 +12,7 @@ from ._search import Index
 from ._snapshot import Snapshot
 from ._warp import covered_ways
 
-_POSE_SHARE = 0.15
+_POSE_SHARE = 0.2
 _BRIEF_COST = 0.6
 _BRIEF_SECONDS = 3.0
 

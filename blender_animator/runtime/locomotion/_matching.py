@@ -165,7 +165,7 @@ class MatchingDriver(PlayerDriver):
         paths = (
             np.stack([queries, features.rows[rows]])[..., columns] / features.scale[columns] + features.mean[columns]
         )
-        return length(paths[0] - paths[1]) / (length(paths).max(axis=0) + 0.3 * self.library.body.size)
+        return length(paths[0] - paths[1]) / (length(paths).max(axis=0) + 0.6 * self.library.body.size)
 
     def _near(self, playing: Ints, rows: Ints) -> Bools:
         ahead, takes = (rows - playing) / self.library.rate, self.library.take_of_row

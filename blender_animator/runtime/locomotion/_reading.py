@@ -44,6 +44,7 @@ class Reading:
         hips = take.places[:, body.hips, 2] / max(standing, 1e-9)
         astray = length(smoothed(take.places[:, body.feet, :2].mean(axis=1), 0.2 * take.rate)) > _FEET_BELOW * size
         sound = (hips > _DOWN) & ~(astray & (speeds < 2 * TRAVELLING * size)) & ~_glitches(take, bones, size)
+        sound &= length(take.places[:, body.hips, :2]) < _FEET_BELOW * size  # else the take was cut or spliced there
         if take.frames < _LONG_TAKE * take.rate and sound.mean() < 0.8:
             sound[:] = False
         stepping = sound & _stepping(take, speeds, size)

@@ -77,6 +77,9 @@ class Survey:
     def _cruising(self, way: tuple[float, float]) -> Floats:
         return self._speeds(lambda r: r.steady & ~r.crouched & (way[0] <= r.directions) & (r.directions <= way[1]))
 
+    def _ahead(self, least: float) -> Floats:
+        return self._speeds(lambda r: r.stepping & (r.speeds >= least) & (r.directions < _AHEAD[1]))
+
     def _gait_speeds(self) -> tuple[float, float, float, float]:
         """Walk, run and sprint, and the speed from which a frame counts as running."""
         size, speeds = self.body.size, self._cruising(_AHEAD)
@@ -88,17 +91,20 @@ class Survey:
                 "Add takes that do, or check the choice of hips and feet."
             )
         split = RUNNING * size**0.5
-        low, high = np.percentile(speeds, [5, 99])
-        if min((speeds < split).mean(), (speeds >= split).mean()) < 0.01:
+        fast = self._ahead(split)
+        if (speeds >= split).mean() < 0.01 and len(fast) > 0.7 * self._readings[0].take.rate:
+            speeds = np.append(speeds, fast)  # short running takes speed up and slow down, and never hold a speed
+        elif min((speeds < split).mean(), (speeds >= split).mean()) < 0.01:
+            low, high = np.percentile(speeds, [5, 99])
             split = np.sqrt(low * high) if high > _GAIT_RATIO * low and high > 0.85 * split else np.inf
         walks, runs = speeds[speeds < split], speeds[speeds >= split]
-        walk = float(np.median(walks))
+        walk = float(np.median(walks if len(walks) else runs))
         if not len(runs):
-            return walk, walk, max(walk, float(high)), np.inf
+            return walk, walk, float(np.percentile(walks, 99)), np.inf
         # Speeds that some take really has, not ones between a run's and a sprint's.
         run, sprint = np.percentile(runs, 50, method="lower"), np.percentile(runs, 90, method="higher")
         # Few running takes hold a speed for long, so the run keeps to where most of their frames are.
-        ahead = self._speeds(lambda r: r.stepping & (r.speeds >= split) & (r.directions < _AHEAD[1]))
+        ahead = self._ahead(split)
         return walk, float(min(run, np.percentile(np.append(ahead, run), 65))), float(sprint), float(split)
 
     def _share(self, way: tuple[float, float]) -> float:

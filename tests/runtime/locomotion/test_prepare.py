@@ -109,3 +109,12 @@ def test_crouching_takes_get_their_own_database_and_row():
         drive(locomotion, [leg])
         played.append(locomotion.match().clip)
     assert played[:2] == ["Low Idle", "Low WalkForward"] and played[2].startswith("Walk")
+
+
+def test_a_run_that_never_holds_its_speed_is_still_a_run():
+    run = clip_of(bare(), "RunForward")
+    swinging = np.arange(0, 1.5, 1 / run.rate)
+    uneven = replace(run, keys=run.sample(run.seconds / 2 * (swinging / 1.5 + (swinging / 1.5) ** 2)))
+    character = with_locomotion(replace(bare(), clips=(*bare("Idle", "WalkForward").clips, uneven)), Report())
+    assert members(character)["Run"] == {"RunForward"}
+    assert character.locomotion.movement.run_speed > 2.2
