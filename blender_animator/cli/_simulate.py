@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
 from ..model._graph import Target
-from ..model._problems import Severity, problems_of
+from ..model._problem import Severity
+from ..model._problems import problems_of
 from ..runtime._animator import Animator
 from ..runtime._classic_animator import ClassicAnimator
 from ..runtime._happenings import Happening

@@ -26,7 +26,7 @@ class BlendDock(Dock):
         if self.is_plane:
             self.height, self.widest = 250, 300
         super().__init__(canvas)
-        self.uses = (state.blend_x, state.blend_y)[: 1 + self.is_plane]
+        self.uses = state.blend_uses()
         self.positions = np.array([child.position for child in state.children], float)
         self.axes = axes or (
             _axis_around(self.positions[:, 0].tolist(), self.left, self.right),
@@ -38,8 +38,7 @@ class BlendDock(Dock):
         return across.clamped(position[0]), up.clamped(position[1]) if self.is_plane else self.y(50)
 
     def draw(self, painter: Painter, live: Live | None) -> None:
-        title = pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in self.uses))
-        self.draw_heading(painter, title, pgettext_iface("Drag the points"))
+        self.draw_heading(painter, self.state.blend_title(), pgettext_iface("Drag the points"))
         self.draw_ruler(painter, self.axes[0], _RULER, self.axes[0].step(45 * self.unit))
         (self._draw_rows if self.is_plane else self._draw_weights)(painter)
         values = [live.values.get(use.uid, 0.0) if live else use.default for use in self.uses]

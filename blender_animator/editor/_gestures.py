@@ -5,6 +5,7 @@ from typing import Any
 
 from ..nodes._lookup import STATE
 from ..nodes._selection import active_node, active_transition
+from ..nodes._states import BLEND_TREES, SINGLE_CLIPS
 from ._blend_dock import BlendDock
 from ._canvas import Canvas, Point
 from ._dock import Dock
@@ -30,9 +31,9 @@ def dock_of(canvas: Canvas) -> Dock | None:
     dock: Dock | None = None
     if pair := active_transition(canvas.tree):
         dock = TransitionDock(canvas, *pair, held)
-    elif state and state.motion in ("CLIP", "DISTANCE") and state.clip.action:
+    elif state and state.motion in SINGLE_CLIPS and state.clip.action:
         dock = EventDock(canvas, state)
-    elif state and state.motion in ("BLEND_1D", "BLEND_2D") and state.children:
+    elif state and state.motion in BLEND_TREES and state.children:
         dock = BlendDock(canvas, state, held)
     return dock if dock and dock.fits else None
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..model._graph import ANY_STATE
-from ..model._problems import Problem
+from ..model._graph import ANY_STATE, Layer
+from ..model._problem import Problem
 from ..nodes._lookup import graph_of, layer_place
 from ..nodes._problems import tree_problems
 from ..nodes._tree import AnimatorTree
@@ -63,24 +63,30 @@ def handled_functions() -> Iterable[str]:
 
 
 def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
-    playback = playback_of(rig_of(root))
+    rig = rig_of(root)
+    playback = playback_of(rig)
     graph = playback.character.graph if playback else None
     uid = root.layers[layer_place(root, tree)].uid if root.layers else ""
     place = next((place for place, layer in enumerate(graph.layers) if layer.id == uid), None) if graph else None
-    if place is None or ((run := run_of(rig_of(root))) and run.sets_aside(graph)):
+    if place is None or ((run := run_of(rig)) and run.sets_aside(graph)):
         return None
     animator, layer = playback.animator, graph.layers[place]
     state, progress, transition, share = animator._status(playback.watched, place)
     loops = next((each.loop for each in layer.states if each.id == state), True)
     happened = list(reversed(playback.recent_events))
-    entered = [it for it in happened if it.kind == "enter" and it.layer == layer.name]
-    lit = transition
-    if not lit and entered and animator.time - entered[0].time < _FLASH_SECONDS:
-        before = entered[1].name if len(entered) > 1 else None
-        left = next((each.id for each in layer.states if each.name == before), layer.entry)
-        cuts = [it for it in layer.transitions if it.target == state and it.duration < _FLASH_SECONDS]
-        lit = next((it.id for it in cuts if it.source in (left, ANY_STATE)), "") if entered[0].time else ""
+    lit = transition or _just_fired(layer, state, happened, animator.time)
     values = {it.id: float(animator.get(it.name, playback.watched)) for it in graph.parameters}
     events = [it for it in happened if it.kind == "event"]
     shown = progress % 1 if loops else min(progress, 1)
     return Live(state, progress, shown, transition, share, lit, values, events, animator.time)
+
+
+def _just_fired(layer: Layer, state: str, happened: list[Happening], now: float) -> str:
+    """The id of the cut or short blend that led into `state` a moment ago, if any. `happened` is newest first."""
+    entered = [it for it in happened if it.kind == "enter" and it.layer == layer.name]
+    if not entered or not entered[0].time or now - entered[0].time >= _FLASH_SECONDS:
+        return ""
+    before = entered[1].name if len(entered) > 1 else None
+    left = next((each.id for each in layer.states if each.name == before), layer.entry)
+    cuts = [it for it in layer.transitions if it.target == state and it.duration < _FLASH_SECONDS]
+    return next((it.id for it in cuts if it.source in (left, ANY_STATE)), "")

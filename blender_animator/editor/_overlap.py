@@ -34,9 +34,9 @@ def overlap_of(node: Any, transition: Any) -> Overlap:
     target = state_by_id(node.id_data, transition.target)
     source_length, target_length = _seconds(node), _seconds(target)
     start = source_length * (transition.exit_time if transition.has_exit_time else 0.5)
-    loops = (getattr(state, "loop", True) for state in (node, target))
+    source_loops, target_loops = getattr(node, "loop", True), getattr(target, "loop", True)
     end, target_start = start + transition.duration, start - transition.offset * target_length
-    return Overlap(source_length, target_length, next(loops), next(loops), start, end, target_start)
+    return Overlap(source_length, target_length, source_loops, target_loops, start, end, target_start)
 
 
 def _seconds(node: Any) -> float:

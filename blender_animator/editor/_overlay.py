@@ -62,7 +62,8 @@ def _draw() -> None:
     live = live_of(canvas.root, canvas.tree)
     draw_faces(painter, canvas)
     _draw_arrows(painter, canvas, live)
-    _draw_states(painter, canvas, live)
+    if live:
+        _draw_playing(painter, canvas, live)
     if pull := pulls.get(canvas.region.as_pointer()):
         _draw_pull(painter, canvas, pull)
     if dock := dock_of(canvas):
@@ -117,9 +118,9 @@ def _label_arrows(painter: Painter, canvas: Canvas, node: Any) -> None:
             painter.text(centre[0], centre[1], text, size=10, align=0.5, room=170 * unit)
 
 
-def _draw_states(painter: Painter, canvas: Canvas, live: Live | None) -> None:
+def _draw_playing(painter: Painter, canvas: Canvas, live: Live) -> None:
     """The playing state gets an outline and a progress bar."""
-    state = next((node for node in canvas.nodes if live and getattr(node, "uid", "") == live.state), None)
+    state = next((node for node in canvas.nodes if getattr(node, "uid", "") == live.state), None)
     if state:
         left, bottom, right, top = canvas.pixel_box(state)
         size = max(canvas.zoom, 0.5 * canvas.scale)

@@ -71,7 +71,7 @@ def engine_vertices(mesh: Mesh) -> Floats:
     vertices[:, POSITION] = space.points_to_engine(mesh.positions)
     vertices[:, UV] = space.swap_uvs(mesh.uvs)
     vertices[:, NORMAL] = space.swap_axes(normals)
-    vertices[:, TANGENT] = space.swap_axes(_unit_tangents(mesh, normals))
+    vertices[:, TANGENT] = space.swap_axes(unit_tangents(mesh, normals))
     vertices[:, JOINTS], vertices[:, WEIGHTS] = mesh.joints, mesh.weights
     return vertices
 
@@ -90,7 +90,7 @@ def _unit_normals(mesh: Mesh) -> Floats:
     return _first_set(normals, _unit(_summed_at_vertices(mesh, np.cross(b - a, c - a))), np.array([0.0, 0.0, 1.0]))
 
 
-def _unit_tangents(mesh: Mesh, normals: Floats) -> Floats:
+def unit_tangents(mesh: Mesh, normals: Floats) -> Floats:
     """Converters often leave tangents zero. Those follow the UVs where they can, and else just lie in the surface."""
     tangents = _unit(mesh.tangents)
     if tangents.any(axis=1).all():

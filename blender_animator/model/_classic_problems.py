@@ -20,6 +20,7 @@ from ._graph import (
 )
 from ._problem import (
     ClipSizes,
+    Finding,
     Fix,
     Problem,
     Severity,
@@ -30,8 +31,6 @@ from ._problem import (
     title,
     unused,
 )
-
-Finding = tuple[str, Fix | None]
 
 _KINDS = {BlendTree: "a blend tree", DistanceMotion: "distance matching", MatchingMotion: "motion matching"}
 

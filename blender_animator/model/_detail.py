@@ -16,7 +16,7 @@ _RATIO = 2.4  # of triangles between neighbouring levels, at least
 
 
 def detail_levels_of(character: Character) -> tuple[DetailLevel, ...]:
-    """Ever simpler meshes, finest first, down to the simplest that keeps the outline. None if it is simple already."""
+    """Ever simpler meshes, finest first, down to the simplest that keeps the outline. Empty if it is simple already."""
     meshes = by_material(character.meshes, character.skeleton)
     if not meshes:
         return ()

@@ -33,6 +33,9 @@ class Problem:
     fix: Fix | None = None
 
 
+Finding = tuple[str, Fix | None]  # a problem's message and remedy, before it has a place
+
+
 def title(layer: Layer, transition: Transition) -> str:
     names = {state.id: state.name for state in layer.states} | {ANY_STATE: "Any State"}
     return f"'{names.get(transition.source, '?')}' to '{names.get(transition.target, '?')}'"

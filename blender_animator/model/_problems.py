@@ -22,6 +22,7 @@ from ._graph import (
 )
 from ._problem import (
     ClipSizes,
+    Finding,
     Fix,
     Problem,
     Severity,
@@ -32,10 +33,6 @@ from ._problem import (
     remove_transition,
     title,
 )
-
-__all__ = ["Fix", "Problem", "Severity", "problems_of"]
-
-Finding = tuple[str, Fix | None]
 
 
 def problems_of(

@@ -119,7 +119,7 @@ def _apply_state(node: AnimatorState, state: State, actions: Actions) -> None:
 
 def _apply_blend_tree(node: AnimatorState, motion: BlendTree, actions: Actions) -> None:
     node.motion = "BLEND_2D" if len(motion.parameters) > 1 else "BLEND_1D"
-    for use, uid in zip((node.blend_x, node.blend_y), motion.parameters, strict=False):
+    for use, uid in zip(node.blend_uses(), motion.parameters, strict=False):
         _point(use, uid)
     while len(node.children) > len(motion.children):
         node.children.remove(len(motion.children))

@@ -7,7 +7,8 @@ import bpy
 from ..model._character import Character
 from ..model._errors import Report
 from ..model._graph import ClipMotion, Graph, Target, clip_motions, graph_of_clips
-from ..model._problems import Severity, problems_of
+from ..model._problem import Severity
+from ..model._problems import problems_of
 from ..scene._character import read_character
 from ..scene._locomotion import read_locomotion
 from ..scene._rigs import actions_of, clip_name

@@ -69,10 +69,8 @@ def typed(stored: float) -> float:
 
 
 def _layer(layer: AnimatorLayer, tree: AnimatorTree | None, mask: tuple[str, ...] | None) -> Layer:
-    states = tuple(map(compile_state, states_of(tree))) if tree else ()
-    transitions = tuple(
-        compile_transition(node, it) for node, it in (transitions_of(tree) if tree else ()) if not it.mute
-    )
+    states = tuple(map(_state, states_of(tree))) if tree else ()
+    transitions = tuple(_transition(node, it) for node, it in (transitions_of(tree) if tree else ()) if not it.mute)
     entry = entry_id(tree) if tree else ""
     return Layer(layer.uid, layer.name, states, transitions, entry, typed(layer.weight), layer.mode == "ADDITIVE", mask)
 
@@ -92,7 +90,7 @@ def _mask(layer: AnimatorLayer, rig: bpy.types.Object | None, kept: Collection[s
     return tuple(dict.fromkeys(names))
 
 
-def compile_state(node: AnimatorState) -> State:
+def _state(node: AnimatorState) -> State:
     x, y = corner_of(node)
     speed_parameter = node.speed_parameter.uid
     return State(
@@ -109,7 +107,7 @@ def _motion(node: AnimatorState) -> Motion:
     if kind == "MATCHING":
         return MatchingMotion(node.database)
     children = (BlendChild(compile_clip(it), (typed(it.position[0]), typed(it.position[1]))) for it in node.children)
-    return BlendTree((node.blend_x.uid, node.blend_y.uid)[: 1 + (kind == "BLEND_2D")], tuple(children))
+    return BlendTree(tuple(use.uid for use in node.blend_uses()), tuple(children))
 
 
 def compile_clip(clip: AnimatorClip) -> ClipMotion:
@@ -120,7 +118,7 @@ def compile_clip(clip: AnimatorClip) -> ClipMotion:
     return ClipMotion(clip_name(action) if action else clip.missing, tuple(events))
 
 
-def compile_transition(node: Any, stored: AnimatorTransition) -> Transition:
+def _transition(node: Any, stored: AnimatorTransition) -> Transition:
     return Transition(
         stored.uid,
         node.uid if node.bl_idname == STATE else ANY_STATE,

@@ -12,7 +12,7 @@ from ._lookup import (
     ENTRY,
     TREE,
     VERSION,
-    as_tree,
+    all_trees,
     corner_of,
     entries_of,
     rivals_of,
@@ -161,5 +161,4 @@ def own_tree(root: AnimatorTree, layer: AnimatorLayer) -> AnimatorTree:
 
 
 def _is_used_elsewhere(root: AnimatorTree, tree: AnimatorTree) -> bool:
-    others = (other for other in map(as_tree, bpy.data.node_groups) if other and other != root)
-    return any(layer.tree == tree for other in others for layer in other.layers)
+    return any(layer.tree == tree for other in all_trees() if other != root for layer in other.layers)

@@ -10,7 +10,7 @@ import bpy
 from ..scene._rigs import actions_of, clip_name
 from ..scene._translations import pgettext_data
 from ._edits import add_node, add_terminals, new_tree, set_entry
-from ._lookup import STATE, corner_of, entry_id, graph_of, states_of, trees_of
+from ._lookup import STATE, corner_of, entry_id, graph_of, states_of, used_actions
 from ._quiet import quiet
 from ._states import STATE_WIDTH, AnimatorState
 from ._tree import AnimatorTree
@@ -33,7 +33,7 @@ def graph_for(rig: bpy.types.Object) -> AnimatorTree:
 
 
 def unused_actions(root: AnimatorTree, rig: bpy.types.Object) -> list[bpy.types.Action]:
-    used = {clip.action for tree in trees_of(root) for state in states_of(tree) for clip in state.clips()}
+    used = used_actions(root)
     return [action for action in actions_of(rig) if action not in used]
 
 

@@ -11,7 +11,7 @@ import bpy
 
 from ..formats._cpp_events import registered_functions
 from ..scene._translations import pgettext_iface
-from ._lookup import as_tree, states_of
+from ._lookup import all_trees, states_of
 
 _HANDLER = re.compile(r"""\.on\(\s*["'](?:class )?([^"'\n]+::[^"'\n]+)["']""")
 _RESCAN_SECONDS = 10  # Blender searches again at each key press
@@ -32,12 +32,8 @@ def search_functions(_owner: Any, _context: bpy.types.Context, _typed: str) -> l
     return [(name, ", ".join(origins)) for name, origins in sorted(found.items())]
 
 
-def _trees() -> Iterator[Any]:
-    return filter(None, map(as_tree, bpy.data.node_groups))
-
-
 def _in_use() -> Iterator[str]:
-    for state in (state for tree in _trees() for state in states_of(tree)):
+    for state in (state for tree in all_trees() for state in states_of(tree)):
         yield from (event.function for clip in state.clips() for event in clip.events if event.function)
     for action in bpy.data.actions:
         yield from (marker.name for marker in action.pose_markers if is_function(marker.name))
@@ -51,7 +47,7 @@ def _in_python() -> Iterator[str]:
 
 
 def _in_cpp() -> Iterator[str]:
-    for tree in _trees():
+    for tree in all_trees():
         folder = Path(bpy.path.abspath(tree.source_folder, library=tree.library))
         if tree.source_folder and folder.is_dir():
             yield from _scan(folder, time.monotonic() // _RESCAN_SECONDS)

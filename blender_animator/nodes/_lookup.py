@@ -30,6 +30,11 @@ def as_tree(tree: Any) -> AnimatorTree | None:
     return tree if getattr(tree, "bl_idname", "") == TREE else None
 
 
+def all_trees() -> list[AnimatorTree]:
+    """Every graph and layer in the file."""
+    return [tree for tree in map(as_tree, bpy.data.node_groups) if tree]
+
+
 def graph_of(rig: Any) -> AnimatorTree | None:
     return as_tree(rig.blender_animator.graph) if rig else None
 
@@ -37,7 +42,7 @@ def graph_of(rig: Any) -> AnimatorTree | None:
 def root_of(tree: Any) -> AnimatorTree:
     """The tree that holds the parameters of `tree`, which may be a layer's."""
     if tree.is_layer:
-        for root in filter(None, map(as_tree, bpy.data.node_groups)):
+        for root in all_trees():
             if any(layer.tree == tree for layer in root.layers):
                 return root
     return tree
@@ -66,6 +71,15 @@ def entries_of(tree: AnimatorTree) -> list[AnimatorEntry]:
 def sources_of(tree: AnimatorTree) -> list[TransitionSource]:
     """The nodes that hold transitions: states and Any State."""
     return [cast("TransitionSource", node) for node in tree.nodes if node.bl_idname in (STATE, ANY)]
+
+
+def all_sources_of(root: AnimatorTree) -> list[TransitionSource]:
+    """Those of every layer."""
+    return [node for tree in trees_of(root) for node in sources_of(tree)]
+
+
+def used_actions(root: AnimatorTree) -> set[bpy.types.Action | None]:
+    return {clip.action for tree in trees_of(root) for state in states_of(tree) for clip in state.clips()}
 
 
 def state_by_id(tree: AnimatorTree, uid: str) -> AnimatorState | None:

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ..model._locomotion import LOCOMOTION_VALUES
 from ..scene._translations import USERS_NAMES, pgettext_iface, pgettext_tip
-from ._lookup import parameter_by_id, parameter_uses, root_of, sources_of, trees_of
+from ._lookup import all_sources_of, parameter_by_id, parameter_uses, root_of
 from ._naming import kept_items, unique_name
 from ._quiet import on_edit
 
@@ -38,7 +38,7 @@ def _keep_uses_current(parameter: "AnimatorParameter") -> None:
     root = root_of(parameter.id_data)
     others = {other.name for other in root.parameters if other != parameter}
     parameter.name = unique_name(parameter.name.strip() or "Parameter", others)
-    for node in (node for tree in trees_of(root) for node in sources_of(tree)):
+    for node in all_sources_of(root):
         for use in parameter_uses(node):
             # Making a deleted parameter again mends whatever used it.
             if use.uid == parameter.uid or (use.uid and use.name == parameter.name and not use.find()):
@@ -49,7 +49,7 @@ def _kind_changed(parameter: "AnimatorParameter") -> None:
     if parameter.kind != "FLOAT":
         parameter.default = {"INT": round(parameter.default), "BOOL": parameter.default != 0}.get(parameter.kind, 0)
     _keep_uses_current(parameter)
-    for node in (node for tree in trees_of(root_of(parameter.id_data)) for node in sources_of(tree)):
+    for node in all_sources_of(root_of(parameter.id_data)):
         for condition in (condition for transition in node.transitions for condition in transition.conditions):
             if condition.parameter.uid == parameter.uid:
                 condition.suit_parameter()

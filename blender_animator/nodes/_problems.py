@@ -6,18 +6,19 @@ import bpy
 
 from ..model._classic_rules import USUAL_FPS
 from ..model._graph import Graph
-from ..model._problems import Problem, problems_of
+from ..model._problem import Problem
+from ..model._problems import problems_of
 from ..scene._rigs import actions_of, clip_name, engine_name
 from ..scene._takes import take_of
 from ._build import apply_graph
 from ._compile import compile_graph
-from ._lookup import states_of, trees_of
+from ._lookup import used_actions
 from ._tree import AnimatorTree
 
 
 def tree_problems(root: AnimatorTree, rig: bpy.types.Object | None, fps: float = USUAL_FPS) -> list[Problem]:
     """Writes nothing. Without a rig, every action counts as a clip. `fps` is the classic game's."""
-    used = {clip.action for tree in trees_of(root) for state in states_of(tree) for clip in state.clips()}
+    used = used_actions(root)
     actions = [action for action in (actions_of(rig) if rig else bpy.data.actions) if action in used]
     clips = tuple((clip_name(action), _timing(action, rig)) for action in actions)
     masked = rig and any(layer.use_mask for layer in root.layers)

@@ -3,7 +3,7 @@
 import bpy
 
 from ..scene._settings import settings_of
-from ._lookup import as_tree, graph_of
+from ._lookup import all_trees, graph_of
 
 
 def release_evaluated_graphs() -> None:
@@ -11,9 +11,9 @@ def release_evaluated_graphs() -> None:
 
     Freeing that copy later would crash, so it goes now, and is made again from the reset nodes.
     """
-    graphs = {obj: tree for obj in bpy.data.objects if (tree := graph_of(obj))}
-    if not any(map(as_tree, bpy.data.node_groups)):
+    if not all_trees():
         return
+    graphs = {obj: tree for obj in bpy.data.objects if (tree := graph_of(obj))}
     try:
         for obj in graphs:
             settings_of(obj).graph = None

@@ -20,6 +20,7 @@ MOTIONS = (
     ("DISTANCE", "Distance Matching", "Play an action by distance, so that feet don't slide", "DRIVER_DISTANCE", 3),
     ("MATCHING", "Motion Matching", "Search a database for the pose that best suits the movement", "VIEWZOOM", 4),
 )
+SINGLE_CLIPS, BLEND_TREES = ("CLIP", "DISTANCE"), ("BLEND_1D", "BLEND_2D")
 _DISTANCE_MODES = (
     ("TO_TARGET", "To Target", "Show the frame as far from its marker as the character is from its target", 0),
     ("ADVANCE", "Advance", "Move through the clip by the distance travelled", 1),
@@ -155,9 +156,16 @@ class AnimatorState(TransitionSource):
 
     def clips(self) -> list[AnimatorClip]:
         """The clips that the chosen kind of motion plays."""
-        if self.motion in ("BLEND_1D", "BLEND_2D"):
+        if self.motion in BLEND_TREES:
             return list(self.children)
-        return [] if self.motion == "MATCHING" else [self.clip]
+        return [self.clip] if self.motion in SINGLE_CLIPS else []
+
+    def blend_uses(self) -> list[AnimatorParameterUse]:
+        """A blend tree's parameters, one for each axis."""
+        return [self.blend_x, self.blend_y] if self.motion == "BLEND_2D" else [self.blend_x]
+
+    def blend_title(self) -> str:
+        return pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in self.blend_uses()))
 
     def draw_row(self, layout: bpy.types.UILayout, upper: bool) -> None:
         layout.alignment = "EXPAND"
@@ -166,12 +174,10 @@ class AnimatorState(TransitionSource):
         if not upper:
             row.prop(self, "loop", text="", icon="FILE_REFRESH" if self.loop else "FORWARD")
             row.prop(self, "speed")
-        elif self.motion in ("CLIP", "DISTANCE"):
+        elif self.motion in SINGLE_CLIPS:
             absent = self.clip.missing or pgettext_iface("Action")
             row.prop(self.clip, "action", text="", icon=icon, placeholder=absent, translate=False)
         elif self.motion == "MATCHING":
             row.label(text=self.database or pgettext_iface("Motion Matching"), icon=icon, translate=False)
         else:
-            uses = (self.blend_x, self.blend_y)[: 1 + (self.motion == "BLEND_2D")]
-            text = pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in uses))
-            row.label(text=text, icon=icon, translate=False)
+            row.label(text=self.blend_title(), icon=icon, translate=False)

@@ -9,6 +9,7 @@ from ._lookup import (
     ANY,
     ENTRY,
     STATE,
+    all_sources_of,
     entries_of,
     is_writable,
     parameter_uses,
@@ -16,7 +17,6 @@ from ._lookup import (
     sources_of,
     states_of,
     transitions_of,
-    trees_of,
 )
 from ._naming import new_id, unique_name
 from ._parameters import AnimatorParameterUse, copy_parameter
@@ -67,7 +67,7 @@ def _fit_in_copies(tree: AnimatorTree) -> None:
     """Copies lead to each other where their originals did, and still lead to the states that weren't copied."""
     root = root_of(tree)
     copies = [node for node in sources_of(tree) if node.copied]
-    settled = [node for each in trees_of(root) for node in sources_of(each) if each != tree or not node.copied]
+    settled = [node for node in all_sources_of(root) if node not in copies]
     renamed = _give_own_ids([node for node in copies if node.bl_idname == STATE], settled, tree)
     taken = {transition.uid for node in settled for transition in node.transitions}
     pairs = transitions_of(tree)

@@ -9,7 +9,7 @@ from ..editor._canvas import edited_root, edited_tree
 from ..editor._live import problems_in, rig_for, rig_of
 from ..editor._opening import frame_soon, open_editor, show_layer
 from ..model._errors import Report
-from ..model._problems import Problem
+from ..model._problem import Problem
 from ..nodes._edits import select_node, select_transition
 from ..nodes._from_actions import add_states, graph_for, unused_actions
 from ..nodes._lookup import graph_of, is_writable, state_by_id, transition_by_id

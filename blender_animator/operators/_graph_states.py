@@ -13,7 +13,7 @@ from ..nodes._lookup import STATE, rivals_of, states_of, transition_by_id
 from ..nodes._naming import kept_items
 from ..nodes._parameters import NUMBERS
 from ..nodes._selection import active_node, active_transition
-from ..nodes._states import MOTIONS
+from ..nodes._states import BLEND_TREES, MOTIONS, SINGLE_CLIPS
 from ..nodes._tidy import tidy
 from ..scene._translations import USERS_NAMES, pgettext_iface, pgettext_tip
 from ._graph_base import GraphOperator, redrawn
@@ -53,9 +53,9 @@ class BLENDER_ANIMATOR_OT_add_state(GraphOperator):
         tree = edited_tree(context)
         state = add_state(tree, _action_named(context, self.action), corner)
         state.motion = self.motion
-        if self.motion not in ("CLIP", "DISTANCE"):
+        if self.motion not in SINGLE_CLIPS:
             state.rename_uniquely("Motion Matching" if self.motion == "MATCHING" else "Blend Tree")
-        if self.motion in ("BLEND_1D", "BLEND_2D"):
+        if self.motion in BLEND_TREES:
             numbers = [parameter for parameter in edited_root(context).parameters if parameter.kind in NUMBERS]
             for use, parameter in zip((state.blend_x, state.blend_y), numbers, strict=False):
                 use.point_at(parameter)

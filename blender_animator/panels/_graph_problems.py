@@ -11,7 +11,7 @@ from bpy.types import Context, UILayout
 from ..editor._canvas import edited_root
 from ..editor._live import problems_in, rig_of
 from ..model._errors import AnimatorError
-from ..model._problems import Problem, Severity
+from ..model._problem import Problem, Severity
 from ..preview._playback import playback_of
 from ..scene._translations import pgettext_iface, problem_text
 from ._graph_base import EditorPanel, button, hint, with_arguments, wrapped

@@ -10,6 +10,7 @@ from ..editor._words import node_name, transition_name, when
 from ..nodes._functions import is_function
 from ..nodes._lookup import ANY, ENTRY, STATE, entry_id, rivals_of, state_by_id
 from ..nodes._selection import active_node, active_transition
+from ..nodes._states import SINGLE_CLIPS
 from ..scene._translations import pgettext_iface
 from ._graph_base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments
 
@@ -50,7 +51,7 @@ def _draw_state(layout: UILayout, state: Any) -> None:
     column.prop(state, "motion")
     if state.motion == "MATCHING":
         column.prop(state, "database", placeholder="Chooser")
-    elif state.motion in ("CLIP", "DISTANCE"):
+    elif state.motion in SINGLE_CLIPS:
         column.prop(state.clip, "action")
     else:
         _draw_blend_tree(column, state)
@@ -74,7 +75,7 @@ def _draw_state(layout: UILayout, state: Any) -> None:
 
 
 def _draw_blend_tree(layout: UILayout, state: Any) -> None:
-    axes = 1 + (state.motion == "BLEND_2D")
+    axes = len(state.blend_uses())
     column = layout.column(align=True)
     for choice in ("blend_x_choice", "blend_y_choice")[:axes]:
         column.prop(state, choice)

@@ -15,7 +15,7 @@ from ._base import ViewportPanel
 from ._parameters import draw_live_parameters, draw_transport
 
 
-class BLENDER_ANIMATOR_PT_preview(ViewportPanel, bpy.types.Panel):
+class BLENDER_ANIMATOR_PT_preview(ViewportPanel):
     bl_label = "Preview"
     bl_order = 20
 
@@ -79,7 +79,7 @@ class BLENDER_ANIMATOR_MT_preview_states(bpy.types.Menu):
             self.layout.operator("blender_animator.preview_state", text=name, translate=False).state = name
 
 
-class _Section(ViewportPanel, bpy.types.Panel):
+class _Section(ViewportPanel):
     bl_parent_id = "BLENDER_ANIMATOR_PT_preview"
     bl_options = {"DEFAULT_CLOSED"}
 

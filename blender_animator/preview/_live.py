@@ -37,7 +37,7 @@ _LIVE: dict[str, Any] = {
 
 class LiveParameter(bpy.types.PropertyGroup):
     place: IntProperty(options={"HIDDEN"})
-    as_float: FloatProperty(get=lambda item: _read(item), step=5, **_LIVE)
+    as_float: FloatProperty(get=_read, step=5, **_LIVE)
     as_int: IntProperty(get=lambda item: round(_read(item)), **_LIVE)
     as_bool: BoolProperty(get=lambda item: bool(_read(item)), **_LIVE)
 

@@ -11,6 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Object
 
 from ..model._errors import AnimatorError, Report
+from ..nodes._lookup import TREE
 from ._device import BlenderDevice
 from ._live import show_parameters
 from ._player import Playback
@@ -113,7 +114,7 @@ def follow_edits() -> None:
 def redraw(sidebars: bool = True) -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type == "VIEW_3D" or area.ui_type == "BlenderAnimatorTree":
+            if area.type == "VIEW_3D" or area.ui_type == TREE:
                 for region in area.regions:
                     if region.type == "WINDOW" or (sidebars and region.type in {"UI", "HEADER"}):
                         region.tag_redraw()

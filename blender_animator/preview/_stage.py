@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Object
 
 from ..model._character import Character
+from ..model._detail import triangles_in
 from ..model._errors import AnimatorError, Report
 from ..nodes._character import read_animated
 from ._edits import Edits
@@ -31,7 +32,7 @@ class Stage:
         self.time_scale = 1.0
         self._settings = _values_of(rig)
         self._refused: Character | None = None  # edits that couldn't be played, kept for when they can
-        self._points_moved = False
+        self._scene_changed = False
         self._simplified: object = None
         self._apply(rig, self.playback.character)
 
@@ -53,16 +54,16 @@ class Stage:
         self.edits = Edits(rig, character)
 
     def scene_changed(self) -> None:
-        self._points_moved = True
+        self._scene_changed = True
         self.edits.suspect_list()
 
     def follow(self, rig: Object, *, edits: bool) -> bool:
         """Apply what the user has changed, and say whether there was anything. A refusal is shown, not raised."""
         playback, settings = self.playback, _values_of(rig)
         if playback.controller:
-            playback.controller.follow(rig, self._points_moved)
-        moved = self._points_moved and preview_settings(rig).layout == "POINTS"
-        changed, self._settings, self._points_moved = moved or settings != self._settings, settings, False
+            playback.controller.follow(rig, self._scene_changed)
+        moved = self._scene_changed and preview_settings(rig).layout == "POINTS"
+        changed, self._settings, self._scene_changed = moved or settings != self._settings, settings, False
         latest = self._refused or playback.character
         try:
             character = self.edits.applied(rig, latest, Report(playback.warnings)) if edits else latest
@@ -94,7 +95,7 @@ class Stage:
             playback.watched = watched
             playback.recent_events.clear()
         meshes = playback.character.meshes
-        is_heavy = playback.recipe.count * sum(len(mesh.triangles) for mesh in meshes) > _SIMPLIFY_FROM_TRIANGLES
+        is_heavy = playback.recipe.count * triangles_in(meshes) > _SIMPLIFY_FROM_TRIANGLES
         wanted = settings.use_detail and ((is_heavy and playback.recipe.count > 4) or settings.coloring == "DETAIL")
         if wanted and self._simplified is not meshes:
             self._simplified = meshes

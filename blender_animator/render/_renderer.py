@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..formats._mesh_writing import _unit_tangents
+from ..formats._mesh_writing import unit_tangents
 from ..model._arrays import Floats
 from ..model._bake import Bake
 from ..model._character import Character
@@ -189,7 +189,7 @@ class CrowdRenderer:
 
     def _part(self, mesh: Mesh, material: Material) -> Part:
         if material.normal_map:  # converters leave tangents zero
-            mesh = replace(mesh, tangents=_unit_tangents(mesh, unit(mesh.normals)))
+            mesh = replace(mesh, tangents=unit_tangents(mesh, unit(mesh.normals)))
         batch = self._device.batch(
             packed_vertices(mesh), np.ascontiguousarray(in_cache_order(mesh.triangles), np.int32)
         )

@@ -8,7 +8,7 @@ from ..model._arrays import Floats, Ints
 from ..model._bake import Bake
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton
-from ..runtime._samples import LayerSamples, Samples
+from ..runtime._samples import Samples
 
 SIDE = 1024
 MAX_TEXELS = 2**31 - 1  # shaders index with 32-bit integers
@@ -112,23 +112,12 @@ def pack_instances(
         # A column at a time is several times faster, since the runtime keeps each slot's values together.
         for slot, part in np.ndindex(slots, len(values)):
             plays[:, slot, part] = values[part][:, slot][chosen]
-        _note_explicit(layer, chosen, header, explicit)
+        if own := layer.explicit_of(chosen):
+            header[own.instances, 2] = sum(poses.shape[0] for poses in explicit) + np.arange(len(own.instances))
+            header[own.instances, 3] = own.weights
+            explicit.append(own.poses)
         start += 1 + slots
     return PackedInstances(table, stride, _explicit_table(explicit, len(bake.skeleton)) if explicit else None)
-
-
-def _note_explicit(layer: LayerSamples, chosen: Ints, header: Floats, explicit: list[Pose]) -> None:
-    """Add the explicit poses of `chosen` to the list, and point their headers at them."""
-    if layer.explicit is None:
-        return
-    places = np.full(len(layer.clips), -1)
-    places[layer.explicit.instances] = np.arange(len(layer.explicit.instances))
-    places = places[chosen]
-    posed = np.flatnonzero(places >= 0)
-    if len(posed):
-        header[posed, 2] = sum(poses.shape[0] for poses in explicit) + np.arange(len(posed))
-        header[posed, 3] = layer.explicit.weights[places[posed]]
-        explicit.append(layer.explicit.poses[places[posed]])
 
 
 def _explicit_table(explicit: list[Pose], bones: int) -> Floats:

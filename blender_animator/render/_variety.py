@@ -47,13 +47,13 @@ def _spread(graph: Graph, parameter: Parameter, noise: Floats) -> Floats:
     """Values on both sides of every threshold that the graph holds the parameter against."""
     if parameter.kind is ParameterKind.BOOL:
         return (noise < 0.5).astype(float)
-    low, high = parameter_range(graph, parameter)
+    low, high = _range_of(graph, parameter)
     if parameter.kind is ParameterKind.INT:
         return np.floor(np.floor(low) + noise * (np.ceil(high) - np.floor(low) + 1))
     return low + noise * (high - low)
 
 
-def parameter_range(graph: Graph, parameter: Parameter) -> tuple[float, float]:
+def _range_of(graph: Graph, parameter: Parameter) -> tuple[float, float]:
     marks = [parameter.default]
     for layer in graph.layers:
         conditions = (condition for transition in layer.transitions for condition in transition.conditions)

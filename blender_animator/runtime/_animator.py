@@ -42,7 +42,7 @@ class Animator:
         self._positions, self._headings, self._speeds = np.zeros((count, 3)), np.zeros(count), np.ones(count)
         self._time, self._time_error = 0.0, 0.0
         self._handlers: dict[str, list[Callable[[int], object]]] = {}
-        self._drivers: DriverFactory | None = None
+        self._drivers: DriverFactory | None = None  # locomotion sets it; the next `_reload` asks it
         self._standing = Standing(count)
         self._attachments: dict[str, Attachment] = {}
         self._posed: Samples | None = None
@@ -206,11 +206,6 @@ class Animator:
         self._stepper, self._posed = self._new_stepper(character, self._stepper), None
         if self._bake is not bake:
             self._attachments.clear()
-
-    def _drive(self, drivers: DriverFactory | None) -> None:
-        """Hand the distance-matching and motion-matching states to drivers."""
-        self._drivers = drivers
-        self._reload(self._stepper.playable.character)
 
     def _new_stepper(self, character: Character, old: AnyStepper | None) -> AnyStepper:
         playable = Playable.of(character, old.playable if old else None)

@@ -36,9 +36,8 @@ def _skin(bake: Bake, samples: Samples, instances: Ints) -> Floats:
         rows, share = bake.rows_at(clips, seconds)
         for frames, part in ((rows, 1 - share), (rows + 1, share)):
             skin[users] += bake.skin.take(frames, axis=0) * (weights * part)[:, None, None, None]
-    if explicit := _explicit(layer, instances):
-        users, poses, weights = explicit
-        skin[users] += weights[:, None, None, None] * skin_matrices(bake.skeleton, poses)
+    if explicit := layer.explicit_of(instances):
+        skin[explicit.instances] += explicit.weights[:, None, None, None] * skin_matrices(bake.skeleton, explicit.poses)
     return skin
 
 
@@ -59,8 +58,8 @@ def layer_pose(bake: Bake, layer: LayerSamples, instances: Ints) -> Pose:
         rows, share = bake.rows_at(clips, seconds)
         pose = bake.keys[rows].blend(bake.keys[rows + 1], share[:, None])
         terms.append((users, _change(bake.keys[bake.first_rows[clips]], pose) if layer.additive else pose, weights))
-    if explicit := _explicit(layer, instances):
-        terms.append(explicit)
+    if explicit := layer.explicit_of(instances):
+        terms.append((explicit.instances, explicit.poses, explicit.weights))
     shape = len(instances), len(bake.skeleton)
     translation, rotation, stretch = np.zeros((*shape, 3)), np.zeros((*shape, 4)), np.zeros((*shape, 3, 3))
     for users, pose, weights in terms:
@@ -78,17 +77,6 @@ def _slots(layer: LayerSamples, instances: Ints) -> Iterator[tuple[Rows, Ints, F
         if used.any():
             users: Rows = slice(None) if used.all() else used.nonzero()[0]
             yield users, clips[instances[users]], seconds[instances[users]], weights[instances[users]]
-
-
-def _explicit(layer: LayerSamples, instances: Ints) -> tuple[Rows, Pose, Floats] | None:
-    """Which of `instances` have an explicit pose, and their poses and weights."""
-    if layer.explicit is None:
-        return None
-    places = np.full(len(layer.clips), -1)
-    places[layer.explicit.instances] = np.arange(len(layer.explicit.instances))
-    users = (places[instances] >= 0).nonzero()[0]
-    places = places[instances[users]]
-    return (users, layer.explicit.poses[places], layer.explicit.weights[places]) if len(users) else None
 
 
 def _change(start: Pose, pose: Pose) -> Pose:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..model._arrays import Floats, Ints
 from ..model._graph import Blending
 from ..model._pose import Pose
@@ -27,6 +29,16 @@ class LayerSamples:
     explicit: ExplicitPoses | None = None
     additive: bool = False
     mask: Floats | None = None  # (bones,) 0 to 1
+
+    def explicit_of(self, instances: Ints) -> ExplicitPoses | None:
+        """The explicit poses of these instances alone, numbered by their places in `instances`."""
+        if self.explicit is None:
+            return None
+        places = np.full(len(self.clips), -1)
+        places[self.explicit.instances] = np.arange(len(self.explicit.instances))
+        users = (places[instances] >= 0).nonzero()[0]
+        places = places[instances[users]]
+        return ExplicitPoses(users, self.explicit.weights[places], self.explicit.poses[places]) if len(users) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from blender_animator.model._graph import Blending, Graph, MatchingMotion, ParameterKind, Target
-from blender_animator.model._problems import Severity, problems_of
+from blender_animator.model._problem import Severity
+from blender_animator.model._problems import problems_of
 from tests.support.graphs import PARAMETERS, SIZES, SKELETON, graph, layer, link, random_graph, state, tree
 
 A, B, C = state("A"), state("B"), state("C")

@@ -250,7 +250,8 @@ def test_a_driven_state_has_events_and_exit_times(dt):
         graph([state("A"), state("D", motion), state("B")], [link("A", "D", at=0.5), link("D", "B", at=1)])
     )
     animator, driver = Animator(drawn), Doubler()
-    animator._drive(lambda state: driver)
+    animator._drivers = lambda state: driver
+    animator._reload(drawn)
     assert story(animator, 1, dt) == "0 A, 0.5 D, 0.625 half, 0.875 B"
     assert driver.entered == [0]
 
@@ -261,8 +262,9 @@ def test_a_driven_state_has_events_and_exit_times(dt):
 def test_a_driver_gives_the_pose_or_the_sample(shows):
     drawn = character(graph([state("M", MatchingMotion()), state("A")], [link("M", "A", "go", duration=1)]))
     animator, driver = Animator(drawn, 2), Doubler(shows)
-    animator._drive(lambda state: driver)
-    animator._reload(drawn)
+    animator._drivers = lambda state: driver
+    for _ in range(2):  # the same driver isn't entered again
+        animator._reload(drawn)
     animator.set("go", True, 1)
     animator.step(0.5)
     assert driver.entered == [0, 1]
