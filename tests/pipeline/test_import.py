@@ -40,7 +40,6 @@ def written(character, folder):
 
 def round_trip(bpy, model, folder):
     from blender_animator.pipeline._export import export_character
-
     from blender_animator.pipeline._import import save_scene
 
     name = model.name
@@ -152,7 +151,6 @@ def test_a_clip_goes_onto_the_selected_rig_wherever_it_stands(blender, import_fi
 
 def test_an_exported_clip_comes_back_onto_the_rig_made_in_blender(blender, import_files, tmp_path):
     from blender_animator.pipeline._export import export_character
-
     from tests.support.importing import joint_paths
     from tests.support.mocap import blender_bvh, write_bvh
 
