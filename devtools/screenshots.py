@@ -19,7 +19,7 @@ def main() -> None:
             shutil.copy(picture, IMAGES)
     with tempfile.TemporaryDirectory() as out:
         subprocess.run([sys.executable, "dev.py", "demo", "--out", out], cwd=ROOT, check=True)
-        game = ["examples/game.py", Path(out, "Models", "Sample"), "--picture", IMAGES / "game.png"]
+        game: list[str | Path] = ["examples/game.py", Path(out, "Models", "Sample"), "--picture", IMAGES / "game.png"]
         subprocess.run([environment.prepare("test"), *game], cwd=ROOT, env=environment.with_checkout(), check=True)
 
 

@@ -1,6 +1,5 @@
 """The Game panel."""
 
-import bpy
 from bpy.types import Context
 
 from ..scene._game import game_object_of, game_of
@@ -9,7 +8,7 @@ from ..scene._translations import OUR_SENSE
 from ._base import ViewportPanel
 
 
-class BLENDER_ANIMATOR_PT_game(ViewportPanel, bpy.types.Panel):
+class BLENDER_ANIMATOR_PT_game(ViewportPanel):
     bl_label = "Game"
     bl_order = 50
     bl_options = {"DEFAULT_CLOSED"}

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.types import Context, Object, UILayout
 
 from ..nodes._lookup import graph_of, states_of, trees_of
@@ -21,9 +20,10 @@ from ._parameters import draw_transport
 _MOST_PROBLEMS = 3
 
 
-class BLENDER_ANIMATOR_PT_locomotion(ViewportPanel, bpy.types.Panel):
+class BLENDER_ANIMATOR_PT_locomotion(ViewportPanel):
     bl_label = "Locomotion"
     bl_order = 30
+    bl_options = {"DEFAULT_CLOSED"}  # so that Export stays in view
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -94,7 +94,7 @@ def _draw_group(layout: UILayout, owner: Any, *names: str) -> None:
         column.prop(owner, name)
 
 
-class _Section(ViewportPanel, bpy.types.Panel):
+class _Section(ViewportPanel):
     bl_parent_id = "BLENDER_ANIMATOR_PT_locomotion"
     bl_options = {"DEFAULT_CLOSED"}
 
