@@ -1,6 +1,8 @@
 """Exporting against the faster of Blender's FBX and glTF exporters, and how exporting scales.
 
-python -m benchmarks.export [speed] [scaling]
+python -m benchmarks.export [speed] [scaling] [--cpu]
+
+Times are by the clock. --cpu counts processor time instead, which is steadier on a busy machine.
 """
 
 import sys
@@ -20,6 +22,7 @@ from blender_animator.scene._versions import new_fcurve
 CHARACTERS = Path(__file__).resolve().parents[2] / "shared" / "data" / "characters"
 TARGETS = {"kaykit/Knight.glb": 15, "quaternius/KnightCharacter.blend": 5}
 BONES = 40
+CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
 
 
 def ours(folder: Path) -> None:
@@ -38,9 +41,9 @@ def gltf(folder: Path) -> None:
 def seconds(export: Callable[[Path], None]) -> float:
     bpy.context.view_layer.update()
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
+        start = CLOCK()
         export(Path(folder))
-        return time.perf_counter() - start
+        return CLOCK() - start
 
 
 def load(path: Path) -> None:
@@ -124,8 +127,11 @@ def scaling() -> list[str]:
 def main() -> None:
     blender_animator.register()
     parts = {"speed": speed, "scaling": scaling}
-    lines = [line for name in sys.argv[1:] or parts for line in parts[name]()]
-    print(f"\nBlender {bpy.app.version_string}", *lines, sep="\n")  # at the end, below Blender's own chatter
+    wanted = [name for name in sys.argv[1:] if name != "--cpu"]
+    lines = [line for name in wanted or parts for line in parts[name]()]
+    print(
+        f"\nBlender {bpy.app.version_string}, {CLOCK.__name__}", *lines, sep="\n"
+    )  # at the end, below Blender's own chatter
 
 
 if __name__ == "__main__":
