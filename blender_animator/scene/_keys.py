@@ -38,8 +38,8 @@ def able_parents(skeleton: Skeleton, model: Floats) -> Ints:
 
 
 def _volumes(matrices: Floats) -> Floats:
-    x, y, z = np.moveaxis(matrices[..., :3, :3], -1, 0)
-    return np.abs(np.einsum("...i,...i->...", np.cross(x, y), z))
+    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrices[..., :3, :3], (-2, -1), (0, 1))
+    return np.abs(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
 
 
 def _shrunk(skeleton: Skeleton, model: Floats) -> Bools:

@@ -9,7 +9,7 @@ from bpy.types import FCurve, Object
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ._carriers import hangs_rigidly, has_constraints, moves_by_itself
-from ._columns import matrices, unit
+from ._columns import column, matrices, unit
 from ._curves import sample_curves
 from ._rigs import ancestors_of
 from ._stage import REST_CHANNELS
@@ -91,13 +91,17 @@ class PlainRig:
         if not has_one_strip(take.action) or any(group.mute for group in channels.groups):
             return None
         curves = {}
-        for curve in channels.fcurves:
-            cell = self._cells.get((curve.data_path, curve.array_index))
-            if curve.mute or curve.is_empty or (cell is None and self._is_idle(curve.data_path)):
+        muted, empty, valid = (column(channels.fcurves, name, dtype=bool) for name in ("mute", "is_empty", "is_valid"))
+        indices = column(channels.fcurves, "array_index", dtype=np.int32).tolist()
+        for curve, index, silent in zip(channels.fcurves, indices, (muted | empty).tolist(), strict=True):
+            if silent:
                 continue
-            if cell is None or not curve.is_valid:
+            if (cell := self._cells.get((curve.data_path, index))) is not None:
+                curves[cell] = curve
+            elif not self._is_idle(curve.data_path):
                 return None
-            curves[cell] = curve
+        if any(not self._is_idle(channels.fcurves[row].data_path) for row in np.flatnonzero(~valid).tolist()):
+            return None
         return curves
 
     def _is_idle(self, path: str) -> bool:
