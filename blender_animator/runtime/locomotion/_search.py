@@ -28,11 +28,20 @@ class Index:
         """Each query's nearest row, and the squared distance to it."""
         queries = np.asarray(queries, np.float32)
         if len(queries) * len(self.rows) < _PLAIN_BELOW:
-            found = _plain(_extended(queries), self._table)
+            found = self._among_all(queries)
         else:
             parts = np.array_split(queries, -(-len(queries) * _MAX_GROUPS // _BLOCK))
             found = np.concatenate([self._groups.nearest(part) for part in parts])
         return found, _squares(self.rows[found] - queries)
+
+    def _among_all(self, queries: Floats) -> Ints:
+        """A product's rounding depends on the other queries, so near ties (mirror images) are measured again."""
+        costs = _extended(queries) @ self._table
+        least, lengths = costs.min(axis=1), _squares(queries)
+        limits = least + 0.1 * _SLACK * (1 + lengths + np.abs(least))
+        asking, rows = np.divmod(np.flatnonzero(costs <= limits[:, None]), len(self.rows))
+        order = np.lexsort((_squares(self.rows[rows] - queries[asking]), asking))
+        return rows[order[np.searchsorted(asking, np.arange(len(queries)))]]
 
     @cached_property
     def _groups(self) -> "Groups":
