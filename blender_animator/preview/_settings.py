@@ -9,7 +9,14 @@ from ..model._errors import AnimatorError
 from ..scene._translations import OUR_SENSE
 
 VERSION = 1
-_SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+
+
+def _stamp_version(settings: Any, _context: bpy.types.Context) -> None:
+    """Blender saves only what has been set, so the version is set along with any setting."""
+    settings.version = max(settings.version, VERSION)
+
+
+_SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "update": _stamp_version}
 _SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR", **_SAVED}
 
 LAYOUTS = (
@@ -29,7 +36,7 @@ def _has_points(_settings: object, candidate: bpy.types.Object) -> bool:
 
 
 class PreviewSettings(bpy.types.PropertyGroup):
-    version: IntProperty(default=VERSION, options={"HIDDEN"})
+    version: IntProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})  # 0 until a setting is changed
     count: IntProperty(
         name="Instances",
         description="How many characters to show. Each runs its own copy of the graph",

@@ -276,6 +276,14 @@ def test_deleting_the_rig_or_loading_a_file_ends_the_preview(blender, previews, 
     assert not previews.open_previews() and previews._loop is None
 
 
+def test_changed_settings_are_saved_with_their_version(blender, rig, tmp_path):
+    rig.blender_animator_preview.count = 3
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "post.blend"))
+    blender.ops.wm.open_mainfile(filepath=str(tmp_path / "post.blend"))
+    settings = blender.data.objects["Post"].blender_animator_preview
+    assert (settings.is_property_set("version"), settings.version) == (True, 1)
+
+
 def test_settings_from_a_newer_release_are_refused(previews, rig):
     rig.blender_animator_preview.version = 99
     with pytest.raises(AnimatorError, match="'Post' were saved by a newer"):
