@@ -220,7 +220,9 @@ class Animator:
 
     def _layer(self, layer: str | int) -> int:
         names = [known.name for known in self._stepper.playable.graph.layers]
-        return layer if isinstance(layer, int) and 0 <= layer < len(names) else _find("playing layer", layer, names)
+        if isinstance(layer, int | np.integer) and 0 <= layer < len(names):
+            return int(layer)
+        return _find("playing layer", layer, names)
 
     def _chosen(self, instances: Instances) -> Ints:
         """Indices, with no axis where `instances` is a single one."""

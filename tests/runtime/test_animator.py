@@ -123,6 +123,7 @@ def test_a_masked_layer_moves_only_its_bones_and_fades_in_from_an_empty_state():
     animator.set("go")
     animator.set_layer_weight("Arms", 0.5)
     animator.step(0.5)
+    assert [animator.state(0, layer) for layer in ("Arms", 1, np.int64(1))] == ["Wave"] * 3
     assert animator._samples().layers[1].layer_weights == pytest.approx([0.25])
     changed = np.abs(animator.skin_matrices(0) - skin_at(0, 0.5)).max(axis=(1, 2)) > 1e-9
     assert changed.tolist() == [False, False, False, True, False]
