@@ -32,6 +32,11 @@ STATE_WIDTH = 150
 painted_over: set[str] = set()
 
 
+def _as_label(name: str) -> str:
+    """As much of it as a node's label holds."""
+    return name.encode()[:63].decode(errors="ignore")
+
+
 def _database_names(state: Any, _context: object, _typed: str) -> list[str]:
     """Those of the rigs that play this graph."""
     rigs = (obj for obj in bpy.data.objects if graph_of(obj) == root_of(state.id_data))
@@ -130,7 +135,7 @@ class AnimatorState(TransitionSource):
     title: StringProperty(
         name="Name",
         description="The name by which the game knows the state",
-        get=lambda state: state.long_name if state.long_name.startswith(state.label or "\0") else state.label,
+        get=lambda state: state.long_name if _as_label(state.long_name) == state.label else state.label,
         set=lambda state, name: state.rename_uniquely(name),
     )
     blend_x_choice: choice_view("blend_x", NUMBERS, "Parameter", "The parameter that mixes the actions")
@@ -147,7 +152,7 @@ class AnimatorState(TransitionSource):
         return self.title or self.name
 
     def rename(self, name: str) -> None:
-        self.label = name.encode()[:63].decode(errors="ignore")
+        self.label = _as_label(name)
         self.long_name = "" if self.label == name else name
 
     def rename_uniquely(self, name: str) -> None:

@@ -188,3 +188,11 @@ def test_pasting_into_another_layer_gives_new_ids(built, editor):
     assert arrows(graph, 1) == [("Wave", "Wave"), ("Idle", "Move")]
     assert ids_are_unique(graph)
     assert graph.parameters == full_graph().parameters
+
+
+def test_renaming_a_state_to_the_start_of_its_long_name(built):
+    state = built.states["Idle"]
+    state.title = "Rest" + "가" * 40
+    assert built.graph().layers[0].states[0].name == "Rest" + "가" * 40
+    state.label = "Rest"  # as F2 does
+    assert built.graph().layers[0].states[0].name == "Rest"
