@@ -1,7 +1,5 @@
 """The Preview panel."""
 
-import textwrap
-
 import bpy
 from bpy.types import Context, UILayout
 
@@ -12,6 +10,7 @@ from ..preview._readout import texture_size
 from ..preview._settings import PreviewSettings, preview_settings
 from ..scene._translations import pgettext_iface
 from ._base import ViewportPanel
+from ._graph_base import wrapped
 from ._parameters import draw_live_parameters, draw_transport
 
 
@@ -46,11 +45,10 @@ class BLENDER_ANIMATOR_PT_preview(ViewportPanel):
 
 
 def _draw_messages(layout: UILayout, context: Context, playback: Playback) -> None:
-    letters = max(int(context.region.width / context.preferences.system.ui_scale / 7) - 6, 10)
     for message in filter(None, (playback.problem, *playback.warnings[-2:])):
         column = layout.box().column(align=True)
         column.alert = message is playback.problem
-        for place, line in enumerate(textwrap.wrap(message, letters)):
+        for place, line in enumerate(wrapped(context, message, 104)):
             column.label(text=line, icon="BLANK1" if place else "ERROR", translate=False)
 
 
