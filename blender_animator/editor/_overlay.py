@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..nodes._lookup import STATE, TREE, graph_of, rivals_of
+from ..nodes._lookup import STATE, TREE, graph_of, rivals_of, version_refusal
 from ..nodes._selection import active_node, selected_transitions
 from ..nodes._states import painted_over
 from ..scene._rigs import find_rig
@@ -44,7 +44,7 @@ def _note_painted_over() -> None:
     if not edited_tree(bpy.context):
         return
     canvas = Canvas(bpy.context.area)
-    if is_far(canvas):
+    if version_refusal(canvas.root) or is_far(canvas):
         painted_over.update(node.name for node in canvas.nodes)
     elif dock := dock_of(canvas):
         painted_over.update(node.name for node in canvas.nodes if dock.touches(canvas.pixel_box(node)))
@@ -58,6 +58,9 @@ def _draw() -> None:
     painter = Painter(canvas.scale)
     if not canvas.tree:
         _draw_advice(painter, canvas, _first_steps(context), 0.55)
+        return
+    if refusal := version_refusal(canvas.root):
+        _draw_advice(painter, canvas, [refusal], 0.0)
         return
     live = live_of(canvas.root, canvas.tree)
     draw_faces(painter, canvas)

@@ -31,7 +31,7 @@ from ..model._graph import (
 )
 from ..scene._rigs import clip_name, engine_name
 from ._clips import AnimatorClip, marker_events
-from ._lookup import STATE, VERSION, corner_of, entry_id, root_of, states_of, transitions_of
+from ._lookup import STATE, corner_of, entry_id, root_of, states_of, transitions_of, version_refusal
 from ._states import AnimatorState
 from ._transitions import AnimatorTransition
 from ._tree import AnimatorLayer, AnimatorTree
@@ -45,12 +45,8 @@ def compile_graph(
     `rig` gives the children of masked bones, and `bones`, if given, limits them to those that are exported.
     """
     root = root_of(tree)
-    for each in (root, *(layer.tree for layer in root.layers if layer.tree)):
-        if each.version > VERSION:
-            raise AnimatorError(
-                f"The graph '{root.name}' was saved by a later Blender Animator (version {each.version} of its data; "
-                f"this one reads up to {VERSION}). Update the add-on."
-            )
+    if refusal := version_refusal(root):
+        raise AnimatorError(refusal)
     layers = tuple(
         _layer(layer, layer.tree if place else root, _mask(layer, rig, bones))
         for place, layer in enumerate(root.layers)

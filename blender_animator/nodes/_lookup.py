@@ -56,6 +56,17 @@ def layer_place(root: AnimatorTree, tree: AnimatorTree) -> int:
     return next((place for place, layer in enumerate(root.layers) if layer.tree == tree), 0)
 
 
+def version_refusal(root: AnimatorTree) -> str:
+    """Why the graph can't be read, or nothing."""
+    version = max(tree.version for tree in trees_of(root))
+    if version <= VERSION:
+        return ""
+    return (
+        f"The graph '{root.name}' was saved by a later Blender Animator (version {version} of its data; "
+        f"this one reads up to {VERSION}). Update the add-on."
+    )
+
+
 def is_writable(tree: AnimatorTree) -> bool:
     return tree.is_editable and tree.version <= VERSION
 

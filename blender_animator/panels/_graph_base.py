@@ -5,7 +5,8 @@ from typing import Any
 import blf
 import bpy
 
-from ..editor._canvas import edited_tree
+from ..editor._canvas import edited_root, edited_tree
+from ..nodes._lookup import version_refusal
 from ..nodes._parameters import KINDS
 
 
@@ -16,7 +17,7 @@ class EditorPanel(bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return edited_tree(context) is not None
+        return edited_tree(context) is not None and not version_refusal(edited_root(context))
 
 
 def button(layout: bpy.types.UILayout, verb: str, icon: Any = "NONE", text: str | None = "", **arguments: Any) -> None:

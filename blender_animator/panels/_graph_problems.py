@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
-from ..editor._canvas import edited_root
+from ..editor._canvas import edited_root, edited_tree
 from ..editor._live import problems_in, rig_of
 from ..model._errors import AnimatorError
 from ..model._problem import Problem, Severity
-from ..preview._playback import playback_of
+from ..preview._playback import is_dragging, playback_of
 from ..scene._translations import pgettext_iface, problem_text
 from ._graph_base import EditorPanel, button, hint, with_arguments, wrapped
 
@@ -27,7 +27,7 @@ def _problems(context: Context) -> list[Problem]:
     root = edited_root(context)
     playback = playback_of(rig_of(root))
     found_at, problems = _last.get(root.session_uid, (-_STALE_SECONDS, []))
-    busy = (playback and playback.playing) or any("TRANSFORM" in it.bl_idname for it in context.window.modal_operators)
+    busy = (playback and playback.playing) or is_dragging()
     if not busy or time.monotonic() - found_at > _STALE_SECONDS:
         try:
             problems = problems_in(root)
@@ -73,6 +73,10 @@ def _draw_problem(layout: UILayout, context: Context, index: int, problem: Probl
 class BLENDER_ANIMATOR_PT_graph_problems(EditorPanel):
     bl_label = "Problems"
     bl_order = 50
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return edited_tree(context) is not None  # also for a later version's graph, to show the refusal
 
     draw = _draw_list
 

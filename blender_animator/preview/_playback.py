@@ -120,6 +120,12 @@ def redraw(sidebars: bool = True) -> None:
                         region.tag_redraw()
 
 
+def is_dragging() -> bool:
+    """Whether bones, keys or nodes are being moved. Dragging a node and Duplicate do that as one step of a macro."""
+    running = [it for window in bpy.context.window_manager.windows for it in window.modal_operators if it]
+    return any(step.bl_idname.startswith("TRANSFORM_OT") for it in running for step in (it, *it.macros))
+
+
 def _refresh() -> None:
     global _loop
     if _loop and not _stages:
@@ -131,9 +137,7 @@ def _refresh() -> None:
 
 def _may_read(rig: Object) -> bool:
     """Baking poses the rig for a moment, which would upset a drag, a render or Edit Mode."""
-    windows = bpy.context.window_manager.windows
-    busy = any(operator.bl_idname.startswith("TRANSFORM_OT") for it in windows for operator in it.modal_operators)
-    return not busy and rig.mode != "EDIT" and not bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
+    return not is_dragging() and rig.mode != "EDIT" and not bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
 
 
 class _Loop:

@@ -122,3 +122,12 @@ def test_each_fix_does_to_the_tree_what_it_does_to_the_graph(built, editor):
         fixes += 1
         assert fixes < 40
     assert fixes >= 4
+
+
+def test_a_later_version_shows_its_refusal_and_nothing_to_edit(blender, built, editor):
+    from blender_animator.panels._graph_base import EditorPanel
+
+    editor.select(built.states["Idle"])
+    built.tree.layers[1].tree.version = 2
+    shown = [panel.bl_label for panel in EditorPanel.__subclasses__() if panel.poll(blender.context)]
+    assert shown == ["Problems"]

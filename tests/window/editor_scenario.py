@@ -10,7 +10,7 @@ from blender_animator.editor._gestures import dock_of
 from blender_animator.editor._opening import frame_soon
 from blender_animator.editor._painter import BLUE, GREEN
 from blender_animator.nodes._build import build_tree
-from blender_animator.preview._playback import playback_of
+from blender_animator.preview._playback import is_dragging, playback_of
 from tests.support.trees import add_rig, full_graph
 from tests.support.window_screen import changed_share
 from tests.support.window_ui import EXTENSION
@@ -228,6 +228,18 @@ def zoom_scale_and_frames(ui):
     return len(zooms)
 
 
+def _drag_and_cancel(ui, start):
+    yield from ui.key("ESC")  # or the simulated drag inherits the Ctrl of the last key
+    yield from ui.move(*start)
+    yield from ui.event("LEFTMOUSE", "PRESS")
+    for away in (15, 30, 45):
+        yield from ui.move(*start + away)
+    assert is_dragging()
+    yield from ui.key("ESC")
+    yield from ui.event("LEFTMOUSE", "RELEASE")
+    assert not is_dragging()
+
+
 def problems_and_layers(ui):
     rig, actions = _scene(ui)
     tree = rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
@@ -237,6 +249,7 @@ def problems_and_layers(ui):
     yield from ui.show_sidebar(hands.area)
     frame_soon(hands.area)
     yield from ui.wait(0.2)
+    yield from _drag_and_cancel(ui, hands.header("Idle"))
     for name in ("Move", "Strafe"):
         yield from ui.click(*hands.header(name))
         yield from ui.screenshot(name)
@@ -276,6 +289,10 @@ def disable_and_enable(ui):
     addon_utils.enable(EXTENSION, default_set=True)
     yield from ui.screenshot()
     same = hands.graph() == full_graph()
+    hands.tree.version = 2
+    hands.node("Idle")["motion"] = 99  # one that only the later version knows
+    yield from ui.show_sidebar(hands.area)
+    yield from ui.screenshot("later version")
     addon_utils.disable(EXTENSION, default_set=True)
     bpy.ops.wm.read_homefile(use_empty=True)
     return same
