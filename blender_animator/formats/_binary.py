@@ -1,5 +1,6 @@
 """The pieces that .mesh and .clip files are made of, and telling their dialects apart."""
 
+import math
 import struct
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -27,7 +28,7 @@ class Cursor:
         self.data, self.at = data, 0
 
     def u32(self) -> int:
-        return int(struct.unpack_from("<I", self.data, self._skip(4, "a count"))[0])
+        return int.from_bytes(self.data[self._skip(4, "a count") : self.at], "little")
 
     def i32(self) -> int:
         return int(struct.unpack_from("<i", self.data, self._skip(4, "an index"))[0])
@@ -46,26 +47,29 @@ class Cursor:
     def records(self, what: str, least_bytes: int) -> range:
         """Read a count of records that each take `least_bytes` or more."""
         count = self.u32()
-        self._need(count * least_bytes, f"{count:,} {what}")
+        if count * least_bytes > len(self.data) - self.at:
+            raise self._cut_off(count * least_bytes, f"{count:,} {what}")
         if count > MAX_RECORDS:
             raise Misfit(f"it counts {count:,} {what}, and the limit is {MAX_RECORDS:,}")
         return range(count)
 
     def array(self, dtype: str, *shape: int, what: str) -> NDArray[Any]:
         """Values of four bytes each."""
-        count = shape[0] * (shape[1] if len(shape) > 1 else 1)
-        return np.frombuffer(self.data, dtype, count, self._skip(4 * count, f"{shape[0]:,} {what}")).reshape(shape)
+        size = 4 * math.prod(shape)
+        if size > len(self.data) - self.at:
+            raise self._cut_off(size, f"{shape[0]:,} {what}")
+        self.at += size
+        return np.ndarray(shape, dtype, self.data, self.at - size)
 
-    def _need(self, size: int, what: str) -> None:
-        left = len(self.data) - self.at
-        if size > left:
-            raise Misfit(
-                f"it is cut off, or a count is larger than the file: at byte {self.at:,} "
-                f"it needs {size:,} bytes for {what}, and {left:,} are left"
-            )
+    def _cut_off(self, size: int, what: str) -> Misfit:
+        return Misfit(
+            f"it is cut off, or a count is larger than the file: at byte {self.at:,} "
+            f"it needs {size:,} bytes for {what}, and {len(self.data) - self.at:,} are left"
+        )
 
     def _skip(self, size: int, what: str) -> int:
-        self._need(size, what)
+        if size > len(self.data) - self.at:
+            raise self._cut_off(size, what)
         self.at += size
         return self.at - size
 

@@ -91,15 +91,19 @@ def _whole_tracks(record: ClipRecord, path: Path, report: Report) -> dict[str, F
         raise damaged(path, "it holds a clip with no frames")
     keys = np.empty((len(tracks), max(record.frames, 2), KEY_FLOATS), np.float32)
     for row, track in zip(keys, tracks.values(), strict=True):
-        row[: len(track)], row[len(track) :] = track, track[-1]
+        if len(track) == len(row):
+            row[:] = track
+        else:
+            row[: len(track)], row[len(track) :] = track, track[-1]
     keys[..., TIME] = 0
     names = list(tracks)
-    for track in np.flatnonzero(~sane(keys).all(axis=(1, 2)))[:1]:
-        raise damaged(path, f"track '{names[track]}' holds NaN, infinite or huge values")
+    if not sane(np.array([keys.min(), keys.max()])).all():
+        name = names[sane(keys).all(axis=(1, 2)).argmin()]
+        raise damaged(path, f"track '{name}' holds NaN, infinite or huge values")
     if short := [name for name, track in tracks.items() if len(track) < record.frames]:
         report.warn(f"{path.name}: the tracks {listed(short)} are short, which engines overrun. Their last keys hold.")
-    skewed = np.abs(np.linalg.norm(keys[..., ROTATION], axis=-1) - 1) > 1e-2
-    if (skewed & ~keys[..., SCALE].any(axis=-1)).mean() > 0.1:
+    skewed = np.abs(np.sqrt(quaternions.dot(keys[..., ROTATION], keys[..., ROTATION])[..., 0]) - 1) > 1e-2
+    if skewed.any() and (skewed & ~keys[..., SCALE].any(axis=-1)).mean() > 0.1:
         raise damaged(
             path, "its keys have zero scales and quaternions that aren't unit length, so the rotations are lost"
         )
@@ -111,14 +115,15 @@ def _whole_tracks(record: ClipRecord, path: Path, report: Report) -> dict[str, F
 def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Report) -> Floats:
     """Keys of shape (frames, bones, 11). A bone with no track gets the identity."""
     sources, loose = _sources(tracks, skeleton)
-    keys = np.tile(_IDENTITY_KEY, (len(next(iter(tracks.values()))), len(skeleton), 1))
-    for bone, source in sources.items():
-        keys[:, bone] = tracks[source]
+    still = np.tile(_IDENTITY_KEY, (len(next(iter(tracks.values()))), 1))
+    rows = [tracks[sources[bone]] if bone in sources else still for bone in range(len(skeleton))]
+    keys = np.array(rows, np.float32).reshape(-1, *still.shape).swapaxes(0, 1)
     if len(sources) == len(skeleton) == len(tracks) and not loose:
         return keys
     taken = set(sources.values())
     ignored = [name for name in tracks if name not in taken]
-    _check_fit([skeleton.names[bone] for bone in sources], ignored, skeleton, path, bool(loose))
+    if ignored:
+        _check_fit([skeleton.names[bone] for bone in sources], ignored, skeleton, path, bool(loose))
     if loose:
         bone = loose[0]
         report.warn(
@@ -130,6 +135,8 @@ def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Re
             f"{path.name}: animated tracks {listed(moving, 3)} match no bone. As in the engine, their motion is lost."
         )
     lacking = [bone for bone, name in enumerate(skeleton.names) if bone not in sources and _is_joint(name)]
+    if not lacking:
+        return keys
     above = np.concatenate([skeleton.bind, [np.eye(4)]])[skeleton.parents[lacking]]  # parent -1 is the identity
     placed = np.abs(skeleton.bind[lacking] - above).max(axis=(1, 2), initial=0) > 1e-4
     if untracked := [skeleton.names[bone] for bone in np.array(lacking, int)[placed]]:
@@ -144,12 +151,13 @@ def _sources(tracks: dict[str, Floats], skeleton: Skeleton) -> tuple[dict[int, s
     """The track of each bone that has one, and the bones that match theirs only without a namespace."""
     sources, loose, bones = {}, [], set(skeleton.names)
     spare = {_bare(name): name for name in tracks if name not in bones}
-    rivals = Counter(map(_bare, tracks)) | Counter(map(_bare, skeleton.names))
+    rivals = Counter(map(_bare, tracks)) | Counter(map(_bare, skeleton.names)) if spare else Counter()
     for bone, name in enumerate(skeleton.names):
-        first, _, number = name.rpartition(REPEAT)
         if name in tracks:
             sources[bone] = name
-        elif number.isdigit() and first in tracks and first in bones:
+            continue
+        first, _, number = name.rpartition(REPEAT)
+        if number.isdigit() and first in tracks and first in bones:
             sources[bone] = first
         elif _bare(name) in spare and rivals[_bare(name)] == 1:
             sources[bone] = spare[_bare(name)]
@@ -180,9 +188,10 @@ def _bare(name: str) -> str:
 
 
 def _pose_of(keys: Floats) -> Pose:
-    rotation = quaternions.normalized(space.swap_rotations(keys[..., ROTATION].astype(float)))
+    keys = keys.astype(float, order="C")
+    rotation = quaternions.normalized(space.swap_rotations(keys[..., ROTATION]))
     return Pose.scaled(
         space.points_from_engine(keys[..., TRANSLATION]),
         quaternions.continuous(rotation),
-        space.swap_axes(keys[..., SCALE]).astype(float),
+        space.swap_axes(keys[..., SCALE]),
     )

@@ -231,6 +231,8 @@ def _read_unfolded(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]
     """For a skeleton without helpers, from a file that may have tracks for some."""
     file = read_clip_file(path)
     tracks = _track_names(file) - set(skeleton.names)
+    if not any(name.endswith(SUFFIX) for name in tracks):
+        return read_clips(path, skeleton, report, file)
     rig = Unfolded.of(skeleton, np.array([name + SUFFIX in tracks for name in skeleton.names], bool))
     helpers = helpers_in(rig.skeleton, set(rig.places.tolist()))
     return [fold_clip(clip, rig.skeleton, helpers) for clip in read_clips(path, rig.skeleton, report, file)]

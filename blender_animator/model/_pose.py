@@ -28,24 +28,23 @@ class Pose:
 
     @classmethod
     def scaled(cls, translation: Floats, rotation: Floats, scale: Floats) -> "Pose":
-        return cls(translation, rotation, scale[..., None] * np.eye(3, dtype=scale.dtype))
+        return cls(translation, rotation, _diagonal(scale))
 
     @classmethod
     def from_matrices(cls, matrices: Floats) -> "Pose":
         """Split finite (..., 4, 4) matrices, also mirrored, sheared and collapsed ones."""
-        linear = matrices[..., :3, :3].reshape(-1, 3, 3).astype(float)
-        scale = np.sqrt(np.einsum("nij,nij->nj", linear, linear))
-        rotation = linear / np.maximum(scale, 1e-300)[:, None]
-        x, y, z = rotation.transpose(2, 0, 1)
-        mirrored = np.einsum("ni,ni->n", np.cross(x, y), z) < 0
-        cosines = [np.abs(np.einsum("ni,ni->n", a, b)) for a, b in ((x, y), (y, z), (z, x))]
-        general = (np.maximum.reduce(cosines) > _SQUARE_ENOUGH) | (scale < 1e-100).any(axis=1)
+        # With the count as the last axis, numpy runs along it instead of along rows of three.
+        linear = np.moveaxis(matrices[..., :3, :3], (-2, -1), (0, 1)).astype(float, order="C").reshape(3, 3, -1)
+        scale = np.sqrt(np.einsum("ijn,ijn->jn", linear, linear))
+        rotation = linear / np.maximum(scale, 1e-300)
+        cosines = np.einsum("ijn,ijn->jn", rotation, rotation[:, [1, 2, 0]])
+        general = ((np.abs(cosines) > _SQUARE_ENOUGH) | (scale < 1e-100)).any(axis=0)
+        (a, b, c), (d, e, f), (g, h, i) = rotation
         # Mirroring through the origin keeps the stretch symmetric and favours no axis, so keys don't jump.
-        rotation[mirrored] *= -1
-        scale[mirrored] *= -1
-        stretch = scale[..., None] * np.eye(3)
+        sign = np.where(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0, -1.0, 1.0)
+        rotation, stretch = (rotation * sign).transpose(2, 0, 1), _diagonal((scale * sign).T)
         if general.any():
-            rotation[general], stretch[general] = _polar(linear[general])
+            rotation[general], stretch[general] = _polar(linear.transpose(2, 0, 1)[general])
         shape = matrices.shape[:-2]
         return cls(
             matrices[..., :3, 3].astype(float),
@@ -77,6 +76,14 @@ class Pose:
             quaternions.nlerp(self.rotation, other.rotation, share),
             self.stretch + (other.stretch - self.stretch) * share[..., None],
         )
+
+
+def _diagonal(scale: Floats) -> Floats:
+    """From shape (..., 3) to (..., 3, 3)."""
+    stretch = np.zeros((*scale.shape, 3), scale.dtype)
+    for axis in range(3):
+        stretch[..., axis, axis] = scale[..., axis]
+    return stretch
 
 
 def _polar(linear: Floats) -> tuple[Floats, Floats]:

@@ -15,6 +15,8 @@ def dot(a: Floats, b: Floats) -> Floats:
 def normalized(q: Floats) -> Floats:
     """Unit length. A zero quaternion becomes the identity, as in Blender."""
     length = np.sqrt(dot(q, q))
+    if (length > 0).all():
+        return q / length
     return np.where(length > 0, q / np.where(length > 0, length, 1), IDENTITY.astype(q.dtype))
 
 
@@ -54,7 +56,10 @@ def nlerp(a: Floats, b: Floats, share: Floats) -> Floats:
 
 def continuous(q: Floats) -> Floats:
     """The same rotations, with neighbours along the first axis keeping one sign."""
-    flips = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1, 1), axis=0).astype(q.dtype)
+    turned = dot(q[1:], q[:-1]) < 0
+    if not turned.any():
+        return q.copy()
+    flips = np.cumprod(np.where(turned, -1, 1), axis=0).astype(q.dtype)
     return np.concatenate([q[:1], q[1:] * flips])
 
 

@@ -54,9 +54,14 @@ class Skeleton:
 def invert(matrices: Floats) -> Floats:
     """Inverses of affine (..., 4, 4) matrices; the pseudo-inverse where one is collapsed."""
     linear = matrices[..., :3, :3]
-    x, y, z = np.moveaxis(linear, -1, 0)
-    cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-2)
-    determinant = np.einsum("...i,...i->...", cofactors[..., 0, :], x)
+    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(linear, (-2, -1), (0, 1))
+    rows = [
+        [e * i - f * h, c * h - b * i, b * f - c * e],
+        [f * g - d * i, a * i - c * g, c * d - a * f],
+        [d * h - e * g, b * g - a * h, a * e - b * d],
+    ]
+    cofactors = np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+    determinant = np.einsum("...i,...i->...", cofactors[..., 0, :], linear[..., 0])
     collapsed = np.abs(determinant) <= 1e-14 * np.einsum("...ij,...ij->...", linear, linear) ** 1.5
     inverse = np.zeros_like(matrices)
     inverse[..., :3, :3] = cofactors / np.where(collapsed, 1, determinant)[..., None, None]

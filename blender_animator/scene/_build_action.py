@@ -57,9 +57,11 @@ def build_action(
 
 def _disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, report: Report) -> bool:
     """Blender ignores a connected bone's location, and its FBX importer connects hips that stand above a root."""
-    reach = np.abs(bases[..., :3, 3]).max(axis=(0, 2)).tolist()
-    bones = (data_of(rig).bones[name] for name in names)
-    sliding = [b.name for b, far in zip(bones, reach, strict=True) if b.use_connect and far > 1e-3 * b.parent.length]
+    connected = [bone for bone in data_of(rig).bones if bone.use_connect]
+    if not connected:
+        return False
+    reach = dict(zip(names, np.abs(bases[..., :3, 3]).max(axis=(0, 2)).tolist(), strict=True))
+    sliding = [b.name for b in connected if reach.get(b.name, 0) > 1e-3 * b.parent.length]
     if sliding and not _editable(rig):
         report.warn(
             f"{listed(sliding)} can't leave their parents as the clip asks. Disconnect them in the linked file."
@@ -122,6 +124,7 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
 
     # Index -1, for no parent, reaches the identity at the end.
     bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
+    inverse_rest, inverse_bind = invert(np.array([rest, bind[indices]]))
     local = clip.keys.matrices().astype(float, copy=False)
     relative = local[:, indices]
     reparented = parents != skeleton.parents[indices]
@@ -129,13 +132,20 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     if reparented.any() or unusual:
         model = np.concatenate([skeleton.to_model(local), np.broadcast_to(np.eye(4), (clip.frames, 1, 4, 4))], axis=1)
         relative[:, reparented] = invert(model[:, parents[reparented]]) @ model[:, indices[reparented]]
-    bases = (invert(rest) @ bind[parents]) @ relative @ (invert(bind[indices]) @ rest)
+    bases = _between(inverse_rest @ bind[parents], relative, inverse_bind @ rest)
 
     for column in unusual:
         pair = [indices[column], parents[column]]
         moved = invert(to_model) @ model[:, pair] @ invert(bind[pair]) @ to_model
         bases[:, column] = _unusual_basis(bones[pair[0]], moved[:, 0], moved[:, 1])
     return list(places), bases
+
+
+def _between(left: Floats, middle: Floats, right: Floats) -> Floats:
+    """`left @ middle @ right`, where only `middle` has frames: one wide product a bone instead of one for each key."""
+    frames, bones = middle.shape[:2]
+    wide = left @ middle.transpose(1, 2, 0, 3).reshape(bones, 4, 4 * frames)
+    return (wide.reshape(bones, 4 * frames, 4) @ right).reshape(bones, 4, frames, 4).transpose(2, 0, 1, 3)
 
 
 def _squared_rest(rig: bpy.types.Object) -> Floats:
@@ -176,6 +186,8 @@ def _unsheared(bases: Floats) -> tuple[Pose, Floats]:
     """The nearest poses that Blender's channels hold, and each bone's worst shear as a share of its scale."""
     pose = Pose.from_matrices(bases)
     scale = np.einsum("...ii->...i", pose.stretch)
+    if np.count_nonzero(pose.stretch) == np.count_nonzero(scale) == scale.size:
+        return pose, np.zeros(bases.shape[1])
     diagonal = Pose.scaled(pose.translation, pose.rotation, scale)
     error = np.abs(pose.stretch - diagonal.stretch).max(axis=(-2, -1))
     shear = (error / np.maximum(np.abs(scale).max(axis=-1), 1e-30)).max(axis=0)

@@ -112,12 +112,14 @@ def file_skeleton(rig: bpy.types.Object) -> Skeleton | None:
 
 def armature_skeleton(rig: bpy.types.Object) -> Skeleton:
     """Every bone but the shear helpers, in the armature's space."""
-    bones = [bone for bone in data_of(rig).bones if not marks.has(bone, marks.HELPER)]  # Blender lists parents first
+    every = data_of(rig).bones.values()  # Blender lists parents first
+    rows = [row for row, bone in enumerate(every) if not marks.has(bone, marks.HELPER)]
+    bones = [every[row] for row in rows]
     places = {bone.name: index for index, bone in enumerate(bones)}
     return Skeleton(
         tuple(marks.engine_name(bone) for bone in bones),
         np.array([nearest_ancestor(bone, places) for bone in bones], int),
-        bind_matrices(rig)[[not marks.has(bone, marks.HELPER) for bone in data_of(rig).bones]],
+        bind_matrices(rig)[rows],
     )
 
 

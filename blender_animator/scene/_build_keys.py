@@ -4,7 +4,7 @@ Most bones only turn, so a channel that stays at rest gets no curve. Blender lea
 action had it, though, so a channel that one of the rig's actions moves is keyed in all that we build.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 import bpy
@@ -19,10 +19,12 @@ from ._build_state import data_of
 from ._columns import column
 from ._rigs import actions_of
 from ._stage import REST_CHANNELS
-from ._versions import channels_of, ensure_channels, new_fcurve
+from ._versions import channels_of, curve_maker, ensure_channels, new_fcurve
 
 _LINEAR = 1  # Keyframe.interpolation as foreach_set takes it
 _NOISE = 1e-6  # of a turn, a scale or the rig's size: what single precision leaves of no motion at all
+_PARTS = {"location": slice(0, 3), "rotation_quaternion": slice(3, 7), "scale": slice(7, 10)}
+_REST = np.concatenate([REST_CHANNELS[attribute] for attribute in _PARTS])
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
@@ -35,11 +37,10 @@ def write_keys(
     wanted = set().union(*keyed.values())
 
     writer, moved = _Writer(ensure_channels(action, rig), frames), []
-    for name, path, values, moves, rests in _channels(rig, names, pose):
+    for name, path, values, moves, rests in _channels(rig, names, pose, wanted):
         if not rests:
             moved.append((name, path))
-        if not rests or path in wanted or not writer.spans:
-            writer.write(name, path, values, moves)
+        writer.write(name, path, values, moves)
     for other, paths in keyed.items():
         if marks.has(other, marks.RATE) and not other.library:
             writer = _Writer(others[other], np.array(other.frame_range), spans=True)
@@ -52,61 +53,64 @@ class _Writer:
     """Adds curves to one slot. A still curve gets one key, except the first, which gives the action its length."""
 
     def __init__(self, channels: Any, frames: Floats, spans: bool = False) -> None:
-        self.spans = spans
-        self._curves, self._groups = channels.fcurves, channels.groups
-        self._group_of = {group.name: group for group in self._groups}
-        self._points = np.empty((len(frames), 2), np.float32)
-        self._points[:, 0] = frames
-        self._linear = np.full(len(frames), _LINEAR, np.int32)
+        self._spans = spans
+        self._new_curve = curve_maker(channels)
+        self._start = float(frames[0])
+        self._points = np.repeat(frames, 2).astype(np.float32)
+        # Blender reads a memoryview's layout faster than an array's.
+        self._values, self._buffer = self._points[1::2], self._points.data
+        self._linear = np.full(len(frames), _LINEAR, np.int32).data
 
     def write(self, bone: str, path: str, values: Floats, moves: Sequence[bool]) -> None:
         """`values` has shape (frames, components)."""
-        if bone not in self._group_of:
-            self._group_of[bone] = self._groups.new(bone)
-        group, points = self._group_of[bone], self._points
-        for index, moving in enumerate(moves):
-            curve = self._curves.new(path, index=index)
-            curve.group = group
-            keys = curve.keyframe_points
-            if moving or not self.spans:
-                points[:, 1] = values[:, index]
-                keys.add(len(points))
-                keys.foreach_set("co", points.ravel())
+        for index, first in enumerate(values[0].tolist()):
+            keys: Any = self._new_curve(path, index, bone).keyframe_points
+            if moves[index] or not self._spans:
+                self._values[:] = values[:, index]
+                keys.add(len(self._values))
+                keys.foreach_set("co", self._buffer)
                 keys.foreach_set("interpolation", self._linear)
                 keys.handles_recalc()
-                self.spans = True
+                self._spans = True
             else:
-                keys.insert(points[0, 0], values[0, index], options={"FAST"})
+                keys.insert(self._start, first, options={"FAST"})
 
 
 def _channels(
-    rig: bpy.types.Object, names: Sequence[str], pose: Pose
+    rig: bpy.types.Object, names: Sequence[str], pose: Pose, wanted: Set[str]
 ) -> Iterator[tuple[str, str, Floats, list[bool], bool]]:
-    """Bone, data path, values (frames, components), which components move, and whether all stay at rest."""
+    """Bone, data path, values (frames, components), which components move, and whether all stay at rest.
+
+    Of the channels that stay at rest, only the very first and those whose path is `wanted`.
+    """
     wxyz = quaternions.continuous(pose.rotation)[..., [3, 0, 1, 2]]
-    wxyz *= np.where(wxyz[0, :, :1] < 0, -1, 1)
+    wxyz *= np.where(wxyz[0, :, :1] < 0, -1.0, 1.0)
+    values = np.concatenate([pose.translation, wxyz, np.einsum("fbii->fbi", pose.stretch)], axis=-1)
     size = float(np.abs(column(data_of(rig).bones, "head_local", 3)).max(initial=0))
-    kinds = [
-        _measured("location", pose.translation, _NOISE * size / 2),
-        _measured("rotation_quaternion", wxyz, _NOISE / 2),
-        _measured("scale", np.einsum("fbii->fbi", pose.stretch), _NOISE),
-    ]
+    moves, rests = _measured(values, size)
+    bones = dict(rig.pose.bones.items())
     for place, name in enumerate(names):
-        bone = rig.pose.bones[name]
-        prefix, mode = bone.path_from_id(), bone.rotation_mode
-        for attribute, values, moves, rests in kinds:
-            if attribute == "rotation_quaternion" and mode != "QUATERNION":
-                turns = _in_mode(mode, values[:, place])
-                path = f"{prefix}.{_ROTATIONS.get(mode, 'rotation_euler')}"
-                yield name, path, turns, [any(moves[place])] * turns.shape[1], rests[place]
-            else:
-                yield name, f"{prefix}.{attribute}", values[:, place], moves[place], rests[place]
+        if place and not wanted and all(rests[place]):
+            continue
+        prefix, mode = f'pose.bones["{bpy.utils.escape_identifier(name)}"]', bones[name].rotation_mode
+        for (attribute, part), resting in zip(_PARTS.items(), rests[place], strict=True):
+            converted = attribute == "rotation_quaternion" and mode != "QUATERNION"
+            path = f"{prefix}.{_ROTATIONS.get(mode, 'rotation_euler') if converted else attribute}"
+            if resting and path not in wanted and (place or part.start):
+                continue
+            keys, moving = values[:, place, part], moves[place][part]
+            if converted:
+                keys, moving = _in_mode(mode, keys), [any(moving)] * 4
+            yield name, path, keys, moving, resting
 
 
-def _measured(attribute: str, values: Floats, noise: float) -> tuple[str, Floats, list[list[bool]], list[bool]]:
-    low, high, rest = values.min(axis=0), values.max(axis=0), REST_CHANNELS[attribute]
-    rests = (np.maximum(high - rest, rest - low) <= noise).all(axis=-1)
-    return attribute, values, (high - low > noise).tolist(), rests.tolist()
+def _measured(values: Floats, size: float) -> tuple[list[list[bool]], list[list[bool]]]:
+    """For each bone of `values` (frames, bones, 10): which components move, and which of `_PARTS` stay at rest."""
+    noise = _NOISE * np.repeat([size / 2, 0.5, 1], [3, 4, 3])
+    low, high = values.min(axis=0), values.max(axis=0)
+    near = np.maximum(high - _REST, _REST - low) <= noise
+    rests = np.logical_and.reduceat(near, [part.start for part in _PARTS.values()], axis=1)
+    return (high - low > noise).tolist(), rests.tolist()
 
 
 def _in_mode(mode: str, wxyz: Floats) -> Floats:

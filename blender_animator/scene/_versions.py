@@ -1,7 +1,7 @@
 """Everything that differs between the versions of Blender we run on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -92,12 +92,27 @@ def ensure_channels(action: Action, rig: Object) -> Any:
     return strip.channelbag(slot, ensure=True)
 
 
+def curve_maker(channels: Any) -> Callable[[str, int, str], FCurve]:
+    """Adds a curve by its path, index and group. Moving a curve into a group costs nearly as much as making it."""
+    action = channels.id_data
+    if bpy.app.version >= (5, 0):
+        new = channels.fcurves.new
+        return lambda path, index, group: new(path, index=index, group_name=group)
+    if not HAS_SLOTS or (len(action.slots) == 1 and has_one_strip(action)):
+        new = action.fcurves.new
+        return lambda path, index, group: new(path, index=index, action_group=group)
+
+    def make(path: str, index: int, group: str) -> FCurve:
+        curve: FCurve = channels.fcurves.new(path, index=index)
+        if group:
+            curve.group = channels.groups.get(group) or channels.groups.new(group)
+        return curve
+
+    return make
+
+
 def new_fcurve(action: Action, rig: Object, path: str, index: int = 0, group: str = "") -> FCurve:
-    channels = ensure_channels(action, rig)
-    curve = channels.fcurves.new(path, index=index)
-    if group:
-        curve.group = channels.groups.get(group) or channels.groups.new(group)
-    return curve
+    return curve_maker(ensure_channels(action, rig))(path, index, group)
 
 
 def assign_action(rig: Object, action: Action | None) -> None:
