@@ -230,9 +230,10 @@ def _without_mesh(
 def _read_unfolded(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:
     """For a skeleton without helpers, from a file that may have tracks for some."""
     file = read_clip_file(path)
-    tracks = _track_names(file) - set(skeleton.names)
-    if not any(name.endswith(SUFFIX) for name in tracks):
+    ending = SUFFIX.encode()
+    if not any(track.bone.endswith(ending) for clip in file.clips for track in clip.tracks):
         return read_clips(path, skeleton, report, file)
+    tracks = _track_names(file) - set(skeleton.names)
     rig = Unfolded.of(skeleton, np.array([name + SUFFIX in tracks for name in skeleton.names], bool))
     helpers = helpers_in(rig.skeleton, set(rig.places.tolist()))
     return [fold_clip(clip, rig.skeleton, helpers) for clip in read_clips(path, rig.skeleton, report, file)]

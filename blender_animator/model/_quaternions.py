@@ -78,26 +78,29 @@ def to_rotation_vector(q: Floats) -> Floats:
 
 def to_matrix(q: Floats) -> Floats:
     """Shape (..., 3, 3), for column vectors. Doesn't normalise, just as the engines don't."""
+    return np.ascontiguousarray(np.moveaxis(matrix_elements(q), (0, 1), (-2, -1)))
+
+
+def matrix_elements(q: Floats) -> Floats:
+    """`to_matrix` with shape (3, 3, ...), in which numpy runs along the many and not along rows of three."""
     x, y, z, w = np.moveaxis(q, -1, 0)
-    elements = [
-        *(1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
-        *(2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
-        *(2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
-    ]
-    return np.stack(elements, axis=-1).reshape(*q.shape[:-1], 3, 3)
+    x2, y2, z2 = x + x, y + y, z + z
+    xx, yy, zz, xy, xz, yz, xw, yw, zw = x * x2, y * y2, z * z2, x * y2, x * z2, y * z2, w * x2, w * y2, w * z2
+    return np.array(
+        [[1 - (yy + zz), xy - zw, xz + yw], [xy + zw, 1 - (xx + zz), yz - xw], [xz - yw, yz + xw, 1 - (xx + yy)]]
+    )
 
 
 def from_matrix(rotations: Floats) -> Floats:
     """From proper rotation matrices, shape (..., 3, 3)."""
     (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(rotations, (-2, -1), (0, 1))
     # Each row is the quaternion times one of its components; the largest component loses the least precision.
-    rows = np.array(
-        [
-            [1 + a - e - i, b + d, c + g, h - f],
-            [b + d, 1 - a + e - i, f + h, c - g],
-            [c + g, f + h, 1 - a - e + i, d - b],
-            [h - f, c - g, d - b, 1 + a + e + i],
-        ]
-    )
-    largest = np.einsum("ii...->i...", rows).argmax(axis=0)
-    return normalized(np.moveaxis(np.take_along_axis(rows, largest[None, None], axis=0)[0], 0, -1))
+    xy, xz, yz, xw, yw, zw = b + d, c + g, f + h, h - f, c - g, d - b
+    squares = [1 + a - e - i, 1 - a + e - i, 1 - a - e + i, 1 + a + e + i]
+    xx, yy, zz, ww = squares
+    rows = [[xx, xy, xz, xw], [xy, yy, yz, yw], [xz, yz, zz, zw], [xw, yw, zw, ww]]
+    best, most = np.array(rows[0]), xx
+    for row, square in zip(rows[1:], squares[1:], strict=True):
+        if (larger := square > most).any():
+            best, most = np.where(larger, row, best), np.maximum(square, most)
+    return normalized(np.moveaxis(best, 0, -1))

@@ -125,15 +125,18 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     # Index -1, for no parent, reaches the identity at the end.
     bind = np.concatenate([skeleton.bind, np.eye(4)[None]])
     inverse_rest, inverse_bind = invert(np.array([rest, bind[indices]]))
-    local = clip.keys.matrices().astype(float, copy=False)
-    relative = local[:, indices]
+    left, right = inverse_rest @ bind[parents], inverse_bind @ rest
     reparented = parents != skeleton.parents[indices]
     unusual = [column for column, bone in enumerate(bones.values()) if not _inherits_plainly(bone)]
-    if reparented.any() or unusual:
-        model = np.concatenate([skeleton.to_model(local), np.broadcast_to(np.eye(4), (clip.frames, 1, 4, 4))], axis=1)
-        relative[:, reparented] = invert(model[:, parents[reparented]]) @ model[:, indices[reparented]]
-    bases = _between(inverse_rest @ bind[parents], relative, inverse_bind @ rest)
+    local = _matrices_by_bone(clip.keys)
+    if not (reparented.any() or unusual):
+        return list(places), _between(left, local[indices], right)
 
+    model = skeleton.to_model(local.transpose(2, 0, 1, 3))
+    model = np.concatenate([model, np.broadcast_to(np.eye(4), (clip.frames, 1, 4, 4))], axis=1)
+    relative = local[indices]
+    relative[reparented] = (invert(model[:, parents[reparented]]) @ model[:, indices[reparented]]).transpose(1, 2, 0, 3)
+    bases = _between(left, relative, right)
     for column in unusual:
         pair = [indices[column], parents[column]]
         moved = invert(to_model) @ model[:, pair] @ invert(bind[pair]) @ to_model
@@ -141,11 +144,21 @@ def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floa
     return list(places), bases
 
 
+def _matrices_by_bone(keys: Pose) -> Floats:
+    """Shape (bones, 4, frames, 4): each bone's matrices side by side, so that one product serves all its frames."""
+    frames, bones = keys.shape
+    matrices = np.zeros((bones, 4, frames, 4))
+    elements, stretch = matrices.transpose(1, 3, 2, 0), np.ascontiguousarray(keys.stretch.transpose(2, 3, 0, 1))
+    elements[:3, :3] = np.einsum("ijfb,jkfb->ikfb", quaternions.matrix_elements(keys.rotation), stretch)
+    elements[:3, 3], elements[3, 3] = keys.translation.transpose(2, 0, 1), 1
+    return matrices
+
+
 def _between(left: Floats, middle: Floats, right: Floats) -> Floats:
-    """`left @ middle @ right`, where only `middle` has frames: one wide product a bone instead of one for each key."""
-    frames, bones = middle.shape[:2]
-    wide = left @ middle.transpose(1, 2, 0, 3).reshape(bones, 4, 4 * frames)
-    return (wide.reshape(bones, 4 * frames, 4) @ right).reshape(bones, 4, frames, 4).transpose(2, 0, 1, 3)
+    """`left @ middle @ right`, shape (frames, bones, 4, 4). `middle` is by bone, and the others have no frames."""
+    bones, _, frames, _ = middle.shape
+    wide = left @ middle.reshape(bones, 4, 4 * frames)
+    return (wide.reshape(bones, 4 * frames, 4) @ right).reshape(middle.shape).transpose(2, 0, 1, 3)
 
 
 def _squared_rest(rig: bpy.types.Object) -> Floats:
@@ -186,7 +199,7 @@ def _unsheared(bases: Floats) -> tuple[Pose, Floats]:
     """The nearest poses that Blender's channels hold, and each bone's worst shear as a share of its scale."""
     pose = Pose.from_matrices(bases)
     scale = np.einsum("...ii->...i", pose.stretch)
-    if np.count_nonzero(pose.stretch) == np.count_nonzero(scale) == scale.size:
+    if np.count_nonzero(pose.stretch != 0) == np.count_nonzero(scale) == scale.size:
         return pose, np.zeros(bases.shape[1])
     diagonal = Pose.scaled(pose.translation, pose.rotation, scale)
     error = np.abs(pose.stretch - diagonal.stretch).max(axis=(-2, -1))

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from itertools import chain
 
 import bpy
 import numpy as np
@@ -72,12 +73,10 @@ def rest_matrices(rig: bpy.types.Object) -> Floats:
 
 def bind_matrices(rig: bpy.types.Object) -> Floats:
     """Like `rest_matrices`, with the engine's scale and axes where a bone remembers them."""
+    offsets = (bone.get(marks.BIND_OFFSET) for bone in data_of(rig).bones)
     plain = np.eye(4).ravel().tolist()
-    offsets = [
-        bone[marks.BIND_OFFSET].to_list() if marks.has(bone, marks.BIND_OFFSET) else plain
-        for bone in data_of(rig).bones
-    ]
-    return rest_matrices(rig) @ np.array(offsets).reshape(-1, 4, 4)
+    values = chain.from_iterable(offset.to_list() if offset else plain for offset in offsets)
+    return rest_matrices(rig) @ np.fromiter(values, float).reshape(-1, 4, 4)
 
 
 def bone_collection(rig: bpy.types.Object, name: str, visible: bool) -> bpy.types.BoneCollection:

@@ -21,7 +21,11 @@ from ._rigs import actions_of
 from ._stage import REST_CHANNELS
 from ._versions import channels_of, curve_maker, ensure_channels, new_fcurve
 
-_LINEAR = 1  # Keyframe.interpolation as foreach_set takes it
+_LINEAR, _QUATERNION = (
+    1,
+    0,
+)  # a key's interpolation and a bone's rotation mode, as foreach_set and foreach_get have them
+_FAST = {"FAST"}
 _NOISE = 1e-6  # of a turn, a scale or the rig's size: what single precision leaves of no motion at all
 _PARTS = {"location": slice(0, 3), "rotation_quaternion": slice(3, 7), "scale": slice(7, 10)}
 _REST = np.concatenate([REST_CHANNELS[attribute] for attribute in _PARTS])
@@ -55,25 +59,27 @@ class _Writer:
     def __init__(self, channels: Any, frames: Floats, spans: bool = False) -> None:
         self._spans = spans
         self._new_curve = curve_maker(channels)
-        self._start = float(frames[0])
-        self._points = np.repeat(frames, 2).astype(np.float32)
+        self._start, self._count = float(frames[0]), len(frames)
+        points = np.repeat(np.tile(frames.astype(np.float32), (4, 1)), 2, axis=1)
+        self._values = points[:, 1::2].T
         # Blender reads a memoryview's layout faster than an array's.
-        self._values, self._buffer = self._points[1::2], self._points.data
+        self._points = [row.data for row in points]
         self._linear = np.full(len(frames), _LINEAR, np.int32).data
 
     def write(self, bone: str, path: str, values: Floats, moves: Sequence[bool]) -> None:
         """`values` has shape (frames, components)."""
+        if any(moves) or not self._spans:
+            self._values[:, : values.shape[1]] = values
         for index, first in enumerate(values[0].tolist()):
             keys: Any = self._new_curve(path, index, bone).keyframe_points
             if moves[index] or not self._spans:
-                self._values[:] = values[:, index]
-                keys.add(len(self._values))
-                keys.foreach_set("co", self._buffer)
+                keys.add(self._count)
+                keys.foreach_set("co", self._points[index])
                 keys.foreach_set("interpolation", self._linear)
                 keys.handles_recalc()
                 self._spans = True
             else:
-                keys.insert(self._start, first, options={"FAST"})
+                keys.insert(self._start, first, options=_FAST)
 
 
 def _channels(
@@ -88,12 +94,14 @@ def _channels(
     values = np.concatenate([pose.translation, wxyz, np.einsum("fbii->fbi", pose.stretch)], axis=-1)
     size = float(np.abs(column(data_of(rig).bones, "head_local", 3)).max(initial=0))
     moves, rests = _measured(values, size)
-    bones = dict(rig.pose.bones.items())
+    bones = rig.pose.bones
+    others = np.flatnonzero(column(bones, "rotation_mode", dtype=np.int32) != _QUATERNION).tolist()
+    modes = {bones[row].name: bones[row].rotation_mode for row in others}
     for place, name in enumerate(names):
-        if place and not wanted and all(rests[place]):
-            continue
-        prefix, mode = f'pose.bones["{bpy.utils.escape_identifier(name)}"]', bones[name].rotation_mode
+        prefix, mode = f'pose.bones["{bpy.utils.escape_identifier(name)}"]', modes.get(name, "QUATERNION")
         for (attribute, part), resting in zip(_PARTS.items(), rests[place], strict=True):
+            if resting and not wanted and place:
+                continue
             converted = attribute == "rotation_quaternion" and mode != "QUATERNION"
             path = f"{prefix}.{_ROTATIONS.get(mode, 'rotation_euler') if converted else attribute}"
             if resting and path not in wanted and (place or part.start):
