@@ -2,10 +2,10 @@
 
 from contextlib import ExitStack
 
-from . import _exporting, _game, _graph, _importing, _language, _locomotion, _preview, _sidebar
+from . import _exporting, _game, _graph, _importing, _language, _locomotion, _preview, _saving, _sidebar
 from ._exit import let_go_at_exit
 
-_FEATURES = (_language, _sidebar, _exporting, _importing, _graph, _preview, _locomotion, _game)
+_FEATURES = (_language, _sidebar, _exporting, _importing, _graph, _preview, _locomotion, _game, _saving)
 _undo = ExitStack()
 
 

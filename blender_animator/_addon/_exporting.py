@@ -18,5 +18,6 @@ _SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
 FEATURE = Feature(
     classes=(*_settings.CLASSES, *_export.CLASSES, *_export_lists.CLASSES, *_clips.CLASSES, BLENDER_ANIMATOR_PT_export),
     properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
+    handlers=[(bpy.app.handlers.save_pre, _settings.stamp_export_settings)],
     menus=[(bpy.types.TOPBAR_MT_file_export, _export.draw_menu_entry)],
 )

@@ -5,7 +5,7 @@ from bpy.props import PointerProperty
 
 from ..operators import _game as operators
 from ..panels._game import BLENDER_ANIMATOR_PT_game
-from ..scene._game import GameObjectSettings, GameSettings
+from ..scene._game import GameObjectSettings, GameSettings, stamp_game_settings
 from ._feature import Feature
 
 FEATURE = Feature(
@@ -36,5 +36,6 @@ FEATURE = Feature(
             ),
         ),
     ),
+    handlers=((bpy.app.handlers.save_pre, stamp_game_settings),),
     menus=((bpy.types.TOPBAR_MT_file_import, operators.draw_import_menu),),
 )

@@ -11,7 +11,6 @@ from ..operators._locomotion_drive import BLENDER_ANIMATOR_OT_drive, hide_keys
 from ..panels import _locomotion as panels
 from ..panels import _locomotion_lists as lists
 from ..scene import _locomotion_settings as settings
-from ..scene._overrides import prepare_overrides
 from ._feature import Feature
 
 _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
@@ -31,7 +30,6 @@ FEATURE = Feature(
         *lists.CLASSES,
         *panels.CLASSES,
     ),
-    handlers=((bpy.app.handlers.save_pre, prepare_overrides),),
     services=((readout.start, readout.stop), (lambda: None, hide_keys), (lambda: None, close_curve)),
     properties=((bpy.types.Object, "blender_animator_locomotion", _SETTINGS),),
 )

@@ -5,6 +5,8 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..formats._clip_file import ClipDialect
+from ..formats._mesh_file import MeshDialect
 from ..model._errors import AnimatorError, Report
 from ._blender import blender
 from ._game_options import add_game_options, game_of
@@ -14,8 +16,6 @@ if TYPE_CHECKING:
 
 SUMMARY = "Export a character or a static model for the game."
 
-_MESH_DIALECTS = ("standard", "name-first", "aabb", "parts", "parts-named")
-_CLIP_DIALECTS = ("standard", "no-duration", "multi")
 _SETTINGS = (
     *("unit_scale", "sample_rate", "bones", "single_material", "atlas_size", "detail_levels", "check"),
     *("mesh_dialect", "clip_dialect", "max_bones", "max_frames", "ascii_names", "keep_materials"),
@@ -57,8 +57,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--locomotion", action="store_true", help="add a locomotion set made from the clips")
 
     add = parser.add_argument_group("the engine").add_argument
-    add("--mesh-dialect", choices=_MESH_DIALECTS, help="the layout of the .mesh file")
-    add("--clip-dialect", choices=_CLIP_DIALECTS, help="the layout of the .clip files")
+    add("--mesh-dialect", choices=list(map(str, MeshDialect)), help="the layout of the .mesh file")
+    add("--clip-dialect", choices=list(map(str, ClipDialect)), help="the layout of the .clip files")
     add("--max-bones", type=_whole, metavar="N", help="the most bones it holds (250)")
     add("--max-frames", type=_whole, metavar="N", help="the most frames it holds in a clip (500)")
     add("--ascii-names", action=switch, help="spell file names in ASCII, as many engines need (on)")

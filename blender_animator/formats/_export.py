@@ -39,9 +39,9 @@ __all__ = [
 _PLANNERS = {Parts.EVERYTHING: plan_everything, Parts.CLIPS: plan_clips_only, Parts.ANIMATOR: plan_animator_only}
 
 
-def model_folder(out: Path, name: str, ascii_names: bool = True) -> Path:
+def model_folder(out: Path, name: str, ascii_names: bool = True, game: Game | None = None) -> Path:
     """Where `write_export` puts the model called `name`."""
-    return Layout.of(out, name, ascii_names).models
+    return Layout.of(out, name, ascii_names, game).models
 
 
 def write_export(character: Character, out: Path, options: ExportOptions, report: Report) -> list[Path]:

@@ -51,10 +51,10 @@ def existing_clip_order(out: Path, name: str, ascii_names: bool = True, game: Ga
     return [clip.name for clip in previous_clips(Layout.of(out, name, ascii_names, game), Report())]
 
 
-def vanishing_bones(character: Character, out: Path, ascii_names: bool = True) -> list[str]:
+def vanishing_bones(character: Character, out: Path, ascii_names: bool = True, game: Game | None = None) -> list[str]:
     """Bones of the .mesh in `out` that exporting would lose. A missing or unreadable mesh has none to lose."""
     try:
-        skeleton, _ = read_mesh(Layout.of(out, character.name, ascii_names).file(".mesh"), Report())
+        skeleton, _ = read_mesh(Layout.of(out, character.name, ascii_names, game).file(".mesh"), Report())
     except AnimatorError:
         return []
     kept = set(character.skeleton.names)

@@ -8,7 +8,7 @@ from bpy.types import Context, Object, Operator
 from ..formats._export import existing_clip_order
 from ..model._errors import AnimatorError, Report
 from ..pipeline._export import saved_target
-from ..scene._rigs import actions_of, animating, clip_name, find_rig
+from ..scene._rigs import actions_by_clip, actions_of, animating, find_rig
 from ..scene._settings import set_clip_order, settings_of
 from ..scene._translations import pgettext_tip
 from ._reporting import Outcome, run_job
@@ -137,7 +137,7 @@ def _read_order(rig: Object, report: Report) -> None:
         raise AnimatorError(
             f"The export folder has no descriptor with clips for '{name}'. Check the folder and the name."
         )
-    actions = {clip_name(action): action for action in actions_of(rig, left_out=True)}
+    actions = actions_by_clip(rig)
     set_clip_order(rig, [*(actions[name] for name in earlier if name in actions), *actions.values()])
     settings_of(rig).order_is_set = False
     if missing := [name for name in earlier if name not in actions]:

@@ -22,7 +22,7 @@ _MOST_BUTTONS = 12
 _choices: list[tuple[str, str, str]] = []
 
 
-class BLENDER_ANIMATOR_OT_export_to_game(Exporter, Operator):
+class BLENDER_ANIMATOR_OT_export_to_game(Exporter):
     """Put the model's files and its descriptor where the game reads them, and update its object in the scene file"""
 
     bl_idname = "blender_animator.export_to_game"

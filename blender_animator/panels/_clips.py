@@ -70,7 +70,7 @@ class BLENDER_ANIMATOR_MT_clips(bpy.types.Menu):
         self.layout.prop(settings_of(find_rig(context)), "order_is_set")
 
 
-class BLENDER_ANIMATOR_PT_clips(ViewportPanel, bpy.types.Panel):
+class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
     bl_label = "Clips"
     bl_order = 10
 

@@ -3,7 +3,6 @@
 import textwrap
 from typing import Any
 
-import bpy
 from bpy.types import Context, UILayout
 
 from ..pipeline._export_log import last_messages
@@ -14,7 +13,7 @@ from ._base import ViewportPanel
 from ._export_settings import draw_settings
 
 
-class BLENDER_ANIMATOR_PT_export(ViewportPanel, bpy.types.Panel):
+class BLENDER_ANIMATOR_PT_export(ViewportPanel):
     bl_label = "Export"
     bl_order = 40
 

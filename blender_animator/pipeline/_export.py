@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import bpy
 from bpy.types import Object
 
 from ..formats._export import (
@@ -29,6 +28,7 @@ from ..scene._character import reading_steps
 from ..scene._check import Deviation, checking_steps
 from ..scene._reading import Reading
 from ..scene._rigs import actions_of, clip_name
+from ..scene._saved import saved_path
 from ..scene._settings import set_clip_order, settings_of
 from ..scene._steps import Steps, T, finish, part_of
 from ..shaders._game import game_shaders
@@ -84,7 +84,7 @@ def export_steps(
         return full, write_export(full, out, options, part_of(report, read_by, written_by))
 
     written, paths = (yield from _in_thread(write)) if responsive else write()
-    folder = model_folder(out, name, options.ascii_names)
+    folder = model_folder(out, name, options.ascii_names, extras.game)
     report.note(_summary(written, options.parts, len(paths), folder))
     if lost:
         report.warn(f"The new mesh lacks bones that the game may attach things to: {', '.join(lost)}.")
@@ -98,10 +98,7 @@ def export_steps(
 def saved_target(rig: Object) -> tuple[Path | None, str]:
     """The folder, if one is set, and the model's name."""
     settings = settings_of(rig)
-    if settings.directory.startswith("//") and not bpy.data.filepath:
-        raise AnimatorError(f"The folder of '{rig.name}' is relative to the .blend file. Save it, or choose another.")
-    folder = Path(bpy.path.abspath(settings.directory)).expanduser() if settings.directory else None
-    return folder, settings.model_name or rig.name
+    return saved_path(settings.directory), settings.model_name or rig.name
 
 
 def _options(rig: Object, game: Game | None) -> ExportOptions:
@@ -124,7 +121,7 @@ def _lost_bones(rig: Object, character: Character, out: Path, extras: Extras) ->
         raise AnimatorError(
             f"'{rig.name}' has no visible mesh with faces. Show its meshes, parent one to it, or export only clips."
         )
-    bones = vanishing_bones(character, out, settings_of(rig).ascii_names)
+    bones = vanishing_bones(character, out, settings_of(rig).ascii_names, extras.game)
     if bones and extras.protect_bones:
         raise BonesWouldVanish(character.name, bones)
     return bones

@@ -9,7 +9,7 @@ from bpy.types import Action, Object
 from ..formats._names import short_name
 from ..model._errors import AnimatorError
 from ..scene._losses import some_of
-from ..scene._rigs import actions_of, clip_name, meshes_of
+from ..scene._rigs import actions_by_clip, meshes_of
 from ..scene._settings import set_clip_order, settings_of
 from ..scene._steps import T
 
@@ -40,7 +40,7 @@ def apply_choices(rig: Object, choices: Choices) -> None:
 
 
 def _choose_clips(rig: Object, choices: Choices) -> None:
-    actions = {clip_name(action): action for action in actions_of(rig, left_out=True)}
+    actions = actions_by_clip(rig)
     every = "all" in choices.in_place and "all" not in actions
     in_place = _named_actions(actions, list(actions) if every else choices.in_place, rig)
     exported, chosen = (_named_actions(actions, names, rig) for names in (choices.clips, choices.chosen))

@@ -14,16 +14,16 @@ from ..model._graph import clip_motions
 from ..nodes._build import build_tree
 from ..nodes._lookup import graph_of
 from ..scene._build_state import all_or_nothing
-from ..scene._game import VERSION, game_object_of, game_of, saved_path
-from ..scene._rigs import actions_of, clip_name
+from ..scene._game import game_object_of, game_of, require_known_game
+from ..scene._rigs import actions_by_clip
+from ..scene._saved import saved_path
 from ..scene._settings import set_clip_order, settings_of
 
 
 def game_target(model: Object, scene: Scene) -> tuple[Path, str, Game]:
     """The game's Resources folder, the model's name, and the game's other places."""
+    require_known_game(scene, model)
     settings = game_of(scene)
-    if settings.version > VERSION:
-        raise AnimatorError(f"The game of '{scene.name}' was set up by a newer Blender Animator. Update the add-on.")
     folder = saved_path(settings.folder)
     if folder is None:
         raise AnimatorError("The game's folder isn't set yet. Choose it in the Game panel.")
@@ -37,7 +37,8 @@ def game_target(model: Object, scene: Scene) -> tuple[Path, str, Game]:
 def import_animator(path: Path, rig: Object | None, report: Report, object_name: str = "") -> NodeTree:
     """Make the graph in a graph, Animator, scene or prefab file the rig's. `object_name` chooses among several."""
     scene = bpy.context.scene
-    actions = {clip_name(action): action for action in actions_of(rig, left_out=True)} if rig else {}
+    require_known_game(scene, rig)
+    actions = actions_by_clip(rig) if rig else {}
     graph, order = graph_for_clips(path, list(actions), report, object_name, saved_path(game_of(scene).descriptors))
     owner = "" if is_graph_file(path) else chosen_animator(path, report, object_name).owner
     with all_or_nothing():

@@ -17,7 +17,7 @@ from ..runtime.locomotion._prepare import _with_entry, fit_movement, guess_locom
 from ..scene._character import read_character
 from ..scene._locomotion import read_locomotion, write_locomotion, write_numbers
 from ..scene._locomotion_settings import locomotion_settings
-from ..scene._rigs import actions_of, clip_name
+from ..scene._rigs import actions_by_clip
 from ..scene._settings import settings_of
 
 
@@ -53,7 +53,7 @@ def add_matching_state(rig: Object, report: Report) -> None:
     if any(isinstance(state.motion, MatchingMotion) for state in old.layers[0].states):
         raise AnimatorError(f"The graph '{tree.name}' already has a motion-matching state. Add others in its editor.")
     graph = replace(_with_entry(old), blending=Blending.LOCAL, target=Target.FULL)
-    apply_graph(tree, graph, {clip_name(action): action for action in actions_of(rig, left_out=True)}, rig)
+    apply_graph(tree, graph, actions_by_clip(rig), rig)
     report.note(f"The graph now starts in '{graph.layers[0].states[-1].name}'. Give it transitions to the others.")
     if old.target is Target.CLASSIC or old.blending is Blending.MATRIX:
         report.warn("The classic engine can't play motion matching, so the export will have no Animator XML.")

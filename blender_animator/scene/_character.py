@@ -43,6 +43,7 @@ def read_character(rig: Object, report: Report) -> Character:
 def reading_steps(rig: Object, report: Report) -> Steps[Reading]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
     require_known_version(rig)
+    marks.require_known_marks(rig)
     reading = (yield from _rig_steps(rig, report)) if rig.type == "ARMATURE" else read_static(rig, report)
     warn_of_model(rig, report)
     settings = settings_of(rig)
@@ -118,8 +119,6 @@ def _placed(take: Take, skeleton: Skeleton, clip: Clip) -> Clip:
 def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tuple[list[str], list[str]]:
     """The bones that are exported in any case, and all that may turn out to be needed."""
     settings, bones = settings_of(rig), rig.data.bones  # type: ignore[union-attr]
-    if rig.data.get(marks.VERSION_KEY, 0) > marks.VERSION:
-        raise AnimatorError(f"'{rig.name}' was imported by a newer Blender Animator. Update the add-on to export it.")
     kept = [each.bone for each in settings.kept_bones if each.bone]
     if missing := [name for name in kept if name not in bones]:
         report.warn(

@@ -1,14 +1,13 @@
 """Where the game is. The folders are saved once for a scene, and each model names its object."""
 
-import os
-from pathlib import Path
-
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Object, Scene
 
 from ..formats._scene_xml import object_models
 from ..model._errors import AnimatorError
+from ._saved import SAVED, require_version, saved_path, stamp_version
 from ._versions import RELATIVE_PATH_OPTIONS
 
 VERSION = 1
@@ -46,13 +45,13 @@ def _search_objects(_settings: object, context: Context, _typed: str) -> list[tu
 
 
 class GameObjectSettings(bpy.types.PropertyGroup):
+    version: IntProperty(name="Version", description="The version of these settings", default=1, **SAVED)
     object_name: StringProperty(
         name="Object",
         description="The scene's object whose Animator is updated. A new name adds a complete object. "
         "Leave it empty for the one that has this model",
         search=_search_objects,
-        options=set(),
-        override={"LIBRARY_OVERRIDABLE"},
+        **SAVED,
     )
 
 
@@ -64,8 +63,14 @@ def game_object_of(model: Object) -> GameObjectSettings:
     return model.blender_animator_game  # type: ignore[attr-defined]
 
 
-def saved_path(text: str) -> Path | None:
-    """None for an empty setting."""
-    if text.startswith("//") and not bpy.data.filepath:
-        raise AnimatorError(f"The path '{text}' is relative to the .blend file. Save it, or choose another path.")
-    return Path(os.path.normpath(bpy.path.abspath(text))).expanduser() if text else None
+def require_known_game(scene: Scene, model: Object | None) -> None:
+    require_version(game_of(scene).version, VERSION, f"The game of '{scene.name}'")
+    if model:
+        require_version(game_object_of(model).version, VERSION, f"The game object of '{model.name}'")
+
+
+@persistent
+def stamp_game_settings(*_: object) -> None:
+    """Call before saving."""
+    for owner in (*bpy.data.scenes, *bpy.data.objects):
+        stamp_version(owner, "blender_animator_game", VERSION)

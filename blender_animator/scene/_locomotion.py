@@ -23,7 +23,8 @@ from ..model._locomotion import (
 from ._build_action import scene_rate
 from ._locomotion_settings import BONES, VERSION, is_set_up, locomotion_settings
 from ._marks import engine_name
-from ._rigs import actions_of, clip_name
+from ._rigs import actions_by_clip, clip_name
+from ._saved import require_version
 
 Actions = Mapping[str, Action]  # by clip name
 Numbers = TypeVar("Numbers")
@@ -34,7 +35,7 @@ def read_locomotion(rig: Object, report: Report) -> LocomotionSet | None:
     """None until the rig has been set up. It writes nothing, and is quick enough to call at every redraw."""
     if not is_set_up(rig):
         return None
-    require_known_version(rig)
+    _require_known_version(rig)
     stored, defaults = locomotion_settings(rig), LocomotionSet()
     hips, *ends = (_skeleton_name(rig, getattr(stored, role)) for role in BONES)
     return LocomotionSet(
@@ -51,10 +52,10 @@ def read_locomotion(rig: Object, report: Report) -> LocomotionSet | None:
 
 def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | None = None) -> None:
     """Replace the rig's settings. `actions` are the rig's own unless given; a clip without one is left out."""
-    require_known_version(rig)
+    _require_known_version(rig)
     _require_own_lists(rig)
     if actions is None:
-        actions = {clip_name(action): action for action in actions_of(rig, left_out=True)}
+        actions = actions_by_clip(rig)
     stored = locomotion_settings(rig)
     stored.version = VERSION
     for role, bone in zip(BONES, (settings.hips, *settings.feet, *settings.toes), strict=True):
@@ -76,11 +77,8 @@ def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | No
     stored.active_database = stored.active_row = stored.active_marker = 0
 
 
-def require_known_version(rig: Object) -> None:
-    if locomotion_settings(rig).version > VERSION:
-        raise AnimatorError(
-            f"The locomotion of '{rig.name}' was set up by a newer Blender Animator. Update the add-on to use it."
-        )
+def _require_known_version(rig: Object) -> None:
+    require_version(locomotion_settings(rig).version, VERSION, f"The locomotion of '{rig.name}'")
 
 
 def _require_own_lists(rig: Object) -> None:

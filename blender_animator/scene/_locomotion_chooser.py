@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 
 from ..model._graph import ParameterKind
 from ..model._locomotion import LOCOMOTION_VALUES, LocomotionValue
-from ._locomotion_numbers import SAVED, SAVED_LIST
+from ._saved import SAVED, SAVED_LIST
 from ._translations import OUR_SENSE
 
 _PLACES = {value.name: place for place, value in enumerate(LOCOMOTION_VALUES)}

@@ -7,13 +7,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, PointerProperty
 
 from ..model._locomotion import Matching, Movement, Thresholds, TrajectorySettings
-
-# Settings can't be keyed, and can be changed on a library override.
-SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
-SAVED_LIST: dict[str, Any] = {
-    "options": set(),
-    "override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"},
-}
+from ._saved import SAVED
 
 _SPEED: dict[str, Any] = {"unit": "VELOCITY", "soft_max": 20.0}
 _PUSH: dict[str, Any] = {"unit": "ACCELERATION", "min": 0.01, "soft_max": 50.0}

@@ -17,8 +17,8 @@ from bpy.types import Action, Object
 from . import _locomotion_chooser as chooser
 from . import _locomotion_numbers as numbers
 from ._joints import distinct
-from ._locomotion_numbers import SAVED, SAVED_LIST
 from ._rigs import actions_of
+from ._saved import SAVED, SAVED_LIST
 from ._settings import settings_of
 from ._translations import OUR_SENSE
 

@@ -2,6 +2,8 @@
 
 import bpy
 
+from ..model._errors import AnimatorError
+
 # On the armature data, or a static model's root object: the version of all these marks.
 VERSION_KEY, VERSION = "animator_version", 1
 
@@ -31,6 +33,11 @@ UNFOLDED = "animator_unfolded"
 
 def has(item: bpy.types.ID | bpy.types.Bone, mark: str) -> bool:
     return mark in item  # type: ignore[operator]
+
+
+def require_known_marks(model: bpy.types.Object) -> None:
+    if (model.data if model.type == "ARMATURE" else model).get(VERSION_KEY, 0) > VERSION:
+        raise AnimatorError(f"'{model.name}' was imported by a newer Blender Animator. Update the add-on to use it.")
 
 
 def keep_name(item: bpy.types.ID | bpy.types.Bone, name: str) -> None:

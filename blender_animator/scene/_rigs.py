@@ -88,6 +88,11 @@ def actions_of(rig: Object, left_out: bool = False) -> list[Action]:
     return [action for action, export in listed.items() if export or left_out] + animating(rig, unlisted)
 
 
+def actions_by_clip(rig: Object) -> dict[str, Action]:
+    """All of the rig's actions by their clip names, the unticked ones too."""
+    return {clip_name(action): action for action in actions_of(rig, left_out=True)}
+
+
 def animating(rig: Object, actions: Sequence[Action]) -> list[Action]:
     """Those of `actions` that are the rig's even without being listed in its clips."""
     if not actions:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -15,15 +16,11 @@ from bpy.props import (
 )
 from bpy.types import Action, Object
 
-from ..model._errors import AnimatorError
+from ._saved import SAVED, SAVED_LIST, require_version, stamp_version
 from ._translations import OUR_SENSE
 from ._versions import RELATIVE_PATH_OPTIONS
 
 VERSION = 1
-
-# Settings can't be keyed, and can be changed on a library override.
-_SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
-_SAVED_LIST: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}}
 
 MESH_DIALECTS = (
     ("standard", "Standard", "The layout that most engines read", 0),
@@ -50,28 +47,28 @@ PARTS = (
 
 
 class AnimatorClipSettings(bpy.types.PropertyGroup):
-    action: PointerProperty(type=Action, name="Action", description="The action that becomes this clip", **_SAVED)
+    action: PointerProperty(type=Action, name="Action", description="The action that becomes this clip", **SAVED)
     slot: StringProperty(
         name="Slot",
         description="The action's slot to play. Leave it empty for the one that fits the rig",
         search=lambda clip, _context, _text: [
             (it.identifier, it.name_display) for it in getattr(clip.action, "slots", ())
         ],
-        **_SAVED,
+        **SAVED,
     )
-    export: BoolProperty(name="Export", description="Make this action one of the model's clips", default=True, **_SAVED)
+    export: BoolProperty(name="Export", description="Make this action one of the model's clips", default=True, **SAVED)
     in_place: BoolProperty(
         name="In Place",
         description="Take out the travel over the ground and keep sway and height. Off, the clip has root motion",
-        **_SAVED,
+        **SAVED,
     )
     chosen: BoolProperty(
-        name="Chosen", description="Write this clip when only the chosen clips are exported", default=True, **_SAVED
+        name="Chosen", description="Write this clip when only the chosen clips are exported", default=True, **SAVED
     )
 
 
 class AnimatorKeptBone(bpy.types.PropertyGroup):
-    bone: StringProperty(name="Bone", description="A bone for the game to attach things to", **_SAVED)
+    bone: StringProperty(name="Bone", description="A bone for the game to attach things to", **SAVED)
 
 
 def _is_graph(_settings: Any, tree: bpy.types.NodeTree) -> bool:
@@ -79,23 +76,23 @@ def _is_graph(_settings: Any, tree: bpy.types.NodeTree) -> bool:
 
 
 class AnimatorSettings(bpy.types.PropertyGroup):
-    version: IntProperty(name="Version", description="The version of these settings", default=1, **_SAVED)
+    version: IntProperty(name="Version", description="The version of these settings", default=1, **SAVED)
     graph: PointerProperty(
         type=bpy.types.NodeTree,
         name="Animator",
         description="The graph of states that plays this character's clips",
         poll=_is_graph,
-        **_SAVED,
+        **SAVED,
     )
     clips: CollectionProperty(
-        type=AnimatorClipSettings, name="Clips", description="Clips in animIndex order", **_SAVED_LIST
+        type=AnimatorClipSettings, name="Clips", description="Clips in animIndex order", **SAVED_LIST
     )
-    active_clip: IntProperty(name="Clip", description="The clip being edited", min=0, **_SAVED)
+    active_clip: IntProperty(name="Clip", description="The clip being edited", min=0, **SAVED)
     order_is_set: BoolProperty(
         name="Keep This Order",
         description="Export the clips in the order of this list. Off, clips that were exported before keep their "
         "animIndex from the model descriptor",
-        **_SAVED,
+        **SAVED,
     )
 
     directory: StringProperty(
@@ -106,10 +103,10 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         override={"LIBRARY_OVERRIDABLE"},
     )
     model_name: StringProperty(
-        name="Name", description="The model's name in the game. Leave it empty for the object's name", **_SAVED
+        name="Name", description="The model's name in the game. Leave it empty for the object's name", **SAVED
     )
-    parts: EnumProperty(name="Write", description="Which files to write", items=PARTS, **_SAVED)
-    export_mesh: BoolProperty(name="Export", description="Make this object part of the model", default=True, **_SAVED)
+    parts: EnumProperty(name="Write", description="Which files to write", items=PARTS, **SAVED)
+    export_mesh: BoolProperty(name="Export", description="Make this object part of the model", default=True, **SAVED)
     unit_scale: FloatProperty(
         name="Scale",
         translation_context=OUR_SENSE,
@@ -119,7 +116,7 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         soft_min=0.01,
         soft_max=100.0,
         precision=3,
-        **_SAVED,
+        **SAVED,
     )
     sample_rate: FloatProperty(
         name="Sample Rate",
@@ -129,16 +126,16 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         max=1000.0,
         soft_max=120.0,
         step=100,
-        **_SAVED,
+        **SAVED,
     )
-    bones: EnumProperty(name="Bones", description="Which bones to export", items=BONE_CHOICES, **_SAVED)
+    bones: EnumProperty(name="Bones", description="Which bones to export", items=BONE_CHOICES, **SAVED)
     kept_bones: CollectionProperty(
-        type=AnimatorKeptBone, name="Attachment Points", description="Bones that are always exported", **_SAVED_LIST
+        type=AnimatorKeptBone, name="Attachment Points", description="Bones that are always exported", **SAVED_LIST
     )
     single_material: BoolProperty(
         name="Single Material",
         description="Merge all images and flat colours into one atlas, for engines that draw only the first material",
-        **_SAVED,
+        **SAVED,
     )
     atlas_size: IntProperty(
         name="Largest Atlas",
@@ -147,38 +144,38 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         min=64,
         max=16384,
         subtype="PIXEL",
-        **_SAVED,
+        **SAVED,
     )
     keep_materials: BoolProperty(
         name="Keep Material File",
         description="Leave an existing material file and its images alone, such as one that you edited by hand",
-        **_SAVED,
+        **SAVED,
     )
     ascii_names: BoolProperty(
         name="ASCII File Names",
         description="Spell file names in ASCII, because many engines can open no others. Names inside files are kept",
         default=True,
-        **_SAVED,
+        **SAVED,
     )
     detail_levels: BoolProperty(
-        name="Detail Levels", description="Also write simpler meshes for distant characters", **_SAVED
+        name="Detail Levels", description="Also write simpler meshes for distant characters", **SAVED
     )
     check: BoolProperty(
         name="Check Afterwards",
         description="Read the files back, and report their worst distance from Blender's own deformation",
-        **_SAVED,
+        **SAVED,
     )
     mesh_dialect: EnumProperty(
-        name="Mesh Dialect", description="The layout of .mesh files in your engine", items=MESH_DIALECTS, **_SAVED
+        name="Mesh Dialect", description="The layout of .mesh files in your engine", items=MESH_DIALECTS, **SAVED
     )
     clip_dialect: EnumProperty(
-        name="Clip Dialect", description="The layout of .clip files in your engine", items=CLIP_DIALECTS, **_SAVED
+        name="Clip Dialect", description="The layout of .clip files in your engine", items=CLIP_DIALECTS, **SAVED
     )
     max_bones: IntProperty(
-        name="Bone Limit", description="The most bones that your engine holds", default=250, min=1, **_SAVED
+        name="Bone Limit", description="The most bones that your engine holds", default=250, min=1, **SAVED
     )
     max_frames: IntProperty(
-        name="Frame Limit", description="The most frames that your engine holds in a clip", default=500, min=2, **_SAVED
+        name="Frame Limit", description="The most frames that your engine holds in a clip", default=500, min=2, **SAVED
     )
 
 
@@ -190,8 +187,14 @@ def settings_of(obj: Object) -> AnimatorSettings:
 
 
 def require_known_version(rig: Object) -> None:
-    if settings_of(rig).version > VERSION:
-        raise AnimatorError(f"'{rig.name}' was set up by a newer Blender Animator. Update the add-on to use it.")
+    require_version(settings_of(rig).version, VERSION, f"'{rig.name}'")
+
+
+@persistent
+def stamp_export_settings(*_: object) -> None:
+    """Call before saving."""
+    for obj in bpy.data.objects:
+        stamp_version(obj, "blender_animator", VERSION)
 
 
 def clip_settings(rig: Object, action: Action) -> AnimatorClipSettings | None:
@@ -200,9 +203,7 @@ def clip_settings(rig: Object, action: Action) -> AnimatorClipSettings | None:
 
 def set_clip_order(rig: Object, actions: Sequence[Action]) -> None:
     """List `actions` first, in this order. Other clips follow, and every clip keeps its settings."""
-    settings = settings_of(rig)
-    settings.version = max(settings.version, VERSION)
-    clips = settings.clips
+    clips = settings_of(rig).clips
     for index in reversed(range(len(clips))):
         if clips[index].action is None and not rig.override_library:  # an override can't lose the library's items
             clips.remove(index)

@@ -73,12 +73,25 @@ def test_relative_folders_and_a_descriptor_folder_of_ones_own(blender, tmp_path,
     assert scene.read_bytes() == SCENE.encode()
 
 
-def test_settings_from_a_newer_release_are_refused(blender, tmp_path, rig):
+def test_settings_from_a_newer_release_are_refused(blender, tmp_path, scene, rig):
     settings, before = blender.context.scene.blender_animator_game, contents(tmp_path)
     settings.folder, settings.version = str(tmp_path), 2
     with pytest.raises(RuntimeError, match="newer Blender Animator"):
         blender.ops.blender_animator.export_to_game()
+    with pytest.raises(RuntimeError, match="newer Blender Animator"):
+        blender.ops.blender_animator.import_animator(filepath=str(scene), object_name="Player")
     assert contents(tmp_path) == before
+
+
+def test_a_games_folder_in_another_letter_case_is_checked_and_protected(blender, tmp_path, rig):
+    from blender_animator.pipeline._export_log import last_messages
+
+    (tmp_path / "Resources/Models").rename(tmp_path / "Resources/models")
+    blender.context.scene.blender_animator_game.folder, rig.blender_animator.check = str(tmp_path), True
+    rig.data.bones["Hand"].name = "Paw"
+    blender.ops.blender_animator.export_to_game()
+    said = " ".join(text for _, text in last_messages(rig))
+    assert "lacks bones that the game may attach things to: Hand" in said and "The files match Blender" in said
 
 
 def test_the_command_line_adds_a_model_to_a_game(addon, tmp_path, scene):
