@@ -108,13 +108,19 @@ class AnimatorState(TransitionSource):
 
     uid: StringProperty(description="Stays the same when the state is renamed", options={"HIDDEN"})
     long_name: StringProperty(description="The whole name, when the label can't hold it", options={"HIDDEN"})
-    motion: EnumProperty(name="Motion", description="What the state plays", items=MOTIONS, options=set())
+    motion: EnumProperty(
+        name="Motion", description="What the state plays", items=MOTIONS, default="CLIP", options=set()
+    )
     clip: PointerProperty(type=AnimatorClip, description="What a clip or distance matching state plays")
     children: CollectionProperty(type=AnimatorClip, description="What a blend tree mixes")
     blend_x: PointerProperty(type=AnimatorParameterUse, description="A blend tree's first parameter")
     blend_y: PointerProperty(type=AnimatorParameterUse, description="A 2D blend tree's second parameter")
     distance_mode: EnumProperty(
-        name="Mode", description="How distance picks the frame", items=_DISTANCE_MODES, options=set()
+        name="Mode",
+        description="How distance picks the frame",
+        items=_DISTANCE_MODES,
+        default="TO_TARGET",
+        options=set(),
     )
     database: StringProperty(
         name="Database",

@@ -43,7 +43,9 @@ def _set_truth(condition: "AnimatorCondition", truth: int) -> None:
 
 class AnimatorCondition(bpy.types.PropertyGroup):
     parameter: PointerProperty(type=AnimatorParameterUse, description="The parameter that is tested")
-    comparison: EnumProperty(name="Comparison", description="How to compare", items=_COMPARISONS, options=set())
+    comparison: EnumProperty(
+        name="Comparison", description="How to compare", items=_COMPARISONS, default="EQUALS", options=set()
+    )
     value: FloatProperty(name="Value", description="What the parameter is compared with", default=1, options=set())
 
     parameter_choice: choice_view("parameter", tuple(KIND_ICONS), "Parameter", "The parameter that is tested")

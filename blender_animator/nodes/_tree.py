@@ -66,6 +66,7 @@ class AnimatorLayer(bpy.types.PropertyGroup):
         name="Mode",
         description="How it joins the layers before it",
         items=_LAYER_MODES,
+        default="OVERRIDE",
         translation_context=OUR_SENSE,
         options=set(),
     )
@@ -86,11 +87,15 @@ class AnimatorTree(bpy.types.NodeTree):
     is_layer: BoolProperty(description="Holds one layer of another graph", options={"HIDDEN"})
     parameters: CollectionProperty(type=AnimatorParameter, description="The values that the game sets")
     layers: CollectionProperty(type=AnimatorLayer, description="The base layer, then those that play over it")
-    blending: EnumProperty(name="Blending", description="How poses are mixed", items=_BLENDINGS, options=set())
+    blending: EnumProperty(
+        name="Blending", description="How poses are mixed", items=_BLENDINGS, default="MATRIX", options=set()
+    )
     root_motion: BoolProperty(
         name="Root Motion", description="The clips' travel moves the character instead of its bones", options=set()
     )
-    target: EnumProperty(name="Target", description="What will play the graph", items=_TARGETS, options=set())
+    target: EnumProperty(
+        name="Target", description="What will play the graph", items=_TARGETS, default="FULL", options=set()
+    )
     source_folder: StringProperty(
         name="C++ Folder",
         description="The game's source code. Methods in its REGISTER_MONOBEHAVIOR_METHOD lines are offered for events",

@@ -46,7 +46,9 @@ class PreviewSettings(bpy.types.PropertyGroup):
         max=1_000_000,
         **_SAVED,
     )
-    layout: EnumProperty(name="Layout", description="Where the characters stand", items=LAYOUTS, **_SAVED)
+    layout: EnumProperty(
+        name="Layout", description="Where the characters stand", items=LAYOUTS, default="GRID", **_SAVED
+    )
     spacing: FloatProperty(
         name="Spacing",
         description="Distance between neighbors. At zero it follows the character's size",
@@ -114,7 +116,9 @@ class PreviewSettings(bpy.types.PropertyGroup):
         default=True,
         **_SAVED,
     )
-    coloring: EnumProperty(name="Color", description="What the characters' color shows", items=COLORINGS, **_SAVED)
+    coloring: EnumProperty(
+        name="Color", description="What the characters' color shows", items=COLORINGS, default="MATERIAL", **_SAVED
+    )
     show_skeleton: BoolProperty(name="Skeleton", description="Draw the bones in front of the bodies", **_SAVED)
     show_texture: BoolProperty(
         name="Transform Texture",
