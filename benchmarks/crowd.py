@@ -16,9 +16,9 @@ from blender_animator.model._character import Character
 from blender_animator.model._detail import detail_levels_of, triangles_in
 from blender_animator.model._errors import Report
 from blender_animator.model._graph import Blending
+from blender_animator.model._srgb import to_srgb
 from blender_animator.render._camera import Camera, perspective, view_from
 from blender_animator.render._renderer import Coloring, CrowdRenderer, Look
-from blender_animator.render._surfaces import to_srgb
 
 from . import _crowd_scene as scene
 from ._crowd_baselines import Baselines
@@ -117,7 +117,7 @@ def _milliseconds(work: Callable[[], object], repeats: int) -> list[float]:
 
 def _save(path: Path, pixels: np.ndarray) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    colors = to_srgb(pixels[..., :3] + 0.05 * (1 - pixels[..., 3:]))
+    colors = to_srgb(pixels[..., :3] + 0.05 * (1 - pixels[..., 3:])).clip(0, 1)
     Picture.fromarray(np.rint(255 * colors).astype(np.uint8)).save(path)
 
 

@@ -11,13 +11,13 @@ from ..model._arrays import Floats
 from ..model._character import Character
 from ..model._detail import detail_levels_of
 from ..model._errors import AnimatorError, Report
+from ..model._srgb import to_srgb
 from ..model._weld import box_of
 from ..preview._device import BlenderDevice
 from ..preview._offscreen import drawn_offscreen, start_gpu
 from ..render import _layout as layout
 from ..render._camera import Camera, camera_around, view_from
 from ..render._renderer import Crowd, CrowdRenderer, Look
-from ..render._surfaces import to_srgb
 from ..render._tables import playheads_of
 from ..render._variety import Variety
 from ..runtime._animator import Animator
@@ -75,7 +75,7 @@ def _finished(pixels: Floats) -> np.ndarray:
     offsets = range(_SUBPIXELS)
     parts = [np.minimum(pixels[y::_SUBPIXELS, x::_SUBPIXELS], 1) for y in offsets for x in offsets]
     mean = np.mean(parts, axis=0)
-    colors = to_srgb(mean[..., :3] + (1 - mean[..., 3:]) * _BACKGROUND)
+    colors = to_srgb(mean[..., :3] + (1 - mean[..., 3:]) * _BACKGROUND).clip(0, 1)
     return np.rint(255 * np.dstack([colors, np.ones(colors.shape[:2])])).astype(np.uint8)
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model._arrays import Floats
 from ..model._errors import Report
 from ..model._mesh import Image, Material
+from ..model._srgb import to_linear
 from ._device import Bindings, Device, Map
 
 
@@ -53,14 +53,3 @@ class Surfaces:
             if self._maps[image, color] is None:
                 self._report.warn(f"'{image.name}' is no image that can be read, so it isn't shown. Save it as PNG.")
         return self._maps[image, color]
-
-
-def to_linear(encoded: Floats) -> Floats:
-    """From sRGB."""
-    encoded = np.maximum(encoded, 0)
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
-
-
-def to_srgb(linear: Floats) -> Floats:
-    linear = np.clip(linear, 0, 1)
-    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

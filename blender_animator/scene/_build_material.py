@@ -9,6 +9,7 @@ import numpy as np
 
 from ..model._errors import Report
 from ..model._mesh import Color, Image, Material
+from ..model._srgb import to_linear
 from . import _marks as marks
 from ._build_state import blender_name
 
@@ -52,8 +53,7 @@ def fill_material(target: bpy.types.Material, material: Material, report: Report
 
 
 def _linear(color: Color) -> tuple[float, ...]:
-    encoded = np.maximum(color[:3], 0)
-    return (*np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4).tolist(), 1.0)
+    return (*to_linear(np.array(color[:3])).tolist(), 1.0)
 
 
 def _tint(tree: bpy.types.NodeTree, socket: Any, color: Color, texture: bpy.types.Node | None) -> None:

@@ -10,6 +10,7 @@ from ..formats._png import encode_png
 from ..model._arrays import Floats
 from ..model._errors import Report
 from ..model._mesh import Image
+from ..model._srgb import to_srgb
 
 _LOADABLE = {b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg"), b"DDS ": (".dds",)}
 _SUFFIX = re.compile(r"\.(png|jpe?g|dds|tga|bmp|tiff?|exr|hdr|webp|psd)(\.\d{3})?$", re.IGNORECASE)
@@ -66,8 +67,3 @@ def decoded(image: Image) -> Floats | None:
 
 def png_image(stem: str, pixels: Floats) -> Image:
     return Image(f"{stem}.png", encode_png(np.rint(np.nan_to_num(pixels[::-1]).clip(0, 1) * 255).astype(np.uint8)))
-
-
-def to_srgb(linear: Floats) -> Floats:
-    linear = np.maximum(linear, 0)
-    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -9,8 +9,9 @@ from bpy.types import Object
 from ..model._arrays import Floats, Ints
 from ..model._errors import Report
 from ..model._mesh import Color, Image, Material
+from ..model._srgb import to_srgb
 from . import _marks as marks
-from ._images import read_image, to_srgb
+from ._images import read_image
 from ._joints import distinct
 from ._shading import Found, Input, Paint, paint_of, source_of, surface_of, upstream, value_of
 
