@@ -9,7 +9,7 @@ from ..formats._clip_file import ClipDialect
 from ..formats._mesh_file import MeshDialect
 from ..model._errors import AnimatorError, Report
 from ._blender import blender
-from ._game_options import add_game_options, game_of
+from ._game_options import add_game_options, chosen_game
 
 if TYPE_CHECKING:
     from ..pipeline._export_choices import Choices
@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     name = arguments.source.stem if arguments.name is None else arguments.name
     if not name.strip():
         raise AnimatorError(f"The model of {arguments.source} needs a name. Give one with --name.")
-    game = game_of(arguments)
+    game = chosen_game(arguments)
     with blender("export"):
         from ..pipeline._convert import open_source
         from ..pipeline._export import Extras, export_character

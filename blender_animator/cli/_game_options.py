@@ -16,7 +16,7 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
     add("--object", default="", metavar="NAME", help="that object (the one that has this model, else a new one)")
 
 
-def game_of(arguments: argparse.Namespace) -> Game | None:
+def chosen_game(arguments: argparse.Namespace) -> Game | None:
     """None without those flags, which `batch` doesn't offer."""
     given = vars(arguments)
     if given.get("object") and not given.get("scene"):

@@ -1,6 +1,7 @@
 """Parses the command line, runs one command and turns a refusal into a message."""
 
 import argparse
+import glob
 import importlib
 import io
 import sys
@@ -17,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows pipe can't encode every bone name
+    if argv is None and sys.platform == "win32":
+        argv = with_wildcards_expanded(sys.argv[1:])
     arguments = _parser().parse_args(argv)
     report = Report()
     try:
@@ -30,6 +33,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     _tell(report)
     return 0
+
+
+def with_wildcards_expanded(words: Sequence[str]) -> list[str]:
+    """Windows shells leave `takes\\*.fbx` to the program. What matches no file stays as it is."""
+    expanded = []
+    for word in words:
+        is_pattern = "*" in word or "?" in word
+        expanded += (sorted(glob.glob(word.replace("[", "[[]"))) if is_pattern else []) or [word]  # noqa: PTH207
+    return expanded
 
 
 def _parser() -> argparse.ArgumentParser:

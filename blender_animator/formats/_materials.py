@@ -18,7 +18,9 @@ MAX_MATERIALS = 4096
 _MAP_TAGS = ("DiffuseFile", "SpecularFile", "NormalFile")
 _COLOR_TAGS = ("Ambient", "Diffuse", "Specular", "Emissive")
 _TAGS = ("Name", *_MAP_TAGS, *_COLOR_TAGS)
-_ENGINE_IMAGES = (".png", ".jpg", ".jpeg", ".dds")
+# What engines can load: how such a file starts, and its endings.
+ENGINE_IMAGES = {b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg"), b"DDS ": (".dds",)}
+_ENDINGS = tuple(ending for endings in ENGINE_IMAGES.values() for ending in endings)
 _WHITE = "white.png"
 
 
@@ -30,7 +32,7 @@ def read_materials(path: Path, report: Report, folders: Sequence[Path] = ()) -> 
     if len(root.children) > MAX_MATERIALS:
         raise root.refusal(f"there are more than {MAX_MATERIALS:,} materials, which is the limit", "Split the model.")
     materials = [_material_of(element, place, path, report) for place, element in enumerate(root.all("Material"))]
-    names = {image.name for material in materials for image in _maps(material) if image}
+    names = {image.name for material in materials for image in maps_of(material) if image}
     found = {name: _find_image(name, [path.parent, *folders]) for name in sorted(names)}
     images = {file: Image(file.name, read_bytes(file), str(file)) for file in set(found.values()) if file}
     if missing := [name for name, file in found.items() if not file]:
@@ -87,11 +89,11 @@ def _color_of(element: Element | None, default: Color) -> Color:
 def _find_image(text: str, folders: Sequence[Path]) -> Path | None:
     name = path_parts(text)[-1]
     # Engines that can't load TGA are given a converted copy, and the XML often keeps the old ending.
-    names = [text, name, *(PurePosixPath(name).stem + ending for ending in _ENGINE_IMAGES)]
+    names = [text, name, *(PurePosixPath(name).stem + ending for ending in _ENDINGS)]
     return next((file for option in names for folder in folders if (file := find_file(folder, option))), None)
 
 
-def _maps(material: Material) -> tuple[Image | None, ...]:
+def maps_of(material: Material) -> tuple[Image | None, ...]:
     return material.diffuse_map, material.specular_map, material.normal_map
 
 
@@ -109,14 +111,14 @@ def material_files(materials: Sequence[Material], xml: Path, ascii_names: bool, 
     white = Image(_WHITE, encode_png(np.full((4, 4, 4), 255, np.uint8)))
     rows = []
     for material in materials:
-        maps = [_available(image, xml.parent, report) for image in _maps(material)]
+        maps = [_available(image, xml.parent, report) for image in maps_of(material)]
         maps[0] = maps[0] or white
         # An image in two slots is written twice, since a repeated name reads as the converters' missing map.
         rows.append([(image, maps[:slot].count(image)) if image else None for slot, image in enumerate(maps)])
     uses = list(dict.fromkeys(use for row in rows for use in row if use))
     stems = distinct_stems([safe_stem(PurePosixPath(image.name).stem, ascii_names) for image, _ in uses])
     names = {use: stem + _ending_of(use[0]) for use, stem in zip(uses, stems, strict=True)}
-    if odd := [name for name in names.values() if not name.lower().endswith(_ENGINE_IMAGES)]:
+    if odd := [name for name in names.values() if not name.lower().endswith(_ENDINGS)]:
         report.warn(f"Many engines can't load {listed(odd)}. Save them as PNG, JPEG or DDS.")
     elements = [
         _element_of(material, [names[use] if use else "" for use in row])
@@ -128,8 +130,7 @@ def material_files(materials: Sequence[Material], xml: Path, ascii_names: bool, 
 
 def _ending_of(image: Image) -> str:
     ending = PurePosixPath(image.name).suffix
-    marks = {b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg"), b"DDS ": (".dds",)}
-    true = next((endings for mark, endings in marks.items() if (image.data or b"").startswith(mark)), ())
+    true = next((endings for mark, endings in ENGINE_IMAGES.items() if (image.data or b"").startswith(mark)), ())
     if true:
         return ending if ending.lower() in true else true[0]
     return ending if ending[1:].isalnum() and ending.isascii() and ending.lower() != ".xml" else ".img"

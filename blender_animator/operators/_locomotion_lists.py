@@ -16,7 +16,7 @@ from ..scene._locomotion_world import SOLID_TYPES
 from ..scene._rigs import actions_of, armature_of, find_rig
 from ..scene._translations import pgettext_iface, pgettext_tip
 from ._locomotion import LocomotionOperator
-from ._reporting import Outcome
+from ._reporting import Outcome, run_job
 
 # The property that holds each list's active index.
 ACTIVE = {
@@ -45,7 +45,7 @@ class _ListOperator(LocomotionOperator):
         except TypeError as refusal:  # Blender's way to say that the item belongs to an override's library
             self.report({"ERROR"}, f"'{rig.name}' takes this from its linked file. Change it there. ({refusal})")
             return {"CANCELLED"}
-        if self.collection in ACTIVE:
+        if hasattr(owner, ACTIVE.get(self.collection, "")):  # a chooser row's databases have no active one
             setattr(owner, ACTIVE[self.collection], min(active, len(items) - 1))
         rig.update_tag()
         return {"FINISHED"}
@@ -118,13 +118,12 @@ class BLENDER_ANIMATOR_OT_locomotion_select(_ListOperator):
 
     database: StringProperty(options={"HIDDEN"})
 
-    def execute(self, context: Context) -> Outcome:
-        uses = getattr(find_rig(context).path_resolve(self.owner), self.collection)
-        if self.database in uses:
-            remove_where(uses, lambda use: use.name == self.database)
+    def edit(self, rig: Object, items: Any) -> int:
+        if self.database in items:
+            remove_where(items, lambda use: use.name == self.database)
         else:
-            uses.add().name = self.database
-        return {"FINISHED"}
+            items.add().name = self.database
+        return 0
 
 
 def _matching_actions(rig: Object, database: Any, pattern: str) -> list[bpy.types.Action]:
@@ -206,8 +205,7 @@ class BLENDER_ANIMATOR_OT_reset_schema(LocomotionOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     def execute(self, context: Context) -> Outcome:
-        write_schema(find_rig(context), DEFAULT_SCHEMA)
-        return {"FINISHED"}
+        return run_job(self, lambda _report: write_schema(find_rig(context), DEFAULT_SCHEMA))
 
 
 CLASSES = (

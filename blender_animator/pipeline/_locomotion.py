@@ -13,7 +13,7 @@ from ..model._locomotion_takes import PreparedTake, common_rate, prepare_take
 from ..nodes._build import apply_graph, build_tree
 from ..nodes._compile import compile_graph
 from ..nodes._lookup import graph_of, is_writable
-from ..runtime.locomotion._prepare import _with_entry, fit_movement, guess_locomotion, matching_graph
+from ..runtime.locomotion._prepare import fit_movement, guess_locomotion, matching_graph, with_matching_entry
 from ..scene._character import read_character
 from ..scene._locomotion import read_locomotion, write_locomotion, write_numbers
 from ..scene._locomotion_settings import locomotion_settings
@@ -52,7 +52,7 @@ def add_matching_state(rig: Object, report: Report) -> None:
     old = compile_graph(tree, rig)
     if any(isinstance(state.motion, MatchingMotion) for state in old.layers[0].states):
         raise AnimatorError(f"The graph '{tree.name}' already has a motion-matching state. Add others in its editor.")
-    graph = replace(_with_entry(old), blending=Blending.LOCAL, target=Target.FULL)
+    graph = replace(with_matching_entry(old), blending=Blending.LOCAL, target=Target.FULL)
     apply_graph(tree, graph, actions_by_clip(rig), rig)
     report.note(f"The graph now starts in '{graph.layers[0].states[-1].name}'. Give it transitions to the others.")
     if old.target is Target.CLASSIC or old.blending is Blending.MATRIX:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..formats._materials import maps_of
 from ..model._arrays import Floats, Ints
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
@@ -44,14 +45,14 @@ def with_single_material(character: Character, largest: int, report: Report) -> 
     """The atlas is at most `largest` pixels wide and tall. Triangles keep their order."""
     if len(character.materials) <= 1:
         return character
-    images = {image for material in character.materials for image in _maps(material) if image}
+    images = {image for material in character.materials for image in maps_of(material) if image}
     pixels = {image: decoded(image) for image in images}
     meshes, cells = list(character.meshes), {}
     for material in character.materials:
-        maps = tuple(pixels[image] if image else None for image in _maps(material))
+        maps = tuple(pixels[image] if image else None for image in maps_of(material))
         own = [index for index, mesh in enumerate(meshes) if mesh.material == material.name]
         for index in own:
-            meshes[index] = _near_origin(meshes[index]) if any(_maps(material)) else meshes[index]
+            meshes[index] = _near_origin(meshes[index]) if any(maps_of(material)) else meshes[index]
         uvs = np.concatenate([meshes[index].uvs for index in own])
         cells[material.name] = _Cell(material, maps, uvs.min(axis=0), uvs.max(axis=0))
 
@@ -68,10 +69,6 @@ def with_single_material(character: Character, largest: int, report: Report) -> 
         inside = mesh.uvs * repeat - first if cell.textured else np.broadcast_to(extent / 2, mesh.uvs.shape)
         meshes[index] = replace(mesh, material=merged.name, uvs=(places[mesh.material] + inside) / size)
     return replace(character, meshes=tuple(meshes), materials=(merged,))
-
-
-def _maps(material: Material) -> tuple[Image | None, ...]:
-    return material.diffuse_map, material.specular_map, material.normal_map
 
 
 def _near_origin(mesh: Mesh) -> Mesh:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..formats._clip_reading import PIVOT
 from ..model import _quaternions as quaternions
 from ..model._arrays import Bools, Floats
 from ..model._character import Character
@@ -11,12 +12,11 @@ from ..model._clip import Clip
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton
 
-_PIVOT = "_$AssimpFbx$_"
 _ALONG_AXIS = np.cos(np.radians(1))
 
 
 def pivots_of(skeleton: Skeleton) -> Bools:
-    return np.array([_PIVOT in name for name in skeleton.names], bool)
+    return np.array([PIVOT in name for name in skeleton.names], bool)
 
 
 def weight_centres(character: Character) -> tuple[Floats, Floats]:

@@ -1,7 +1,6 @@
 """Engine materials as Principled BSDF node trees."""
 
 import hashlib
-from pathlib import Path
 from typing import Any, cast
 
 import bpy
@@ -94,7 +93,7 @@ def _load(image: Image, is_data: bool, report: Report) -> bpy.types.Image | None
         return None
     digest = hashlib.sha256(image.data).hexdigest()
     for known in bpy.data.images:
-        if known.get(_DIGEST) == digest and Path(known.filepath_raw).name == image.name and not known.is_dirty:
+        if known.get(_DIGEST) == digest and bpy.path.basename(known.filepath_raw) == image.name and not known.is_dirty:
             return known
     made = bpy.data.images.new(blender_name(image.name, "Image"), 1, 1)
     made.pack(data=image.data, data_len=len(image.data))

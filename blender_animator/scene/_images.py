@@ -6,13 +6,13 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..formats._materials import ENGINE_IMAGES
 from ..formats._png import encode_png
 from ..model._arrays import Floats
 from ..model._errors import Report
 from ..model._mesh import Image
 from ..model._srgb import to_srgb
 
-_LOADABLE = {b"\x89PNG": (".png",), b"\xff\xd8\xff": (".jpg", ".jpeg"), b"DDS ": (".dds",)}
 _SUFFIX = re.compile(r"\.(png|jpe?g|dds|tga|bmp|tiff?|exr|hdr|webp|psd)(\.\d{3})?$", re.IGNORECASE)
 
 
@@ -28,7 +28,7 @@ def read_image(image: bpy.types.Image, report: Report) -> Image | None:
     if not image.is_dirty and image.source not in ("GENERATED", "MOVIE"):
         packed = image.packed_file
         data = bytes(packed.data) if packed else path.read_bytes() if stored and path.is_file() else b""
-    for magic, suffixes in _LOADABLE.items():
+    for magic, suffixes in ENGINE_IMAGES.items():
         if data.startswith(magic):
             name = name if name.lower().endswith(suffixes) else stem + suffixes[0]
             return Image(name, data, "" if image.packed_file else str(path))

@@ -6,6 +6,7 @@ from bpy.types import Object, Spline
 
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError
+from ._columns import column
 from ._locomotion_settings import locomotion_settings
 
 SOLID_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -28,9 +29,7 @@ def _triangles(obj: Object) -> Floats:
     mesh = evaluated.to_mesh()
     if mesh is None:
         return np.zeros((0, 3, 3))
-    points, corners = np.empty((len(mesh.vertices), 3), np.float32), np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.vertices.foreach_get("co", points.ravel())
-    mesh.loop_triangles.foreach_get("vertices", corners.ravel())
+    points, corners = column(mesh.vertices, "co", 3), column(mesh.loop_triangles, "vertices", 3, dtype=np.int32)
     evaluated.to_mesh_clear()
     return _in_world(evaluated, points)[corners]
 

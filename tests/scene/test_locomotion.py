@@ -138,6 +138,11 @@ def test_a_library_override_keeps_its_own_edits(blender, rig, tmp_path, in_libra
     if in_library:
         with pytest.raises(AnimatorError, match="from a linked file"):
             write(own, model.LocomotionSet())
+        operators, row = blender.ops.blender_animator, own.blender_animator_locomotion.rows[0]
+        with pytest.raises(RuntimeError, match=r"^Error: 'Walker' takes its locomotion"):
+            operators.reset_schema()
+        with pytest.raises(RuntimeError, match=r"^Error: 'Walker' takes this"):
+            operators.locomotion_select(owner=row.path_from_id(), collection="databases", database="Idle")
     else:
         write(own, unusual_settings())
     own.blender_animator_locomotion.movement.run_speed = 9

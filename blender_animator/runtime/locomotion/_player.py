@@ -55,7 +55,7 @@ class Player:
         self._feet = FootLock(skeleton, library.body, count) if library.body.thighs else None
 
     def start(self, who: Ints, takes: Ints, frames: Floats) -> None:
-        """Cut to these frames. The next `follow` puts the bodies on their controllers."""
+        """Cut to these frames. The next `move` puts the bodies on their controllers."""
         self.takes[who], self.frames[who], self.fresh[who] = takes, frames, True
         self.started[who] = True
         self._offsets[who] = self._offset_rates[who] = self._root_offsets[who] = self._root_offset_rates[who] = 0

@@ -22,7 +22,7 @@ def with_locomotion(character: Character, report: Report) -> Character:
     if not graph or not graph.layers:
         graph = matching_graph()
     elif not any(isinstance(motion, MatchingMotion) for motion in locomotion_motions(character)):
-        graph = _with_entry(graph)
+        graph = with_matching_entry(graph)
         report.note(f"The graph now starts in a new motion-matching state, '{graph.layers[0].states[-1].name}'.")
     return replace(character, locomotion=settings, graph=graph)
 
@@ -93,7 +93,7 @@ def _chooser(names: set[str], movement: Movement) -> Chooser:
     return Chooser(rows, tuple(name for name in ("Idle", "Walk", "Run") if name in names))
 
 
-def _with_entry(graph: Graph) -> Graph:
+def with_matching_entry(graph: Graph) -> Graph:
     base, state = graph.layers[0], _STATE
     states = [known for layer in graph.layers for known in layer.states]
     while any(known.id == state.id or known.name == state.name for known in states):
