@@ -5,6 +5,7 @@ python -m benchmarks.import_clip
 
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,23 @@ def seconds(prepare: Callable[[], object], work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def added_memory(prepare: Callable[[], object], path: Path) -> tuple[float, float]:
+    """Megabytes: the most that Python and numpy held while importing, and what the import adds to a saved .blend."""
+
+    def saved() -> int:
+        blend = path.with_name("size.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=False, copy=True)
+        return blend.stat().st_size
+
+    prepare()
+    before = saved()
+    tracemalloc.start()
+    import_file(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6, (saved() - before) / 1e6
+
+
 def against_fbx(runs: int = 15) -> None:
     fbx = str(GAME / "Assets/Kachujin/Run.fbx")
     pairs = [
@@ -61,7 +79,7 @@ def against_fbx(runs: int = 15) -> None:
 def scaling(folder: Path) -> None:
     (character,) = load_files([KACHUJIN / "Kachujin.mesh", KACHUJIN / "Run.clip"], Report())
     run = next(clip for clip in character.clips if clip.name == "Run")
-    times = []
+    times, sizes = [], []
     for factor in (1, 10):
         clip = replace(run, keys=run.keys[np.arange(300 * factor) % run.frames])
         meshes = [replace(mesh, positions=mesh.positions + copy) for mesh in character.meshes for copy in range(factor)]
@@ -74,8 +92,14 @@ def scaling(folder: Path) -> None:
         frames = min(seconds(rig_alone, lambda: import_file(moved)) for _ in range(3))  # noqa: B023
         vertices = min(seconds(empty_scene, lambda: import_file(model / "K.mesh")) for _ in range(3))  # noqa: B023
         times.append(np.array([frames, vertices]))
+        sizes.append([added_memory(rig_alone, moved), added_memory(empty_scene, model / "K.mesh")])
     for what, small, large in zip(("frames", "vertices"), *times, strict=True):
         print(f"ten times the {what}: {small:.3f} s to {large:.3f} s, {large / small:.1f} times (target at most 12)")
+    for what, *both in zip(("frames", "vertices"), *sizes, strict=True):
+        for kind, small, large in zip(("Python's peak", "Blender's data"), *both, strict=True):
+            print(
+                f"ten times the {what}, {kind}: {small:.1f} MB to {large:.1f} MB, {large / small:.1f} times (target at most 12)"
+            )
 
 
 def captures() -> None:

@@ -46,7 +46,9 @@ def with_single_material(character: Character, largest: int, report: Report) -> 
     if len(character.materials) <= 1:
         return character
     images = {image for material in character.materials for image in maps_of(material) if image}
-    pixels = {image: decoded(image) for image in images}
+    pixels = {image: decoded(image) if image.data else None for image in images}
+    if missing := sorted(image.name for image in images if not image.data):
+        report.warn(f"The textures {some_of(missing)} weren't found on import, so the atlas lacks them.")
     meshes, cells = list(character.meshes), {}
     for material in character.materials:
         maps = tuple(pixels[image] if image else None for image in maps_of(material))

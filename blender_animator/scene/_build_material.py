@@ -34,6 +34,10 @@ def fill_material(target: bpy.types.Material, material: Material, report: Report
     target[marks.COLORS] = [
         float(x) for x in (*material.ambient, *material.diffuse, *material.specular, *material.emissive)
     ]
+    maps = {slot: getattr(material, slot) for slot in ("diffuse_map", "specular_map", "normal_map")}
+    target.pop(marks.MISSING_MAPS, None)
+    if missing := {slot: image.name for slot, image in maps.items() if image and image.data is None}:
+        target[marks.MISSING_MAPS] = missing
     target.diffuse_color = _linear(material.diffuse)
 
     inputs: Any = shader.inputs  # the stubs don't know which kind of socket each is

@@ -27,6 +27,9 @@ RATE = "animator_rate"
 # On a material: 16 floats, the file's ambient, diffuse, specular and emissive colours.
 COLORS = "animator_colors"
 
+# On a material: the file names of textures that weren't found, by `diffuse_map`, `specular_map` or `normal_map`.
+MISSING_MAPS = "animator_missing_maps"
+
 # On the armature data, where pivots were folded away: the file's whole skeleton, which its clips still animate.
 UNFOLDED = "animator_unfolded"
 

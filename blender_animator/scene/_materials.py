@@ -1,6 +1,7 @@
 """Blender's materials as the colours and three maps that engines hold."""
 
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -67,6 +68,11 @@ class Materials:
         procedural = (each.node for each in upstream(surface) if each.node.type in _PROCEDURAL)
         if (node := next(procedural, None)) and not any(what in warning for warning in self._report.warnings):
             self._report.warn(f"{what} uses the procedural texture '{node.name}', whose effect is left out.")
+        missing = source.get(marks.MISSING_MAPS, {})
+        for slot in ("diffuse_map", "specular_map", "normal_map"):
+            if slot in missing and getattr(material, slot) is None:  # the export's folder may have the file
+                named: dict[str, Any] = {slot: Image(str(missing[slot]), None)}
+                material = replace(material, **named)
         return material if stored is None else _as_imported(material, stored)
 
     def _principled(self, material: Material, shader: Found, what: str, obj: Object, imported: bool) -> Material:

@@ -2,13 +2,19 @@
 
 import importlib
 import re
+import string
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
+from io import StringIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote, unquote
 
 import bpy
 import numpy as np
 
+from ..formats._text import decode_text
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError, Report
@@ -45,7 +51,7 @@ def read_bvh(path: Path, report: Report) -> Capture:
     if not (np.isfinite(local).all() and np.isfinite(offsets).all() and np.isfinite(tips).all()):
         raise AnimatorError(f"{path.name} holds a value that is not a number. Export it again from its source.")
 
-    skeleton = Skeleton(tuple(node.name for node in nodes), parents, np.empty(0))
+    skeleton = Skeleton(tuple(unquote(node.name) for node in nodes), parents, np.empty(0))
     zero = skeleton.to_model(Pose.scaled(offsets, Pose.identity(len(nodes)).rotation, np.ones_like(offsets)).matrices())
     joints = skeleton.to_model(local) if len(local) else zero[None].copy()
     span = limb_span(replace(skeleton, bind=zero))
@@ -67,7 +73,11 @@ def _parse(path: Path, report: Report) -> tuple[list[Any], float]:
     """Blender's reader, without its operator: that one keys frame by frame in Python, and knows no units."""
     reader = importlib.import_module("io_anim_bvh.import_bvh")
     try:
-        nodes, frame_time, frames = reader.read_bvh(bpy.context, str(path))
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder, redirect_stdout(StringIO()):  # it chatters
+            # The reader knows no byte order mark and assumes the system's encoding, so it gets an ASCII copy.
+            plain, text = Path(folder, "plain.bvh"), decode_text(path.read_bytes())[0].removeprefix("\ufeff")
+            plain.write_bytes(quote(text, safe=string.printable.replace("%", "")).encode())
+            nodes, frame_time, frames = reader.read_bvh(bpy.context, str(plain))
     except OSError:
         raise
     except Exception as error:  # it raises whatever its indexing runs into

@@ -118,6 +118,29 @@ def test_a_missing_texture_warns_and_can_be_added_later(blender, import_files, t
     assert rig.children[0].active_material.node_tree.nodes.active.image.size[:] == (4, 4)
 
 
+@pytest.mark.parametrize("single", [False, True])
+def test_a_missing_texture_is_named_again_once_the_export_folder_has_it(blender, import_files, tmp_path, single):
+    from blender_animator.formats import load_character
+    from blender_animator.pipeline._export import export_character
+
+    files, out, report = written(replace(limb_character(), materials=(CLOTH,)), tmp_path), tmp_path / "game", Report()
+    (tmp_path / "Textures/Limb/plaid.png").unlink()
+    (rig,) = import_files(*files)
+    rig.blender_animator.single_material = single
+    body = rig.children[0].data
+    body.materials.append(blender.data.materials.new("Plain"))
+    body.polygons[0].material_index = 1
+    export_character(rig, out, "Limb", report)
+    assert any("plaid.png" in warning for warning in report.warnings)
+    assert "plaid" not in (out / "Textures/Limb/Limb.xml").read_text()
+
+    (out / "Textures/Limb/plaid.png").write_bytes(PLAID.data)
+    rig.blender_animator.single_material = False
+    export_character(rig, out, "Limb", Report())
+    (image,) = (m.diffuse_map for m in load_character(out / "Models/Limb").materials if m.name != "Plain")
+    assert (image.name, image.data) == ("plaid.png", PLAID.data)
+
+
 def test_the_graph_and_the_clip_order_come_along(import_files, tmp_path):
     from blender_animator.nodes._compile import compile_graph
     from blender_animator.scene._rigs import actions_of

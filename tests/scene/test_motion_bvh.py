@@ -32,6 +32,18 @@ def test_rounded_frame_times(read, tmp_path, written, rate):
     assert read(write_bvh(tmp_path / "take.bvh", frame_time=written)).rate == pytest.approx(rate, rel=2e-6)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp949", "\r\n"), ("utf-8", "\r")]
+)
+def test_text_as_editors_save_it(read, tmp_path, encoding, newline):
+    path = write_bvh(tmp_path / "take.bvh")
+    plain = read(path)
+    path.write_text(path.read_text().replace("Head", "머리%20"), encoding, newline=newline)
+    take = read(path)
+    assert take.skeleton.names == tuple(name.replace("Head", "머리%20") for name in plain.skeleton.names)
+    assert np.array_equal(take.joints, plain.joints)
+
+
 def test_z_up_stands_upright_and_rests_facing_forward(read, tmp_path):
     take = read(write_bvh(tmp_path / "take.bvh", axes=(2, 0, 1)))
     heads = dict(zip(take.skeleton.names, take.skeleton.bind[:, :3, 3], strict=True))
