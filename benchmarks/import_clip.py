@@ -98,7 +98,8 @@ def scaling(folder: Path) -> None:
     for what, *both in zip(("frames", "vertices"), *sizes, strict=True):
         for kind, small, large in zip(("Python's peak", "Blender's data"), *both, strict=True):
             print(
-                f"ten times the {what}, {kind}: {small:.1f} MB to {large:.1f} MB, {large / small:.1f} times (target at most 12)"
+                f"ten times the {what}, {kind}: {small:.1f} MB to {large:.1f} MB, "
+                f"{large / small:.1f} times (target at most 12)"
             )
 
 

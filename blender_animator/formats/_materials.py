@@ -142,7 +142,8 @@ def _available(image: Image | None, folder: Path, report: Report) -> Image | Non
     if file := find_file(folder, image.name):
         return Image(file.name, read_bytes(file))
     report.warn(
-        f"The texture '{image.name}' is missing, so its materials were exported without it. Put it in {folder} and export again."
+        f"The texture '{image.name}' is missing, so its materials were exported without it. "
+        f"Put it in {folder} and export again."
     )
     return None
 

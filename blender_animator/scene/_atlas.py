@@ -126,8 +126,8 @@ def _merged(name: str, cells: Sequence[_Cell], corners: Ints, size: Ints, shrink
     if any(each.specular_map or each.specular[:3] != merged.specular[:3] for each in materials):
         highlights = atlas(1, "specular", [(*each.specular[:3], 1) for each in materials])
         merged = replace(merged, specular_map=highlights, specular=(1, 1, 1, merged.specular[3]))
-    if any(each.normal_map for each in materials):
-        bumps = atlas(2, "normal", [(1, 1, 1, 1) if each.normal_map else _UPRIGHT for each in materials])
+    if any(cell.maps[2] is not None for cell in cells):
+        bumps = atlas(2, "normal", [_UPRIGHT if cell.maps[2] is None else (1, 1, 1, 1) for cell in cells])
         merged = replace(merged, normal_map=bumps)
     if len({each.emissive[:3] for each in materials}) == 1:
         return replace(merged, emissive=materials[0].emissive)
