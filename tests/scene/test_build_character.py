@@ -211,3 +211,17 @@ def test_an_action_for_a_rig_made_in_blender(blender, mode):
 def test_a_skeleton_of_one_point_still_has_its_bones(build):
     skeleton = Skeleton(("A", "B"), np.array([-1, 0]), Pose.identity(2).matrices())
     assert len(build(Character("Point", skeleton)).data.bones) == 2
+
+
+@pytest.mark.parametrize("earlier_slot", [False, True])
+def test_new_curves_land_in_their_group_of_the_rigs_own_slot(blender, earlier_slot):
+    from blender_animator.scene._versions import all_channels, ensure_channels, fcurves_of, new_fcurve
+
+    blender.ops.object.armature_add()
+    rig, action = blender.context.object, blender.data.actions.new("Wave")
+    if earlier_slot:
+        ensure_channels(action, blender.data.objects.new("Other", None))
+    for index, group in enumerate(("Bone", "Bone", "")):
+        new_fcurve(action, rig, 'pose.bones["Bone"].location', index, group)
+    assert [curve.group and curve.group.name for curve in fcurves_of(action, rig)] == ["Bone", "Bone", None]
+    assert [len(channels.fcurves) for channels in all_channels(action)] == [0] * earlier_slot + [3]
