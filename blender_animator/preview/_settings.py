@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 from ..model._errors import AnimatorError
+from ..scene._saved import SAVED
 from ..scene._translations import OUR_SENSE
 
 VERSION = 1
@@ -16,7 +17,7 @@ def _stamp_version(settings: Any, _context: bpy.types.Context) -> None:
     settings.version = max(settings.version, VERSION)
 
 
-_SAVED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "update": _stamp_version}
+_SAVED: dict[str, Any] = {**SAVED, "update": _stamp_version}
 _SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR", **_SAVED}
 
 LAYOUTS = (

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..model._arrays import Bools, Floats
 from ..model._character import Character
-from ..model._errors import AnimatorError
 from ..model._skeleton import Skeleton
 from . import _marks as marks
 from ._build_layout import lay_out, pivots_of, scene_nodes_of, weight_centres
@@ -98,11 +97,9 @@ def bones_for(rig: bpy.types.Object, skeleton: Skeleton) -> list[bpy.types.Bone 
 
 def file_skeleton(rig: bpy.types.Object) -> Skeleton | None:
     """The skeleton that an imported rig's clips animate, in the armature's space. None for a rig made in Blender."""
-    version = rig.data.get(marks.VERSION_KEY)
-    if version is None:
+    if not marks.has(rig.data, marks.VERSION_KEY):
         return None
-    if version > marks.VERSION:
-        raise AnimatorError(f"'{rig.name}' was imported by a newer Blender Animator. Update the add-on.")
+    marks.require_known_marks(rig)
     if marks.has(rig.data, marks.UNFOLDED):
         whole = json.loads(rig.data[marks.UNFOLDED])
         return Skeleton(tuple(whole["names"]), np.array(whole["parents"]), np.array(whole["bind"]))

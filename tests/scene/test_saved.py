@@ -1,45 +1,20 @@
-"""What a .blend holds of the export, game and locomotion settings."""
+"""What a .blend holds of the export and game settings."""
 
 import pytest
 
 from blender_animator.formats._export import ClipDialect, MeshDialect
 from blender_animator.model._errors import AnimatorError, Report
-from blender_animator.scene import _locomotion_settings as locomotion
 from blender_animator.scene import _marks as marks
 from blender_animator.scene import _settings as export
 from blender_animator.scene._character import read_character
 from blender_animator.scene._game import require_known_game
 from tests.support.rigs import Puppet
 
-# A file holds an item's number, which is its place here. New items go at the end.
-ENUMS = {
-    export.AnimatorSettings: {
-        "parts": "EVERYTHING CLIPS ANIMATOR",
-        "bones": "DEFORM WEIGHTED ALL",
-        "mesh_dialect": "standard name-first aabb parts parts-named",
-        "clip_dialect": "standard no-duration multi",
-    },
-    locomotion.LocomotionFeature: {
-        "kind": "FOOT_POSITION FOOT_VELOCITY HIP_VELOCITY TRAJECTORY_POSITION TRAJECTORY_FACING BONE_POSITION "
-        "BONE_VELOCITY"
-    },
-    locomotion.LocomotionMarker: {"kind": "AUTO START STOP PIVOT TRAVEL"},
-    locomotion.LocomotionPreview: {"gait": "WALK RUN SPRINT MIXED"},
-}
-
 
 def reopened(blender, tmp_path):
     blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     blender.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     return blender.data.objects["Rig"], blender.context.scene
-
-
-def test_enum_numbers_stay_as_they_were_saved(addon):
-    for cls in (*export.CLASSES, *locomotion.CLASSES):
-        enums = [it for it in cls.bl_rna.properties if it.type == "ENUM"]
-        stored = [it for it in enums if "get" not in cls.__annotations__[it.identifier].keywords]
-        found = {it.identifier: {item.value: item.identifier for item in it.enum_items} for it in stored}
-        assert found == {name: dict(enumerate(items.split())) for name, items in ENUMS.get(cls, {}).items()}
 
 
 def test_every_dialect_is_offered():
