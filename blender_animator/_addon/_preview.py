@@ -7,7 +7,7 @@ from ..operators import _preview as operators
 from ..panels import _preview as panels
 from ..preview._live import LiveParameter
 from ..preview._playback import stop_all
-from ..preview._settings import PreviewSettings
+from ..preview._settings import PreviewSettings, stamp_previews
 from ._feature import Feature
 
 _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
@@ -21,7 +21,7 @@ FEATURE = Feature(
         (bpy.types.Object, "blender_animator_preview", _SETTINGS),
         (bpy.types.WindowManager, "blender_animator_live", _LIVE),
     ),
-    # Always there: a handler that removed itself would make Blender skip the next add-on's.
-    handlers=((bpy.app.handlers.load_pre, stop_all),),
+    # stop_all is always there: a handler that removed itself would make Blender skip the next add-on's.
+    handlers=((bpy.app.handlers.load_pre, stop_all), (bpy.app.handlers.save_pre, stamp_previews)),
     services=((lambda: None, stop_all),),
 )

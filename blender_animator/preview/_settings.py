@@ -3,22 +3,15 @@
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 from ..model._errors import AnimatorError
-from ..scene._saved import SAVED
+from ..scene._saved import SAVED, stamp_version
 from ..scene._translations import OUR_SENSE
 
 VERSION = 1
-
-
-def _stamp_version(settings: Any, _context: bpy.types.Context) -> None:
-    """Blender saves only what has been set, so the version is set along with any setting."""
-    settings.version = max(settings.version, VERSION)
-
-
-_SAVED: dict[str, Any] = {**SAVED, "update": _stamp_version}
-_SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR", **_SAVED}
+_SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR", **SAVED}
 
 LAYOUTS = (
     ("GRID", "Grid", "Rows beside and behind the rig", 0),
@@ -37,7 +30,7 @@ def _has_points(_settings: object, candidate: bpy.types.Object) -> bool:
 
 
 class PreviewSettings(bpy.types.PropertyGroup):
-    version: IntProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})  # 0 until a setting is changed
+    version: IntProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})  # 0 until it is saved
     count: IntProperty(
         name="Instances",
         description="How many characters to show. Each runs its own copy of the graph",
@@ -45,10 +38,10 @@ class PreviewSettings(bpy.types.PropertyGroup):
         min=1,
         soft_max=10_000,
         max=1_000_000,
-        **_SAVED,
+        **SAVED,
     )
     layout: EnumProperty(
-        name="Layout", description="Where the characters stand", items=LAYOUTS, default="GRID", **_SAVED
+        name="Layout", description="Where the characters stand", items=LAYOUTS, default="GRID", **SAVED
     )
     spacing: FloatProperty(
         name="Spacing",
@@ -56,16 +49,16 @@ class PreviewSettings(bpy.types.PropertyGroup):
         min=0.0,
         soft_max=10.0,
         unit="LENGTH",
-        **_SAVED,
+        **SAVED,
     )
     points: PointerProperty(
         type=bpy.types.Object,
         name="Points",
         description="The object whose vertices or points, after its modifiers, the characters stand on",
         poll=_has_points,
-        **_SAVED,
+        **SAVED,
     )
-    seed: IntProperty(name="Seed", description="The same seed gives the same crowd", min=0, **_SAVED)
+    seed: IntProperty(name="Seed", description="The same seed gives the same crowd", min=0, **SAVED)
     vary_phase: FloatProperty(
         name="Phase", description="How far into the first state each character may start", default=1.0, **_SHARE
     )
@@ -82,10 +75,10 @@ class PreviewSettings(bpy.types.PropertyGroup):
         name="Watch",
         description="The character whose state the panels and the Animator editor show. A ring marks it",
         min=0,
-        **_SAVED,
+        **SAVED,
     )
     watched_only: BoolProperty(
-        name="Watched Only", description="Set parameters for the watched character alone, not for all", **_SAVED
+        name="Watched Only", description="Set parameters for the watched character alone, not for all", **SAVED
     )
     time_scale: FloatProperty(
         name="Time Scale",
@@ -95,12 +88,12 @@ class PreviewSettings(bpy.types.PropertyGroup):
         min=0.0,
         soft_max=4.0,
         max=100.0,
-        **_SAVED,
+        **SAVED,
     )
     classic: BoolProperty(
         name="As Classic Engine",
         description="Step as the classic engine does, to see what a game built on it will show",
-        **_SAVED,
+        **SAVED,
     )
     classic_fps: IntProperty(
         name="Game FPS",
@@ -109,30 +102,37 @@ class PreviewSettings(bpy.types.PropertyGroup):
         min=1,
         soft_max=240,
         max=1000,
-        **_SAVED,
+        **SAVED,
     )
     use_detail: BoolProperty(
         name="Levels of Detail",
         description="In a large crowd, draw simpler meshes for characters that are small on screen",
         default=True,
-        **_SAVED,
+        **SAVED,
     )
     coloring: EnumProperty(
-        name="Color", description="What the characters' color shows", items=COLORINGS, default="MATERIAL", **_SAVED
+        name="Color", description="What the characters' color shows", items=COLORINGS, default="MATERIAL", **SAVED
     )
-    show_skeleton: BoolProperty(name="Skeleton", description="Draw the bones in front of the bodies", **_SAVED)
+    show_skeleton: BoolProperty(name="Skeleton", description="Draw the bones in front of the bodies", **SAVED)
     show_texture: BoolProperty(
         name="Transform Texture",
         description="Show the texture layer that the watched character plays, with a line at its frame",
-        **_SAVED,
+        **SAVED,
     )
     show_statistics: BoolProperty(
-        name="Statistics", description="Show instances, triangles and frame time", default=True, **_SAVED
+        name="Statistics", description="Show instances, triangles and frame time", default=True, **SAVED
     )
 
 
 def preview_settings(rig: Any) -> PreviewSettings:
     return rig.blender_animator_preview
+
+
+@persistent
+def stamp_previews(*_: object) -> None:
+    """Call before saving."""
+    for obj in bpy.data.objects:
+        stamp_version(obj, "blender_animator_preview", VERSION)
 
 
 def check_version(rig: bpy.types.Object) -> None:
