@@ -1,13 +1,14 @@
 """Plain keyframed rigs, posed in numpy. That is many times faster than stepping the scene."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from bpy.types import FCurve, Object
 
 from ..model import _quaternions as quaternions
-from ..model._arrays import Floats
+from ..model._arrays import Floats, Ints
 from ._carriers import hangs_rigidly, has_constraints, moves_by_itself
 from ._columns import column, matrices, unit
 from ._curves import sample_curves
@@ -60,20 +61,21 @@ class PlainRig:
         self._defaults = np.tile(_REST, (len(owners), 1))
         self._defaults[-1] = [value for channel in REST_CHANNELS for value in getattr(rig, channel)]
         prefixes = [*(owner.path_from_id() + "." for owner in owners[:-1]), ""]
-        self._cells = {
-            (prefix + channel, index): row * len(_REST) + offset + index
+        self._cells = {  # for each data path, its first cell in the table and how many it has
+            prefix + channel: (row * len(_REST) + offset, len(REST_CHANNELS[channel]))
             for row, prefix in enumerate(prefixes)
             for channel, offset in _OFFSETS.items()
-            for index in range(len(REST_CHANNELS[channel]))
         }
+        self._layouts: dict[tuple[str, ...], Ints] = {}
 
     def motion(self, take: Take) -> Motion | None:
         """None if the action does more than we can work out here."""
-        curves = self._curves(take)
-        if curves is None:
+        playing = self._curves(take)
+        if playing is None:
             return None
+        cells, curves = playing
         table = np.repeat(self._defaults.reshape(-1, 1), len(take.frames), axis=1)
-        table[list(curves)] = sample_curves(list(curves.values()), take.frames)
+        table[cells] = sample_curves(curves, take.frames)
         table = table.reshape(*self._defaults.shape, -1).transpose(0, 2, 1)
         table[self._connected, :, :3] = 0
         bases = _bases(table, self._modes)
@@ -83,26 +85,29 @@ class PlainRig:
                 posed[bone] = posed[parent] @ posed[bone]
         return Motion(self._above @ bases[-1], posed[self._chosen].swapaxes(0, 1), {})
 
-    def _curves(self, take: Take) -> dict[int, FCurve] | None:
-        """The curves that play, by their cell in the table."""
+    def _curves(self, take: Take) -> tuple[Ints, list[FCurve]] | None:
+        """The cells in the table that are keyed, and their curves."""
         channels = channels_of(take.action, self._rig)
         if channels is None:
-            return None if all_channels(take.action) else {}
-        if not has_one_strip(take.action) or any(group.mute for group in channels.groups):
+            return None if all_channels(take.action) else (np.zeros(0, int), [])
+        if not has_one_strip(take.action) or column(channels.groups, "mute", dtype=bool).any():
             return None
-        curves = {}
+        curves = channels.fcurves[:]
         muted, empty, valid = (column(channels.fcurves, name, dtype=bool) for name in ("mute", "is_empty", "is_valid"))
-        indices = column(channels.fcurves, "array_index", dtype=np.int32).tolist()
-        for curve, index, silent in zip(channels.fcurves, indices, (muted | empty).tolist(), strict=True):
-            if silent:
-                continue
-            if (cell := self._cells.get((curve.data_path, index))) is not None:
-                curves[cell] = curve
-            elif not self._is_idle(curve.data_path):
-                return None
-        if any(not self._is_idle(channels.fcurves[row].data_path) for row in np.flatnonzero(~valid).tolist()):
+        indices = column(channels.fcurves, "array_index", dtype=np.int32)
+        paths = tuple([curve.data_path for curve in curves])
+        firsts, widths = self._layout(paths)
+        sounding, placed = ~(muted | empty), indices < widths
+        if not all(self._is_idle(paths[row]) for row in np.flatnonzero(sounding & ~placed | ~valid).tolist()):
             return None
-        return curves
+        playing = sounding & placed
+        return (firsts + indices)[playing], list(compress(curves, playing.tolist()))
+
+    def _layout(self, paths: tuple[str, ...]) -> Ints:
+        """The paths' first cells and widths, shape (2, paths). Actions from one source often key the same paths."""
+        if paths not in self._layouts:
+            self._layouts[paths] = np.array([self._cells.get(path, (0, 0)) for path in paths], int).reshape(-1, 2).T
+        return self._layouts[paths]
 
     def _is_idle(self, path: str) -> bool:
         """Whether it is a custom property, which only a driver could use, or something that isn't there."""
@@ -117,9 +122,9 @@ def _bases(table: Floats, modes: Any) -> Floats:
     """Each owner's `matrix_basis`, shape (owners, frames, 4, 4), from channels of shape (owners, frames, 17)."""
     bases = np.zeros((*table.shape[:2], 4, 4))
     for mode in set(modes.tolist()):
-        rows = modes == mode
-        bases[rows, :, :3, :3] = quaternions.to_matrix(_rotations(table[rows], mode))
-    bases[..., :3, :3] *= _channel(table, "scale")[..., None, :]
+        rows = slice(None) if (modes == mode).all() else modes == mode
+        own = table[rows]
+        bases[rows, :, :3, :3] = quaternions.to_matrix(_rotations(own, mode)) * _channel(own, "scale")[..., None, :]
     bases[..., :3, 3] = _channel(table, "location")
     bases[..., 3, 3] = 1
     return bases
