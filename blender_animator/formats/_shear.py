@@ -20,7 +20,9 @@ from ..model._skeleton import Skeleton
 
 SUFFIX = "_$Shear"
 
-_NOISE = 2e-5  # of the scale: moves a point a metre from its bone by 0.02 mm
+# Of the scale: moves a point a metre from its bone by 0.05 mm. The rest matrix of a bone that points nearly along -Y is
+# so far out of square in Blender that merely turning the bone shears it by up to 3.5e-5.
+_NOISE = 5e-5
 
 
 def shears(stretch: Floats) -> Bools:

@@ -137,12 +137,16 @@ def _bind(rig: Object, rest: Rest, joint: Joint, stretch: bool) -> Floats:
     if joint.bone is None:
         return unscaled(rest.objects[joint.carrier.name]) if joint.carrier.kind == "OBJECT" else np.eye(4)
     offset = rig.data.bones[joint.bone].get(marks.BIND_OFFSET)  # type: ignore[union-attr]
-    bind = rest.rig @ rest.bones[joint.bone]
+    bone = rest.bones[joint.bone]
+    bind = rest.rig @ bone
     if stretch:
         bind[:3, :3] /= np.cbrt(np.linalg.det(bind))
     else:
         bind = unscaled(bind)
-    return bind @ np.array(offset, float).reshape(4, 4) if offset else bind
+    if not offset:
+        return bind
+    # The offset starts from the bone's matrix as Blender has it, which is not quite square.
+    return bind @ invert(unscaled(bone)) @ bone @ np.array(offset, float).reshape(4, 4)
 
 
 def unscaled(matrix: Floats) -> Floats:

@@ -11,7 +11,7 @@ from ..model._mesh import Mesh
 from . import _marks as marks
 from ._materials import Materials
 from ._reading import Origin
-from ._surface import Surface, read_surface, records_of
+from ._surface import Surface, is_inside_out, read_surface, records_of, rewound
 from ._weights import Weights, read_weights
 
 
@@ -44,4 +44,10 @@ def read_parts(
             weights = read_weights(evaluated, mesh, root, report)
         finally:
             evaluated.to_mesh_clear()
+        if is_inside_out(surface):
+            surface = rewound(surface)
+            report.warn(
+                f"The faces of '{obj.name}' point against its custom normals, so they are turned to match. "
+                "If the normals are what is wrong, clear them under Object Data > Geometry Data."
+            )
         yield Part(obj, marks.engine_name(obj), surface, materials.of(evaluated, surface.slots), weights)

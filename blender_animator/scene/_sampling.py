@@ -51,6 +51,7 @@ def step_through(
         posed[row] = matrices(evaluated[0].pose.bones, "matrix")[chosen]
         worlds[:, row] = [obj.matrix_world for obj in evaluated]
         yield
+    posed[..., 3, 3] = 1  # the IK solver zeroes the whole matrix of a bone whose parent is scaled to nothing
     return Motion(worlds[0], posed, {obj.name_full: world for obj, world in zip(objects, worlds[1:], strict=True)})
 
 

@@ -1,7 +1,7 @@
 """An evaluated Blender mesh as welded triangles, a record for each material."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from ..model._arrays import Floats, Ints
 from ..model._errors import AnimatorError
 from ..model._mesh import Mesh
-from ..model._skeleton import invert
 from ._columns import column, unit
 
+_SAMPLE = 500  # triangles
 _MIXERS = np.random.default_rng(0).integers(1, 2**32, 8, dtype=np.uint32) | 1
 
 
@@ -45,6 +45,21 @@ def read_surface(name: str, mesh: bpy.types.Mesh) -> Surface:
     slots = column(mesh.polygons, "material_index", dtype=np.int32)
     polygons = column(mesh.loop_triangle_polygons, "value", dtype=np.int32)
     return Surface(positions, vertices, np.nan_to_num(looks) + np.float32(0), slots[polygons])
+
+
+def is_inside_out(surface: Surface) -> bool:
+    """Whether nearly all triangles face against their normals, as in a mirrored skin from Blender's glTF exporter."""
+    some = slice(None, None, len(surface.slots) // _SAMPLE + 1)
+    a, b, c = surface.positions[surface.vertices.reshape(-1, 3)[some].T]
+    normals = surface.looks.reshape(-1, 3, 8)[some, :, :3].sum(axis=1)
+    facing = np.einsum("ni,ni->n", np.cross(b - a, c - a), normals)
+    return bool((facing < 0).sum() > 9 * (facing > 0).sum())
+
+
+def rewound(surface: Surface) -> Surface:
+    """With each triangle's corners in the opposite order."""
+    corners = np.arange(len(surface.vertices)).reshape(-1, 3)[:, [0, 2, 1]].ravel()
+    return replace(surface, vertices=surface.vertices[corners], looks=surface.looks[corners])
 
 
 def _tangents_of_triangles(positions: Floats, vertices: Ints, looks: Floats) -> Floats:
@@ -81,12 +96,15 @@ def records_of(
     """
     of_triangle = np.array([materials.index(each) for each in materials]).take(surface.slots, mode="clip")
     linear = matrix[:3, :3]
-    winding = [0, 2, 1] if np.linalg.det(linear) < 0 else [0, 1, 2]
+    mirrored = bool(np.linalg.det(linear) < 0)
+    winding = [0, 2, 1] if mirrored else [0, 1, 2]
+    # Cofactors turn normals as the inverse does, and still exist for an object that is scaled flat.
+    turn = np.cross(linear.T[[1, 2, 0]], linear.T[[2, 0, 1]]) * (-1 if mirrored else 1)
     for slot in np.unique(of_triangle).tolist():
         corners = (3 * np.flatnonzero(of_triangle == slot)[:, None] + winding).ravel()
         first, indices = _weld(surface.vertices[corners], surface.looks[corners])
         vertices, looks = surface.vertices[corners[first]], surface.looks[corners[first]]
-        normals = unit(looks[:, :3] @ invert(matrix)[:3, :3])
+        normals = unit(looks[:, :3] @ turn)
         normals[~normals.any(axis=1), 2] = 1
         mesh = Mesh(
             name,
