@@ -14,6 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
+from ..formats._files import make_folder
 from ..model._errors import AnimatorError, Report
 from . import _export
 from ._batch_jobs import Job, jobs_in
@@ -69,7 +70,7 @@ class _Batch:
         folder, self._out, self._force = arguments.folder.resolve(), arguments.out.resolve(), arguments.force
         self._options = {name: value for name, value in vars(arguments).items() if name not in _OWN_ARGUMENTS}
         self._jobs = jobs_in(folder, self._out)
-        self._out.mkdir(parents=True, exist_ok=True)
+        make_folder(self._out)
         self._ledger = Ledger(folder, self._out, self._options)
         self._workers = Workers(arguments.timeout)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..formats._files import make_folder
 from ..formats._json import read_json
 from ..model._errors import AnimatorError, Report
 from ..runtime.locomotion._course import TICKS_A_SECOND, Leg, drive
@@ -39,8 +40,8 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     joints, controller = drive(locomotion, course)
     archive = io.BytesIO()
     np.savez(archive, names=np.array(character.skeleton.names), joints=joints, controller=controller)
+    make_folder(arguments.out.parent)
     try:
-        arguments.out.parent.mkdir(parents=True, exist_ok=True)
         arguments.out.write_bytes(archive.getvalue())
     except OSError as error:
         raise AnimatorError(f"Can't write {arguments.out}: {error.strerror}. Choose another --out.") from error

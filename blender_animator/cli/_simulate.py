@@ -20,6 +20,7 @@ from ..runtime._tables import INSTANT
 
 SUMMARY = "run an export's graph and print the states it enters and the events it fires"
 
+_MOST_INSTANCES = 1_000_000
 _WORDS = {"true": 1.0, "false": 0.0}
 
 
@@ -55,6 +56,8 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
         raise AnimatorError(f"--seconds must be 0 or more, not {seconds}.")
     if not INSTANT < dt < math.inf:
         raise AnimatorError(f"--dt must be above 0, not {dt}. For 60 steps a second, leave it out.")
+    if arguments.instances > _MOST_INSTANCES:
+        raise AnimatorError(f"--instances must be {_MOST_INSTANCES} or fewer, not {arguments.instances}.")
     changes = deque(sorted(map(_parse, arguments.set), key=lambda change: change.time))
     character = load_character(arguments.model, report)
     animator = _animator(character, arguments, changes)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model._errors import AnimatorError
+from ._files import MAX_BINARY_BYTES
 
 MAX_RECORDS = 65_536  # bones, meshes, parts, tracks or clips in one list
 MAX_NAME_BYTES = 4096
@@ -26,6 +27,7 @@ class Cursor:
 
     def __init__(self, data: bytes) -> None:
         self.data, self.at = data, 0
+        self.wanted_more = False  # it ran out, asking for an amount that a file could hold
 
     def u32(self) -> int:
         return int.from_bytes(self.data[self._skip(4, "a count") : self.at], "little")
@@ -62,6 +64,7 @@ class Cursor:
         return np.ndarray(shape, dtype, self.data, self.at - size)
 
     def _cut_off(self, size: int, what: str) -> Misfit:
+        self.wanted_more = size <= MAX_BINARY_BYTES
         return Misfit(
             f"it is cut off, or a count is larger than the file: at byte {self.at:,} "
             f"it needs {size:,} bytes for {what}, and {len(self.data) - self.at:,} are left"
@@ -84,7 +87,9 @@ def parse_any(
         try:
             record = parse(cursor, dialect)
         except Misfit as misfit:
-            failures.append((cursor.at, f"Read as '{dialect}', {misfit}"))
+            # A cut-off array stops the right dialect early, while a wrong one stumbles a little way into it.
+            reached = max(cursor.at, len(data) // 2) if cursor.wanted_more else cursor.at
+            failures.append((reached, f"Read as '{dialect}', {misfit}"))
             continue
         if cursor.at == len(data):
             return record

@@ -1,5 +1,6 @@
 """Reading files within limits, and finding them whatever their letter case or slashes."""
 
+import math
 import os
 import re
 import unicodedata
@@ -16,14 +17,26 @@ _PLAIN_NAME = re.compile(r"[^:]*[^:. ]")  # neither a drive nor a parent, howeve
 
 def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
     """The whole of a regular file that is neither empty, oversized nor a Git LFS pointer."""
+    return _read(path, limit, -1)
+
+
+def require_content(path: Path) -> None:
+    """Refuse what `read_bytes` would, whatever its size, for a file that Blender will read."""
+    _read(path, math.inf, len(_LFS_POINTER))
+
+
+def _read(path: Path, limit: float, count: int) -> bytes:
     try:
         if not path.is_file():
             cause = "it is not a regular file" if path.exists() else "there is no such file"
             raise AnimatorError(f"Can't read {path}: {cause}. Check the path.")
         size = path.stat().st_size
         if size > limit:
-            raise AnimatorError(f"{path} is too large: {size:,} bytes, and the limit is {limit >> 20:,} MiB. Split it.")
-        data = path.read_bytes()
+            raise AnimatorError(
+                f"{path} is too large: {size:,} bytes, and the limit is {limit / 2**20:,.0f} MiB. Split it."
+            )
+        with path.open("rb") as file:
+            data = file.read(count)
     except OSError as error:
         raise AnimatorError(
             f"Can't read {path}: {error.strerror}. Check that it is readable and not in use."
@@ -33,6 +46,21 @@ def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
     if data.startswith(_LFS_POINTER):
         raise AnimatorError(f"{path} is a Git LFS pointer, not the file itself. Run 'git lfs pull' in its repository.")
     return data
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AnimatorError(
+            f"Can't make the folder {folder}: {why_unwritable(folder, error)}. Choose another place."
+        ) from error
+
+
+def why_unwritable(folder: Path, error: OSError) -> str:
+    """The system's words for a file that stands where a folder should, such as "File exists", only mislead."""
+    in_the_way = next(filter(os.path.isfile, (folder, *folder.parents)), None)
+    return f"{in_the_way} is a file, not a folder" if in_the_way else str(error.strerror or error)
 
 
 def folded(name: str) -> str:

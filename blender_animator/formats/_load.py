@@ -178,6 +178,8 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
         report.warn(f"{message} The other clips' animIndex will change on export.")
     described = [clip.path for clip in entries if clip.path]
     clips = _read_all(_in_order(sources.clips, described) or described, skeleton, report)
+    if not (whole or sources.clips):
+        _note_other_clips(mesh, described, report)
     name = descriptor.name if descriptor and is_named_after(mesh.stem, descriptor.name) else mesh.stem
     materials, meshes = _materials_of(sources, descriptor, meshes, report)
     character = Character(name, skeleton, meshes, materials, clips)
@@ -192,6 +194,15 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     if complete and beside(mesh, f"{LOCOMOTION}.json"):
         character = read_locomotion(mesh.parent, character, report)
     return character
+
+
+def _note_other_clips(mesh: Path, loaded: Sequence[Path], report: Report) -> None:
+    known = set(map(Path.resolve, loaded))
+    if others := [path.name for path in files_in(mesh.parent, ".clip") if path.resolve() not in known]:
+        report.note(
+            f"No descriptor lists these clips beside {mesh.name}, so they were not loaded: {listed(others)}. "
+            "To get them, choose the clips together with the mesh."
+        )
 
 
 def _in_order(chosen: Sequence[Path], described: Sequence[Path]) -> list[Path]:
@@ -251,7 +262,9 @@ def _materials_of(
     read = read_materials(path, report, [sources.mesh.parent]) if path else []
     if meshes and not path:
         report.warn(
-            f"No material file was found for {sources.mesh.name}, so it is plain white. Import the two together."
+            f"No material file was found for {sources.mesh.name}, so it is plain white. "
+            f"Put it at Textures/{sources.mesh.stem}/{sources.mesh.stem}.xml, beside the Models folder, "
+            "or import the two together."
         )
     materials: dict[str, Material] = {}
     for material in read:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..model._errors import AnimatorError, Report
-from ._files import entries, folded
+from ._files import entries, folded, why_unwritable
 from ._json import read_json
 
 Content = bytes | Iterable[bytes]
@@ -36,7 +36,7 @@ def staging_folder(out: Path, stem: str) -> Path:
 
 
 def was_interrupted(out: Path, stem: str) -> bool:
-    return (staging_folder(out, stem) / _JOURNAL).is_file()
+    return os.path.isfile(staging_folder(out, stem) / _JOURNAL)  # noqa: PTH113 (Path raises on a name that is too long)
 
 
 @contextmanager
@@ -62,7 +62,7 @@ def transaction(out: Path, stem: str, report: Report) -> Iterator[Changes]:
     except OSError as error:
         outcome = "The next export restores" if was_interrupted(out, stem) else "Nothing was changed in"
         raise AnimatorError(
-            f"Can't write {error.filename2 or error.filename or out}: {error.strerror or error}. {outcome} the "
+            f"Can't write {error.filename2 or error.filename or out}: {why_unwritable(out, error)}. {outcome} the "
             "previous export. Check that the folder is writable, the disk has room and no program has the file open."
         ) from error
     finally:

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ..formats._files import require_content
 from ..formats._names import listed
 from ..model._arrays import Floats, Ints
 from ..model._errors import AnimatorError, Report
@@ -65,6 +66,7 @@ def require_file(path: Path, suffixes: Sequence[str]) -> None:
         raise AnimatorError(f"There is no file at {path}. Check the path.")
     if path.suffix.lower() not in suffixes:
         raise AnimatorError(f"{path.name} is not a kind of file that can be used here. Choose {', '.join(suffixes)}.")
+    require_content(path)
 
 
 def _take_actions(rig: Object, path: Path, travels: bool, report: Report) -> list[Action]:

@@ -7,13 +7,15 @@ import bpy
 
 from ..formats._names import listed
 from ..model._errors import AnimatorError, Report
+from ..scene._chatter import quietly
 
 _HOW = "If you trust the file, add --trust-scripts."
 
 
 def open_blend(path: Path, report: Report, trust_scripts: bool) -> None:
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=trust_scripts)
+        with quietly():
+            bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=trust_scripts)
     except RuntimeError as error:
         cause = str(error).strip().removeprefix("Error: ")
         raise AnimatorError(f"Blender can't open {path.name} ({cause}). Save it again from Blender.") from error

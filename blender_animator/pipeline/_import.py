@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from ..formats._files import make_folder
 from ..formats._load import kind_of, load_files
 from ..formats._names import listed
 from ..model._character import Character
@@ -20,6 +21,7 @@ from ..scene._build_character import append_clips, build_actions, build_characte
 from ..scene._build_material import fill_material
 from ..scene._build_state import all_or_nothing, leave_mode, select_only
 from ..scene._character import read_character
+from ..scene._chatter import quietly
 from ..scene._locomotion import write_locomotion
 from ..scene._rigs import actions_of, clip_name, meshes_of
 from ..scene._settings import settings_of
@@ -50,9 +52,10 @@ def import_files(
 
 def save_scene(path: Path) -> None:
     """Blender writes beside the file and then renames, so a failure keeps the previous one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()))
+        with quietly():
+            bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()))
     except RuntimeError as error:
         raise AnimatorError(f"Blender can't save {path} ({str(error).strip()}). Choose another place.") from error
 

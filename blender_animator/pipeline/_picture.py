@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..formats._files import make_folder
 from ..formats._png import encode_png
 from ..model._arrays import Floats
 from ..model._character import Character
@@ -80,8 +81,8 @@ def _finished(pixels: Floats) -> np.ndarray:
 
 
 def _save(image: Path, rgba: np.ndarray) -> None:
+    make_folder(image.parent)
     try:
-        image.parent.mkdir(parents=True, exist_ok=True)
         image.write_bytes(encode_png(rgba))
     except OSError as error:
         raise AnimatorError(f"Can't write {image}: {error.strerror}. Choose another place for the picture.") from error

@@ -81,9 +81,7 @@ def _parse(path: Path, report: Report) -> tuple[list[Any], float]:
     except OSError:
         raise
     except Exception as error:  # it raises whatever its indexing runs into
-        raise AnimatorError(
-            f"{path.name} is cut off or is not a BVH file ({error}). Export it again from its source."
-        ) from error
+        raise AnimatorError(f"{path.name} is cut off or is not a BVH file. Export it again from its source.") from error
     if not nodes or not frame_time or not 1e-5 < frame_time < 1e5:
         raise AnimatorError(f"{path.name} has no joints or no frame time. Export it again from its source.")
     ordered = reader.sorted_nodes(nodes)

@@ -18,6 +18,7 @@ from . import _marks as marks
 from ._build_action import scene_rate
 from ._build_armature import armature_skeleton
 from ._build_state import Additions, data_of, leave_mode, scratch_work
+from ._chatter import quietly
 from ._columns import column, matrices
 from ._motion import Take
 from ._rigs import ancestors_of
@@ -67,10 +68,13 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
     additions, is_fbx = Additions(), path.suffix.lower() == ".fbx"
     leave_mode()
     try:
-        if is_fbx:
-            import_fbx(path, use_image_search=not for_motion, use_custom_normals=not for_motion)
-        else:
-            bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True, import_pack_images=not for_motion)
+        with quietly():
+            if is_fbx:
+                import_fbx(path, use_image_search=not for_motion, use_custom_normals=not for_motion)
+            else:
+                bpy.ops.import_scene.gltf(
+                    filepath=str(path), disable_bone_shape=True, import_pack_images=not for_motion
+                )
     except RuntimeError as error:
         cause = next(
             (line for line in reversed(str(error).splitlines()) if line and not line.startswith("Location")), ""

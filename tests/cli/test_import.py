@@ -24,3 +24,11 @@ def test_a_refusal_keeps_the_previous_scene(blender, tmp_path, capfd):
 def test_out_must_be_a_blend_file(tmp_path, capfd):
     assert main(["import", "hero.mesh", "--out", str(tmp_path / "hero.mesh")]) == 1
     assert "ends in .blend" in capfd.readouterr().err
+
+
+def test_clips_that_stay_behind_are_named(blender, tmp_path, capfd):
+    write_export(limb_character(), tmp_path, ExportOptions(), Report())
+    model = tmp_path / "Models/Limb"
+    (model / "Unlisted.clip").write_bytes((model / "At30.clip").read_bytes())
+    assert main(["import", str(model / "Limb.mesh"), "--out", str(tmp_path / "scene.blend")]) == 0
+    assert "were not loaded: 'Unlisted.clip'." in capfd.readouterr().err
