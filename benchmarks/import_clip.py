@@ -9,7 +9,7 @@ import tracemalloc
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import bpy
 import numpy as np
@@ -63,7 +63,7 @@ def added_memory(prepare: Callable[[], object], path: Path) -> tuple[float, floa
     return peak / 1e6, (saved() - before) / 1e6
 
 
-def against_fbx(runs: int = 15) -> None:
+def against_fbx(runs: int = 41) -> None:
     fbx = str(GAME / "Assets/Kachujin/Run.fbx")
     pairs = [
         (
@@ -73,7 +73,12 @@ def against_fbx(runs: int = 15) -> None:
         for _ in range(runs + 1)
     ]
     ours, theirs = (median(times) for times in zip(*pairs[1:], strict=True))
-    print(f"Run.clip {1e3 * ours:.1f} ms, Run.fbx {1e3 * theirs:.1f} ms: {theirs / ours:.1f} times faster (target 5)")
+    # A machine's speed drifts, so each time is set against its neighbour.
+    low, ratio, high = quantiles(fbx_time / clip_time for clip_time, fbx_time in pairs[1:])
+    print(
+        f"Run.clip {1e3 * ours:.1f} ms, Run.fbx {1e3 * theirs:.1f} ms: {ratio:.1f} times faster, "
+        f"quartiles {low:.1f} to {high:.1f} (target 5)"
+    )
 
 
 def scaling(folder: Path) -> None:

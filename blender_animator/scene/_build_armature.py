@@ -89,9 +89,12 @@ def bone_collection(rig: bpy.types.Object, name: str, visible: bool) -> bpy.type
 def bones_for(rig: bpy.types.Object, skeleton: Skeleton) -> list[bpy.types.Bone | None]:
     """The rig's bone for each of the skeleton's, where it has one. Bones that share a name pair up in order."""
     by_name: dict[str, list[bpy.types.Bone]] = defaultdict(list)
-    for bone in sorted(data_of(rig).bones, key=lambda bone: bone.get(marks.FILE_ORDER, 0)):
+    for bone in data_of(rig).bones:
         if not marks.has(bone, marks.HELPER):
             by_name[marks.engine_name(bone)].append(bone)
+    for namesakes in by_name.values():
+        if len(namesakes) > 1:
+            namesakes.sort(key=lambda bone: bone.get(marks.FILE_ORDER, 0))
     return [by_name[name].pop(0) if by_name[name] else None for name in skeleton.names]
 
 
