@@ -1,4 +1,6 @@
-"""Importing a clip against Blender's FBX importer on the same take, and how importing scales. Times are CPU time.
+"""Importing a clip against Blender's FBX importer on the same take, and how importing scales.
+
+Times are by the wall clock: CPU time would count the worker threads that still spin after the scene was prepared.
 
 python -m benchmarks.import_clip
 """
@@ -41,9 +43,9 @@ def rig_alone() -> None:
 def seconds(prepare: Callable[[], object], work: Callable[[], object]) -> float:
     prepare()
     bpy.context.view_layer.update()
-    start = time.process_time()
+    start = time.perf_counter()
     work()
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def added_memory(prepare: Callable[[], object], path: Path) -> tuple[float, float]:

@@ -14,6 +14,8 @@ from ._files import MAX_BINARY_BYTES
 MAX_RECORDS = 65_536  # bones, meshes, parts, tracks or clips in one list
 MAX_NAME_BYTES = 4096
 
+_U32: Callable[[bytes, int], tuple[int, ...]] = struct.Struct("<I").unpack_from
+
 Dialect = TypeVar("Dialect")
 Record = TypeVar("Record")
 
@@ -30,7 +32,11 @@ class Cursor:
         self.wanted_more = False  # it ran out, asking for an amount that a file could hold
 
     def u32(self) -> int:
-        return int.from_bytes(self.data[self._skip(4, "a count") : self.at], "little")
+        start = self.at
+        if start + 4 > len(self.data):
+            raise self._cut_off(4, "a count")
+        self.at += 4
+        return _U32(self.data, start)[0]
 
     def i32(self) -> int:
         return int(struct.unpack_from("<i", self.data, self._skip(4, "an index"))[0])

@@ -13,7 +13,7 @@ from ..model._pose import Pose
 from ..model._skeleton import Skeleton
 from . import _space as space
 from ._binary import MAX_NAME_BYTES, decode_name
-from ._clip_file import KEY_FLOATS, ROTATION, SCALE, TIME, TRANSLATION, ClipFile, ClipRecord, decode_clip
+from ._clip_file import ROTATION, SCALE, TIME, TRANSLATION, ClipFile, ClipRecord, decode_clip
 from ._files import read_bytes
 from ._mesh_reading import REPEAT, damaged, sane
 from ._names import distinct_names, is_clip_named_after, listed
@@ -89,12 +89,8 @@ def _whole_tracks(record: ClipRecord, path: Path, report: Report) -> dict[str, F
     tracks = {decode_name(track.bone): track.keys[: record.frames] for track in record.tracks if len(track.keys)}
     if not record.frames or not tracks:
         raise damaged(path, "it holds a clip with no frames")
-    keys = np.empty((len(tracks), max(record.frames, 2), KEY_FLOATS), np.float32)
-    for row, track in zip(keys, tracks.values(), strict=True):
-        if len(track) == len(row):
-            row[:] = track
-        else:
-            row[: len(track)], row[len(track) :] = track, track[-1]
+    frames = max(record.frames, 2)
+    keys = np.array([track if len(track) == frames else _held(track, frames) for track in tracks.values()], np.float32)
     keys[..., TIME] = 0
     names = list(tracks)
     if not sane(np.array([keys.min(), keys.max()])).all():
@@ -110,6 +106,10 @@ def _whole_tracks(record: ClipRecord, path: Path, report: Report) -> dict[str, F
     if skewed.any():
         report.warn(f"{path.name}: some quaternions aren't unit length. They were normalised.")
     return dict(zip(names, keys, strict=True))
+
+
+def _held(track: Floats, frames: int) -> Floats:
+    return track[np.minimum(np.arange(frames), len(track) - 1)]
 
 
 def _bound(tracks: dict[str, Floats], skeleton: Skeleton, path: Path, report: Report) -> Floats:

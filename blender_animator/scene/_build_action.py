@@ -43,7 +43,8 @@ def build_action(
     if any(edits):  # Edit mode rounds every bone's matrix anew
         names, bases = _bases(rig, skeleton, clip, to_model)
         pose, _ = _unsheared(bases)
-    names, pose = _with_helpers(rig, names, pose, bases, sheared)
+    if len(names) < len(data_of(rig).bones):
+        names, pose = _with_helpers(rig, names, pose, bases, sheared)
 
     action = bpy.data.actions.new(blender_name(clip.name, "Clip"))
     action.use_fake_user = True

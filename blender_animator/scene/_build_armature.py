@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from itertools import chain
 
 import bpy
 import numpy as np
@@ -72,10 +71,9 @@ def rest_matrices(rig: bpy.types.Object) -> Floats:
 
 def bind_matrices(rig: bpy.types.Object) -> Floats:
     """Like `rest_matrices`, with the engine's scale and axes where a bone remembers them."""
-    offsets = (bone.get(marks.BIND_OFFSET) for bone in data_of(rig).bones)
-    plain = np.eye(4).ravel().tolist()
-    values = chain.from_iterable(offset.to_list() if offset else plain for offset in offsets)
-    return rest_matrices(rig) @ np.fromiter(values, float).reshape(-1, 4, 4)
+    plain = np.eye(4).tobytes()
+    offsets = b"".join([bone.get(marks.BIND_OFFSET, plain) for bone in data_of(rig).bones])
+    return rest_matrices(rig) @ np.frombuffer(offsets).reshape(-1, 4, 4)
 
 
 def bone_collection(rig: bpy.types.Object, name: str, visible: bool) -> bpy.types.BoneCollection:
@@ -124,7 +122,7 @@ def armature_skeleton(rig: bpy.types.Object) -> Skeleton:
 
 def nearest_ancestor(bone: bpy.types.Bone, places: dict[str, int]) -> int:
     """The place of the first bone above this one whose name is in `places`, or -1."""
-    parent = bone.parent
-    while parent and parent.name not in places:
-        parent = parent.parent
-    return places[parent.name] if parent else -1
+    while (bone := bone.parent) is not None:
+        if (place := places.get(bone.name)) is not None:
+            return place
+    return -1

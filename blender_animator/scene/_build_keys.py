@@ -12,7 +12,7 @@ import numpy as np
 from mathutils import Euler, Quaternion
 
 from ..model import _quaternions as quaternions
-from ..model._arrays import Floats
+from ..model._arrays import Bools, Floats
 from ..model._pose import Pose
 from . import _marks as marks
 from ._build_state import data_of
@@ -97,28 +97,29 @@ def _channels(
     bones = rig.pose.bones
     others = np.flatnonzero(column(bones, "rotation_mode", dtype=np.int32) != _QUATERNION).tolist()
     modes = {bones[row].name: bones[row].rotation_mode for row in others}
-    for place, name in enumerate(names):
-        prefix, mode = f'pose.bones["{bpy.utils.escape_identifier(name)}"]', modes.get(name, "QUATERNION")
-        for (attribute, part), resting in zip(_PARTS.items(), rests[place], strict=True):
-            if resting and not wanted and place:
-                continue
-            converted = attribute == "rotation_quaternion" and mode != "QUATERNION"
-            path = f"{prefix}.{_ROTATIONS.get(mode, 'rotation_euler') if converted else attribute}"
-            if resting and path not in wanted and (place or part.start):
-                continue
-            keys, moving = values[:, place, part], moves[place][part]
-            if converted:
-                keys, moving = _in_mode(mode, keys), [any(moving)] * 4
-            yield name, path, keys, moving, resting
+    candidates = ~rests | bool(wanted)
+    candidates[:1, 0] = True
+    parts, resting = list(_PARTS.items()), rests.tolist()
+    for place, kind in np.argwhere(candidates).tolist():
+        name, (attribute, part) = names[place], parts[kind]
+        mode = modes.get(name) if attribute == "rotation_quaternion" else None
+        attribute = _ROTATIONS.get(mode, "rotation_euler") if mode else attribute
+        path = f'pose.bones["{bpy.utils.escape_identifier(name)}"].{attribute}'
+        if resting[place][kind] and path not in wanted and (place or kind):
+            continue
+        keys, moving = values[:, place, part], moves[place][part]
+        if mode:
+            keys, moving = _in_mode(mode, keys), [any(moving)] * 4
+        yield name, path, keys, moving, resting[place][kind]
 
 
-def _measured(values: Floats, size: float) -> tuple[list[list[bool]], list[list[bool]]]:
+def _measured(values: Floats, size: float) -> tuple[list[list[bool]], Bools]:
     """For each bone of `values` (frames, bones, 10): which components move, and which of `_PARTS` stay at rest."""
     noise = _NOISE * np.repeat([size / 2, 0.5, 1], [3, 4, 3])
     low, high = values.min(axis=0), values.max(axis=0)
     near = np.maximum(high - _REST, _REST - low) <= noise
     rests = np.logical_and.reduceat(near, [part.start for part in _PARTS.values()], axis=1)
-    return (high - low > noise).tolist(), rests.tolist()
+    return (high - low > noise).tolist(), rests
 
 
 def _in_mode(mode: str, wxyz: Floats) -> Floats:
