@@ -8,7 +8,8 @@ from ._arrays import Bools, Floats, Ints
 from ._bake import skin_matrices
 from ._character import Character
 from ._mesh import Mesh
-from ._weld import joined, unit
+from ._vectors import unit
+from ._weld import joined
 
 _SIDE = 128  # samples across a view
 _VIEWS = 18

@@ -12,7 +12,8 @@ import numpy as np
 from . import _quadrics as quadrics
 from ._arrays import Bools, Floats, Ints
 from ._mesh import Mesh
-from ._weld import distinct_rows, joined, unit, with_vertices
+from ._vectors import unit
+from ._weld import distinct_rows, joined, with_vertices
 
 _BORDER, _SEAM = 0.3, 0.3  # how firmly an open edge and a UV seam hold their line, against the surface's 1
 _SKIN = 0.02  # the cost of joining vertices that follow different bones

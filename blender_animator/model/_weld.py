@@ -8,6 +8,7 @@ import numpy as np
 from ._arrays import Floats, Ints
 from ._mesh import Mesh
 from ._skeleton import Skeleton
+from ._vectors import unit
 
 _VERTEX_FIELDS = ("positions", "normals", "tangents", "uvs", "joints", "weights")
 
@@ -82,8 +83,3 @@ def distinct_rows(rows: Floats) -> tuple[Ints, Ints]:
     keys = packed.view(np.dtype((np.void, packed.shape[1] * 4))).ravel()
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     return first, which
-
-
-def unit(vectors: Floats) -> Floats:
-    """Length 1 along the last axis; zero stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

@@ -92,8 +92,9 @@ def _rig_digest(rig: Object) -> object:
 
 
 def _graph_digest(rig: Object) -> object:
-    tree = graph_of(rig)
-    return tree and (tree.session_uid, revision(tree))
+    if tree := graph_of(rig):
+        return tree.session_uid, revision(tree)
+    return [(marker.name, marker.frame) for action in bpy.data.actions for marker in action.pose_markers]  # its events
 
 
 def _action_options(action: Action, rig: Object) -> object:

@@ -94,7 +94,10 @@ class Playback:
         happenings = self.controller.step(self, seconds) if self.controller else self.animator.step(seconds)
         if happenings:
             self.recent_events.extend(happenings.of(self.watched))
-        self.history.append(Step(seconds))
+        if self.history and isinstance(last := self.history[-1], Step):  # the rules don't depend on the step size
+            self.history[-1] = Step(last.seconds + seconds)
+        else:
+            self.history.append(Step(seconds))
         self._crowd = None
 
     def reset(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ..model._arrays import Floats, Ints
 from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton
-from ..model._weld import unit
+from ..model._vectors import unit
 
 # An octahedron from the parent's joint (0) through a ring of four to the child's joint (5).
 _FACES = np.array([face for a, b in ((1, 2), (2, 3), (3, 4), (4, 1)) for face in ((0, b, a), (5, a, b))])

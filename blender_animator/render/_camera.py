@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..model._arrays import Floats
-from ..model._weld import unit
+from ..model._vectors import unit
 
 
 @dataclass(frozen=True, eq=False)

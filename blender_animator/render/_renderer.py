@@ -13,7 +13,8 @@ from ..model._bake import Bake
 from ..model._character import Character
 from ..model._errors import Report
 from ..model._mesh import DetailLevel, Material, Mesh
-from ..model._weld import box_of, by_material, height_of, unit
+from ..model._vectors import unit
+from ..model._weld import box_of, by_material, height_of
 from ..runtime._samples import Samples
 from . import _tables as tables
 from ._bindings import TEXTURE_VIEW, crowd_shader

@@ -10,9 +10,9 @@ import numpy as np
 from ..model._arrays import Floats, Ints
 from ..model._mesh import Mesh
 from ..model._skeleton import Skeleton, invert
+from ..model._vectors import unit
 from . import _marks as marks
 from ._build_state import blender_name, new_object
-from ._columns import unit
 
 
 def skinned(mesh: Mesh, skeleton: Skeleton) -> Mesh:

@@ -18,8 +18,3 @@ def column(items: Any, attribute: str, *shape: int, dtype: DTypeLike = np.float3
 def matrices(items: Any, attribute: str) -> Floats:
     """Shape (items, 4, 4). Blender stores them column by column."""
     return column(items, attribute, 4, 4).transpose(0, 2, 1)
-
-
-def unit(vectors: Floats) -> Floats:
-    """Zero vectors stay zero."""
-    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-30)[..., None]

@@ -13,8 +13,8 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Bools, Floats, Ints
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton, invert
+from ..model._vectors import unit
 from ._build_shear import AXIS_SWAPS
-from ._columns import unit
 from ._motion import Take
 
 

@@ -9,8 +9,9 @@ from bpy.types import FCurve, Object
 
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats, Ints
+from ..model._vectors import unit
 from ._carriers import hangs_rigidly, has_constraints, moves_by_itself
-from ._columns import column, matrices, unit
+from ._columns import column, matrices
 from ._curves import sample_curves
 from ._rigs import ancestors_of
 from ._stage import REST_CHANNELS

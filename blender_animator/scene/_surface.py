@@ -9,7 +9,8 @@ import numpy as np
 from ..model._arrays import Floats, Ints
 from ..model._errors import AnimatorError
 from ..model._mesh import Mesh
-from ._columns import column, unit
+from ..model._vectors import unit
+from ._columns import column
 
 _SAMPLE = 500  # triangles
 _MIXERS = np.random.default_rng(0).integers(1, 2**32, 8, dtype=np.uint32) | 1

@@ -289,3 +289,19 @@ def test_settings_from_a_newer_release_are_refused(previews, rig):
     with pytest.raises(AnimatorError, match="'Post' were saved by a newer"):
         previews.start(rig, Report())
     assert not previews.open_previews()
+
+
+def test_the_history_does_not_grow_while_nothing_is_changed(playback):
+    for _ in range(100):
+        playback.step(0.01)
+    assert [entry.seconds for entry in playback.history] == [pytest.approx(1)]
+
+
+def test_a_pose_marker_reaches_the_preview_of_a_rig_without_a_graph(blender, previews, rig):
+    rig.blender_animator.graph = None
+    playback = previews.start(rig, Report())
+    action = blender.data.actions[playback.animator.state(0)]
+    action.pose_markers.new("Post::Creak").frame = round(action.frame_range[1])
+    previews.follow_edits()
+    playback.step(1.5 * playback.character.clips[0].seconds)
+    assert [event.name for event in playback.recent_events if event.kind == "event"] == ["Post::Creak"]

@@ -40,14 +40,19 @@ def blender_names():
     import bpy
 
     from blender_animator._addon import _FEATURES
+    from blender_animator.preview._live import LiveParameter
 
+    unsaved = bpy.types.WindowManager
     for feature in (module.FEATURE for module in _FEATURES):
-        yield from (f"saved {owner.__name__}.{name}" for owner, name, _ in feature.properties)
+        yield from (f"saved {owner.__name__}.{name}" for owner, name, _ in feature.properties if owner is not unsaved)
         for cls in feature.classes:
             if issubclass(cls, bpy.types.Operator) and "INTERNAL" not in getattr(cls, "bl_options", ()):
                 yield f"operator {cls.bl_idname}"
                 yield from (f"operator {cls.bl_idname} {name}" for name, _ in _properties(cls))
-            elif issubclass(cls, (bpy.types.PropertyGroup, bpy.types.Node, bpy.types.NodeTree)):
+            elif (
+                issubclass(cls, (bpy.types.PropertyGroup, bpy.types.Node, bpy.types.NodeTree))
+                and cls is not LiveParameter
+            ):
                 stored = [(name, made) for name, made in _properties(cls) if "get" not in made.keywords]
                 yield from (line for name, made in stored for line in _saved(cls, name, made))
 

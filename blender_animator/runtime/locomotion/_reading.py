@@ -24,7 +24,7 @@ _CONTEXT = 2.0  # seconds of starting and stopping kept round travel
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class TakeReading:
     take: PreparedTake
     size: float
     speeds: Floats
@@ -37,7 +37,7 @@ class Reading:
     quiet: Bools
 
     @classmethod
-    def of(cls, take: PreparedTake, body: Body, bones: Sequence[int], standing: float) -> "Reading":
+    def of(cls, take: PreparedTake, body: Body, bones: Sequence[int], standing: float) -> "TakeReading":
         """`bones` are the trunk's and limbs', and `standing` is the usual height of the hips."""
         size, velocity = body.size, take.velocity
         speeds = smoothed(length(velocity[:, :2]), 0.1 * take.rate)

@@ -12,7 +12,7 @@ from ...model._locomotion import Movement, Take
 from ...model._locomotion_body import Body, lineage
 from ...model._locomotion_signals import lasting, length, stretches
 from ...model._locomotion_takes import PreparedTake, common_rate, prepare_take
-from ._reading import RUNNING, TRAVELLING, Reading
+from ._reading import RUNNING, TRAVELLING, TakeReading
 
 _GAIT_RATIO = 1.9  # speeds further apart than this are different gaits
 _AHEAD, _SIDEWAYS, _BACKWARD = (0.0, 0.5), (1.2, 1.9), (2.5, np.pi)  # radians from straight ahead
@@ -30,12 +30,12 @@ class Survey:
         clips, rate = {clip.name: clip for clip in character.clips}, common_rate(character.clips)
         prepared = []
         for done, take in enumerate(takes):
-            report.progress(done / len(takes), f"Reading {take.clip}")
+            report.progress(done / len(takes), f"TakeReading {take.clip}")
             prepared.append(prepare_take(skeleton, body, clips[take.clip], replace(take, mirror=False), rate))
         # Only the trunk and limbs: helper bones may fly about, and fingers say nothing.
         self._bones = sorted({*body.feet, *(b for b in range(len(skeleton)) if body.hips in lineage(skeleton, b)[-9:])})
         standing = float(np.percentile(np.concatenate([take.places[:, body.hips, 2] for take in prepared]), 75))
-        self._readings = _without_stand_ins([Reading.of(take, body, self._bones, standing) for take in prepared])
+        self._readings = _without_stand_ins([TakeReading.of(take, body, self._bones, standing) for take in prepared])
         self._walk, self._run, self._sprint, self._running = self._gait_speeds()
 
     def fitted(self, movement: Movement) -> Movement:
@@ -71,7 +71,7 @@ class Survey:
             found["Crouch"] = []  # it could only glide
         return {name: tuple(_trimmed(*stretch) for stretch in members) for name, members in found.items()}
 
-    def _speeds(self, where: Callable[[Reading], Bools]) -> Floats:
+    def _speeds(self, where: Callable[[TakeReading], Bools]) -> Floats:
         return np.concatenate([reading.speeds[where(reading)] for reading in self._readings])
 
     def _cruising(self, way: tuple[float, float]) -> Floats:
@@ -127,10 +127,10 @@ class Survey:
         return [kept for kept, odd in zip(members, odds, strict=True) if odd <= min(odds) + leeway * self.body.size]
 
 
-def _without_stand_ins(readings: list[Reading]) -> list[Reading]:
+def _without_stand_ins(readings: list[TakeReading]) -> list[TakeReading]:
     """A cycle made in place is left out where a take really travels that way at about its speed."""
 
-    def covers(other: Reading, cycle: Reading) -> bool:
+    def covers(other: TakeReading, cycle: TakeReading) -> bool:
         alike = np.abs(other.directions - cycle.directions.mean()) < 0.5
         alike &= np.abs(other.speeds - cycle.speeds.mean()) < 0.25 * other.speeds
         return not other.take.in_place and bool((alike & other.steady & (other.crouched == cycle.crouched[0])).any())
