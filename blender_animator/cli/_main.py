@@ -6,6 +6,7 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from ..model._errors import AnimatorError, Report
 
@@ -44,8 +45,14 @@ def with_wildcards_expanded(words: Sequence[str]) -> list[str]:
     return expanded
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """A refusal like any other, not buried under the list of flags."""
+        self.exit(1, f"error: {message}. Run '{self.prog} --help' to see what it takes.\n")
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="blender-animator", description="From a Blender rig to a game.")
+    parser = _Parser(prog="blender-animator", description="From a Blender rig to a game.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in _COMMANDS:
         module = importlib.import_module(f"._{name}", __package__)

@@ -64,3 +64,11 @@ def test_a_folder_name_that_is_too_long(blender, refusal):
 
 def test_more_instances_than_memory_holds(refusal):
     assert "--instances" in refusal("simulate Models/Limb --seconds 1 --instances 99999999999")
+
+
+@pytest.mark.parametrize("command", ["", "export a.fbx --out x --scale 0", "inspect a.mesh --bogus", "preview a"])
+def test_wrong_arguments_are_a_refusal_of_one_line(capsys, command):
+    with pytest.raises(SystemExit) as stop:
+        main(command.split())
+    out, err = capsys.readouterr()
+    assert stop.value.code == 1 and not out and err.count("\n") == 1 and "--help" in err
