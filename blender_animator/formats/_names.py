@@ -88,3 +88,8 @@ def _in_ascii(character: str) -> str:
         return syllable[1].lower()
     base = unicodedata.normalize("NFD", character)[0]
     return base if base.isascii() else f"u{ord(character):04x}"
+
+
+def counted(count: int, noun: str) -> str:
+    """For a message: 1 clip, 2 clips."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -19,6 +19,7 @@ from ..formats._export import (
     write_export,
 )
 from ..formats._load import load_character
+from ..formats._names import counted
 from ..model._character import Character
 from ..model._detail import detail_levels_of
 from ..model._errors import AnimatorError, Cancelled, Report
@@ -161,8 +162,10 @@ def _in_thread(work: Callable[[], T]) -> Steps[T]:
 def _summary(character: Character, parts: Parts, files: int, folder: Path) -> str:
     what = {Parts.CLIPS: "the chosen clips of ", Parts.ANIMATOR: "the Animator of "}.get(parts, "")
     triangles = sum(len(mesh.triangles) for mesh in character.meshes)
-    counts = f"{len(character.skeleton)} bones, {triangles} triangles, {len(character.clips)} clips"
-    return f"Exported {what}'{character.name}' ({counts}) to {folder}: {files} files."
+    counts = ", ".join(
+        map(counted, (len(character.skeleton), triangles, len(character.clips)), ("bone", "triangle", "clip"))
+    )
+    return f"Exported {what}'{character.name}' ({counts}) to {folder}: {counted(files, 'file')}."
 
 
 def _check(rig: Object, reading: Reading, folder: Path, report: Report) -> Steps[None]:

@@ -9,7 +9,7 @@ from bpy.types import Action, Object
 
 from ..formats._files import make_folder
 from ..formats._load import kind_of, load_files
-from ..formats._names import listed
+from ..formats._names import counted, listed
 from ..model._character import Character
 from ..model._errors import AnimatorError, Report
 from ..model._graph import Graph
@@ -82,7 +82,8 @@ def _build(character: Character, report: Report, fold_pivots: bool, weld: bool) 
         _set_graph(model, character.graph, report)
     if character.locomotion and model.type == "ARMATURE":
         write_locomotion(model, character.locomotion)
-    report.note(f"Imported '{model.name}': {len(character.skeleton)} bones, {len(character.clips)} clips.")
+    bones, clips = counted(len(character.skeleton), "bone"), counted(len(character.clips), "clip")
+    report.note(f"Imported '{model.name}': {bones}, {clips}.")
     return model
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError
+from ..scene._chatter import without_driver_probing
 from ._gpu import gpu
 
 
@@ -18,10 +19,8 @@ def start_gpu() -> None:
     if not bpy.app.background:
         return
     try:
-        if hasattr(gpu, "init"):
-            gpu.init()
-        else:
-            _render_something()
+        with without_driver_probing():
+            getattr(gpu, "init", _render_something)()
         gpu.capabilities.max_texture_size_get()
     except (SystemError, RuntimeError) as error:
         raise AnimatorError(

@@ -1,8 +1,10 @@
 """Keeps what Blender's operators print from burying our own messages."""
 
 import io
+import os
 import re
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
@@ -16,3 +18,19 @@ def quietly() -> Iterator[None]:
     with redirect_stdout(log), redirect_stderr(log):
         yield
     sys.stderr.writelines(line for line in log.getvalue().splitlines(keepends=True) if not _ROUTINE.search(line))
+
+
+@contextmanager
+def without_driver_probing() -> Iterator[None]:
+    """Blender tries OpenGL versions from the newest down, and its C code reports each miss as an error."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    with tempfile.TemporaryFile() as log:
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+            log.seek(0)
+            os.write(2, b"".join(line for line in log if b"EGL_BAD_MATCH" not in line))

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-import bpy
-
-from ...model._errors import AnimatorError, Report
+from ...model._errors import Report
 from ...render._variety import Variety
 from .._export import export_character
+from .._import import save_scene
 from .._picture import render_picture
 from ._add import add_sample_character
 from ._character import NAME
@@ -19,10 +18,7 @@ def make_demo(out: Path, report: Report) -> dict[str, Path]:
     """Fills `out`, starting from an empty scene. Returns what was made, by kind."""
     made = {"Model": out / "Models" / NAME, "Scene": out / f"{NAME}.blend"}
     character = export_character(add_sample_character(report), out, NAME, report)
-    try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(made["Scene"].resolve()), compress=True)
-    except RuntimeError as error:
-        raise AnimatorError(f"{made['Scene']} could not be saved: {error}") from error
+    save_scene(made["Scene"])
     made["Picture"] = out / "crowd.png"
     render_picture(character, made["Picture"], _CROWD, _SECONDS, report, variety=_VARIETY)
     return made
