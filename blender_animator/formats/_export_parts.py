@@ -203,12 +203,8 @@ def _add_animator(plan: Plan, graph: Graph | None, clips: Sequence[Clip], layout
     if graph:
         plan.files[layout.file(GRAPH)] = encode_graph(graph)
         classic = to_classic(graph, {clip.name: (clip.frames, clip.rate) for clip in clips}, report)
-        if classic is None:
-            stale = ", and the previous one was removed" if layout.file(ANIMATOR).is_file() else ""
-            report.warn(
-                f"No {layout.file(ANIMATOR).name} was written{stale}: the classic engine can't play this graph. "
-                f"{layout.file(GRAPH).name} holds all of it."
-            )
+        if classic is None and layout.file(ANIMATOR).is_file():
+            report.warn(f"The previous {layout.file(ANIMATOR).name} was removed, because it no longer fits the graph.")
     elif clips:
         classic = graph_of_clips(names)
     if classic:

@@ -259,7 +259,8 @@ def test_a_graph_that_the_classic_engine_cannot_play_removes_the_stale_xml(tmp_p
     upper = replace(plain.layers[0], id="upper", name="Upper")
     export(hero("Run", graph=plain), tmp_path)
     report = export(hero("Run", graph=replace(plain, layers=(*plain.layers, upper))), tmp_path)
-    assert "No Hero.animator.xml was written, and the previous one was removed" in said(report)
+    assert "No Animator XML is written" in said(report)
+    assert "The previous Hero.animator.xml was removed" in said(report)
     assert len(load_character(tmp_path / "Models/Hero").graph.layers) == 2
     assert not (tmp_path / "Models/Hero/Hero.animator.xml").exists()
     export(hero("Run"), tmp_path)
