@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError
-from ..model._skeleton import Skeleton
+from ..model._pose import scaled_matrices
+from ..model._skeleton import Skeleton, compose
 from . import _space as space
 from ._binary import u32
 from ._clip_file import ROTATION, SCALE, TRANSLATION
@@ -47,7 +47,7 @@ def texture_pieces(skeleton: Skeleton, clips: Sequence[Floats]) -> Iterator[byte
     height = max(map(len, clips))
     yield _dds_header(4 * len(skeleton), height, len(clips))
     bind = space.matrices_to_engine(skeleton.bind).astype(np.float32).astype(float)
-    inverse_bind = np.linalg.inv(bind)
+    inverse_bind = np.linalg.inv(bind).swapaxes(1, 2)
     for batch in _batches(clips, max(_BATCH_KEYS // len(skeleton), 1)):
         skin = _skin_matrices(np.concatenate(batch), skeleton.parents.tolist(), inverse_bind)
         for layer in np.split(skin, np.cumsum([len(keys) for keys in batch])[:-1]):
@@ -66,15 +66,13 @@ def _batches(clips: Sequence[Floats], frames: int) -> Iterator[list[Floats]]:
 
 
 def _skin_matrices(keys: Floats, parents: list[int], inverse_bind: Floats) -> Floats:
-    """From (frames, bones, 11) to float32 (frames, bones, 4, 4), on row vectors."""
-    keys = keys.transpose(1, 0, 2).astype(float, order="C")
-    poses = np.zeros((*keys.shape[:2], 4, 4))
-    poses[..., :3, :3] = keys[..., SCALE, None] * quaternions.to_matrix(keys[..., ROTATION]).swapaxes(-1, -2)
-    poses[..., 3, :3], poses[..., 3, 3] = keys[..., TRANSLATION], 1
+    """From (frames, bones, 11) to float32 (frames, bones, 4, 4) on row vectors. `inverse_bind` is on column vectors."""
+    keys = keys.astype(float, order="F")
+    poses = scaled_matrices(keys[..., TRANSLATION], keys[..., ROTATION], keys[..., SCALE])
     for bone, parent in enumerate(parents):
         if parent >= 0:
-            poses[bone] = poses[bone] @ poses[parent]
-    return (inverse_bind[:, None] @ poses).transpose(1, 0, 2, 3).astype("<f4", order="C")
+            poses[:, bone] = compose(poses[:, parent], poses[:, bone])
+    return compose(poses, inverse_bind).swapaxes(2, 3).astype("<f4", order="C")
 
 
 def _dds_header(width: int, height: int, layers: int) -> bytes:

@@ -78,6 +78,15 @@ class Pose:
         )
 
 
+def scaled_matrices(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
+    """`Pose.scaled(...).matrices()` in Fortran order, and fastest from parts in that order."""
+    matrices = np.empty((*scale.shape[:-1], 4, 4), order="F")
+    matrices.T[:3, :3] = quaternions.matrix_elements(np.moveaxis(rotation.T, 0, -1)).swapaxes(0, 1) * scale.T[:, None]
+    matrices[..., :3, 3] = translation
+    matrices[..., 3, :3], matrices[..., 3, 3] = 0, 1
+    return matrices
+
+
 def _diagonal(scale: Floats) -> Floats:
     """From shape (..., 3) to (..., 3, 3)."""
     stretch = np.zeros((*scale.shape, 3), scale.dtype)

@@ -45,26 +45,41 @@ class Skeleton:
 
     def to_local(self, model: Floats) -> Floats:
         """Model-space matrices to parent-local ones. Under a parent scaled to zero, gives the nearest there is."""
-        local, children = model.copy(), np.flatnonzero(self.parents >= 0)
+        local, children = model.copy(order="K"), np.flatnonzero(self.parents >= 0)
         parents, which = np.unique(self.parents[children], return_inverse=True)
-        local[..., children, :, :] = invert(model[..., parents, :, :])[..., which, :, :] @ model[..., children, :, :]
+        above = invert(model[..., parents, :, :])[..., which, :, :]
+        local[..., children, :, :] = compose(above, model[..., children, :, :])
         return local
+
+
+def compose(outer: Floats, inner: Floats) -> Floats:
+    """`outer @ inner` for affine (..., 4, 4) matrices, in Fortran order.
+
+    Given that order too it is the faster, because numpy runs along the many matrices and not along rows of four.
+    """
+    product = np.empty(np.broadcast(outer, inner).shape, np.result_type(outer, inner), order="F")
+    np.einsum("...ij,...jk->...ik", outer[..., :3, :3], inner[..., :3, :], out=product[..., :3, :])
+    product[..., :3, 3] += outer[..., :3, 3]
+    product[..., 3, :3], product[..., 3, 3] = 0, 1
+    return product
 
 
 def invert(matrices: Floats) -> Floats:
     """Inverses of affine (..., 4, 4) matrices; the pseudo-inverse where one is collapsed."""
     linear = matrices[..., :3, :3]
     (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(linear, (-2, -1), (0, 1))
-    rows = [
+    cofactors = [
         [e * i - f * h, c * h - b * i, b * f - c * e],
         [f * g - d * i, a * i - c * g, c * d - a * f],
         [d * h - e * g, b * g - a * h, a * e - b * d],
     ]
-    cofactors = np.moveaxis(np.array(rows), (0, 1), (-2, -1))
-    determinant = np.einsum("...i,...i->...", cofactors[..., 0, :], linear[..., 0])
-    collapsed = np.abs(determinant) <= 1e-14 * np.einsum("...ij,...ij->...", linear, linear) ** 1.5
+    determinant = a * cofactors[0][0] + d * cofactors[0][1] + g * cofactors[0][2]
+    size = np.einsum("...ij,...ij->...", linear, linear)
+    collapsed = np.abs(determinant) <= 1e-14 * size * np.sqrt(size)
+    determinant = np.where(collapsed, 1, determinant)
     inverse = np.zeros_like(matrices)
-    inverse[..., :3, :3] = cofactors / np.where(collapsed, 1, determinant)[..., None, None]
+    for row, column in np.ndindex(3, 3):
+        inverse[..., row, column] = cofactors[row][column] / determinant
     if collapsed.any():
         inverse[collapsed, :3, :3] = np.linalg.pinv(linear[collapsed], rcond=1e-10)
     inverse[..., :3, 3] = -np.einsum("...ij,...j->...i", inverse[..., :3, :3], matrices[..., :3, 3])

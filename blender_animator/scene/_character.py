@@ -30,7 +30,7 @@ from ._settings import require_known_version, settings_of
 from ._stage import staged
 from ._static import read_static
 from ._steps import Steps, finish, part_of
-from ._takes import Motion, Take, take_of
+from ._takes import Motion, Take, rows_of, take_of
 
 _bindings: WeakKeyDictionary[Skeleton, Binding] = WeakKeyDictionary()
 
@@ -59,10 +59,8 @@ def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
         free = [obj for obj in objects if carriers[obj].kind == "OBJECT"]
         always, sampled = _choose_bones(rig, objects, report)
         takes = [take_of(rig, action) for action in actions_of(rig)]
-        motions = yield from sample_takes(stage, takes, sampled, free, part_of(report, 0, 0.7))
-        rest_at = _where_to_rest(takes, motions)
-        motion = Motion.joined(motions) if motions else None
-        del motions
+        motion = (yield from sample_takes(stage, takes, sampled, free, part_of(report, 0, 0.7))) if takes else None
+        rest_at = _where_to_rest(takes, motion) if motion else (None, bpy.context.scene.frame_start)
 
         stage.show(objects)
         graph = stage.rest(*rest_at)
@@ -88,11 +86,8 @@ def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
     if motion:
         model = binding.model(motion)
         skeleton = _with_able_parents(skeleton, model, report)
-        for take in takes:
-            report.progress(0.9 + 0.1 * len(clips) / len(takes), take.name)
-            yield
-            rows, model = np.split(model, [len(take.frames)])
-            clips[take.name] = Clip(take.name, take.rate, local_keys(skeleton, rows))
+        keys = yield from local_keys(skeleton, model, takes, part_of(report, 0.9, 1))
+        clips = {take.name: Clip(take.name, take.rate, own) for take, own in zip(takes, keys, strict=True)}
     _bindings[skeleton] = binding
     placed = tuple(_placed(take, skeleton, clips[take.name]) for take in takes)
     character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
@@ -107,8 +102,8 @@ def reread_clip(rig: Object, character: Character, action: Action, report: Repor
         if not binding or set(binding.rest.bones) - set(rig.pose.bones.keys()) or binding.rest.objects.keys() - objects:
             raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
         take, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
-        (motion,) = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
-    keys = local_keys(character.skeleton, binding.model(motion))
+        motion = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
+    (keys,) = finish(local_keys(character.skeleton, binding.model(motion), [take], part_of(report, 1, 1)))
     return _placed(take, character.skeleton, Clip(take.name, take.rate, keys))
 
 
@@ -137,14 +132,12 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
 
 
-def _where_to_rest(takes: Sequence[Take], motions: Sequence[Motion]) -> tuple[Action | None, float]:
+def _where_to_rest(takes: Sequence[Take], motion: Motion) -> tuple[Action, float]:
     """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
-    if not takes:
-        return None, bpy.context.scene.frame_start
     starts = []
-    for take, motion in sorted(zip(takes, motions, strict=True), key=lambda pair: pair[0].name):
-        row = _first_whole(motion.rig)
-        starts.append((take.action, float(take.frames[row]), motion.rig[row]))
+    for take, rows in sorted(zip(takes, rows_of(takes), strict=True), key=lambda pair: pair[0].name):
+        row = _first_whole(motion.rig[rows])
+        starts.append((take.action, float(take.frames[row]), motion.rig[rows][row]))
     places = [np.round(matrix, 5).tolist() for *_, matrix in starts]
     best = max(range(len(starts)), key=lambda i: (np.linalg.det(starts[i][2]) != 0, places.count(places[i])))
     return starts[best][:2]

@@ -36,7 +36,7 @@ class _Keys:
     def __init__(self, curves: Sequence[FCurve]) -> None:
         points = [curve.keyframe_points for curve in curves]
         counts = np.array(list(map(len, points)), int)
-        simple = (counts > 0) & np.array([not curve.modifiers for curve in curves], bool)
+        simple = (counts > 0) & (np.array([len(curve.modifiers) for curve in curves], int) == 0)
         self.rows = np.flatnonzero(simple)
         self._points = list(compress(points, simple.tolist()))
         self._holds = np.array([curve.extrapolation == "CONSTANT" for curve in curves], bool)[simple]

@@ -15,7 +15,7 @@ from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._errors import Report
 from ..model._pose import Pose
-from ..model._skeleton import Skeleton, invert
+from ..model._skeleton import Skeleton, compose, invert
 from . import _marks as marks
 from ._carriers import RIG, WORLD, Carrier
 from ._hierarchy import parents_of
@@ -46,9 +46,9 @@ class Rest:
         """The joint's skin matrices times `then` (4, 4), shape (frames, 4, 4)."""
         bone, (kind, name) = joint
         if bone is not None:
-            posed = motion.rig @ motion.bones[:, list(self.bones).index(bone)]
+            posed = compose(motion.rig, motion.bones[:, list(self.bones).index(bone)])
             if kind == "RIG":
-                return posed @ (invert(self.rig @ self.bones[bone]) @ then)
+                return compose(posed, invert(self.rig @ self.bones[bone]) @ then)
             carried = self.moves(Joint.following(joint.carrier), motion, then)
             return posed @ invert(motion.rig @ self.bones[bone]) @ carried
         if kind == "WORLD":
@@ -82,7 +82,7 @@ class Binding:
 
     def model(self, motion: Motion) -> Floats:
         """Model-space matrices, shape (frames, joints, 4, 4)."""
-        model = np.empty((len(motion.rig), len(self.joints), 4, 4))
+        model = np.empty((len(motion.rig), len(self.joints), 4, 4), order="F")
         for index, joint in enumerate(self.joints):
             model[:, index] = self.rest.moves(joint, motion, self.bind[index])
         model[..., :3, 3] *= self.scale

@@ -1,31 +1,56 @@
 """From model-space matrices to parent-local keys, also where bones shrink to nothing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..model import _quaternions as quaternions
 from ..model._arrays import Bools, Floats, Ints
+from ..model._errors import Report
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton
+from ._steps import Steps
+from ._takes import Take, rows_of
 
 _SHRUNK = 1e-3  # of the rest volume
 _NOTHING = 1e-5  # of the rest scale: below this, single precision leaves only noise to divide by
 _WILD = 50  # a local transform that magnifies this much loses precision, and bursts when blended
+_BATCH_KEYS = 4096  # enough that numpy's calls are cheap, few enough to stay in the cache
 
 
-def local_keys(skeleton: Skeleton, model: Floats) -> Pose:
-    """`model` has shape (frames, bones, 4, 4)."""
-    local = skeleton.to_local(model)
-    shrunk = _shrunk(skeleton, model)
+def local_keys(skeleton: Skeleton, model: Floats, takes: Sequence[Take], report: Report) -> Steps[list[Pose]]:
+    """The keys of each take. `model` holds them end to end, shape (frames, bones, 4, 4)."""
+    shape, step = model.shape[:2], max(_BATCH_KEYS // len(skeleton), 1)
+    pose = Pose(np.empty((*shape, 3)), np.empty((*shape, 4)), np.empty((*shape, 3, 3)))
+    shrunk = np.empty(shape, bool)
+    for start in range(0, len(model), step):
+        report.progress(start / len(model), "Making keys")
+        yield
+        rows = slice(start, start + step)
+        _put(pose, rows, skeleton.to_local(model[rows]))
+        shrunk[rows] = _shrunk(skeleton, model[rows])
+    for rows in rows_of(takes):
+        if shrunk[rows].any():
+            _mend(skeleton, model[rows], pose[rows], shrunk[rows])
+        pose.rotation[rows] = quaternions.continuous(pose.rotation[rows])
+    return [pose[rows] for rows in rows_of(takes)]
+
+
+def _put(pose: Pose, where: slice | tuple[Bools, int], local: Floats) -> None:
+    part = Pose.from_matrices(local)
+    pose.translation[where], pose.rotation[where], pose.stretch[where] = part.translation, part.rotation, part.stretch
+
+
+def _mend(skeleton: Skeleton, model: Floats, pose: Pose, shrunk: Bools) -> None:
+    """Correct one take's keys, in place, where bones have shrunk away."""
     for bone in _below(skeleton, shrunk):
         parent = int(skeleton.parents[bone])
-        local[shrunk[:, parent], bone] = _under_shrunk(skeleton, model, bone, parent, shrunk[:, parent])
-    pose = Pose.from_matrices(local)
+        _put(pose, (shrunk[:, parent], bone), _under_shrunk(skeleton, model, bone, parent, shrunk[:, parent]))
     # A bone scaled to nothing has no rotation of its own, and would spin as it shrinks.
     for bone in np.flatnonzero(shrunk.any(axis=0)).tolist():
         gone = ~pose.stretch[:, bone].any(axis=(1, 2))
         if gone.any() and not gone.all():
             pose.rotation[gone, bone] = pose.rotation[_nearest(~gone), bone][gone]
-    return Pose(pose.translation, quaternions.continuous(pose.rotation), pose.stretch)
 
 
 def able_parents(skeleton: Skeleton, model: Floats) -> Ints:

@@ -9,6 +9,8 @@ from bpy.types import FCurve, Object
 
 from ..model import _quaternions as quaternions
 from ..model._arrays import Floats, Ints
+from ..model._pose import scaled_matrices
+from ..model._skeleton import compose
 from ..model._vectors import unit
 from ._carriers import hangs_rigidly, has_constraints, moves_by_itself
 from ._columns import column, matrices
@@ -50,7 +52,8 @@ class PlainRig:
         owners: list[Any] = [*(rig.pose.bones[name] for name in places), rig]
         self._rig = rig
         self._chosen = [places[name] for name in chosen]
-        self._parents = [places[bone.parent.name] if bone.parent else -1 for bone in bones]
+        self._parents = np.array([places[bone.parent.name] if bone.parent else -1 for bone in bones], int)
+        self._generations = _generations(self._parents)
         self._connected = np.flatnonzero([bone.use_connect for bone in bones])
         self._modes = np.array([owner.rotation_mode for owner in owners])
         rest = np.concatenate([matrices(bones, "matrix_local"), np.eye(4)[None]])
@@ -77,14 +80,13 @@ class PlainRig:
         cells, curves = playing
         table = np.repeat(self._defaults.reshape(-1, 1), len(take.frames), axis=1)
         table[cells] = sample_curves(curves, take.frames)
-        table = table.reshape(*self._defaults.shape, -1).transpose(0, 2, 1)
-        table[self._connected, :, :3] = 0
+        table = table.reshape(*self._defaults.shape, -1).transpose(2, 0, 1)
+        table[:, self._connected, :3] = 0
         bases = _bases(table, self._modes)
-        posed = self._offsets[:, None] @ bases[:-1]
-        for bone, parent in enumerate(self._parents):
-            if parent >= 0:
-                posed[bone] = posed[parent] @ posed[bone]
-        return Motion(self._above @ bases[-1], posed[self._chosen].swapaxes(0, 1), {})
+        posed = compose(self._offsets, bases[:, :-1])
+        for bones in self._generations:
+            posed[:, bones] = compose(posed[:, self._parents[bones]], posed[:, bones])
+        return Motion(self._above @ bases[:, -1], posed[:, self._chosen], {})
 
     def _curves(self, take: Take) -> tuple[Ints, list[FCurve]] | None:
         """The cells in the table that are keyed, and their curves."""
@@ -119,16 +121,21 @@ class PlainRig:
         return path.endswith('"]')
 
 
+def _generations(parents: Ints) -> list[Ints]:
+    """The roots' children, then their children, and so on."""
+    generations = [np.flatnonzero(parents < 0)]
+    while len(generations[-1]):
+        generations.append(np.flatnonzero(np.isin(parents, generations[-1])))
+    return generations[1:-1]
+
+
 def _bases(table: Floats, modes: Any) -> Floats:
-    """Each owner's `matrix_basis`, shape (owners, frames, 4, 4), from channels of shape (owners, frames, 17)."""
-    bases = np.zeros((*table.shape[:2], 4, 4))
+    """Each owner's `matrix_basis`, shape (frames, owners, 4, 4), from channels of shape (frames, owners, 17)."""
+    rotations = np.empty((*table.shape[:2], 4), order="F")
     for mode in set(modes.tolist()):
-        rows = slice(None) if (modes == mode).all() else modes == mode
-        own = table[rows]
-        bases[rows, :, :3, :3] = quaternions.to_matrix(_rotations(own, mode)) * _channel(own, "scale")[..., None, :]
-    bases[..., :3, 3] = _channel(table, "location")
-    bases[..., 3, 3] = 1
-    return bases
+        owners = slice(None) if (modes == mode).all() else modes == mode
+        rotations[:, owners] = _rotations(table[:, owners], mode)
+    return scaled_matrices(_channel(table, "location"), rotations, _channel(table, "scale"))
 
 
 def _channel(table: Floats, name: str) -> Floats:

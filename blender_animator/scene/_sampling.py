@@ -10,27 +10,26 @@ from ._columns import matrices
 from ._plain import PlainRig, is_plain
 from ._stage import Stage
 from ._steps import Steps, part_of
-from ._takes import Motion, Take
+from ._takes import Motion, Take, rows_of
 
 
 def sample_takes(
     stage: Stage, takes: Sequence[Take], bones: Sequence[str], objects: Sequence[Object], report: Report
-) -> Steps[list[Motion]]:
+) -> Steps[Motion]:
+    """The takes end to end."""
     plain = PlainRig(stage.rig, bones) if is_plain(stage.rig) and not objects else None
-    total, done = sum(len(take.frames) for take in takes), 0
-    motions = []
-    for take in takes:
-        report.progress(done / total, take.name)
+    total = sum(len(take.frames) for take in takes)
+    whole = Motion.empty(total, len(bones), [obj.name_full for obj in objects])
+    for take, rows in zip(takes, rows_of(takes), strict=True):
+        report.progress(rows.start / total, take.name)
         yield
         motion = plain.motion(take) if plain else None
         if motion is None:
-            motion = yield from step_through(
-                stage, take, bones, objects, part_of(report, done / total, (done + len(take.frames)) / total)
-            )
+            share = part_of(report, rows.start / total, rows.stop / total)
+            motion = yield from step_through(stage, take, bones, objects, share)
         _require_finite(motion, take, bones)
-        motions.append(motion)
-        done += len(take.frames)
-    return motions
+        whole.fill(rows, motion)
+    return whole
 
 
 def step_through(

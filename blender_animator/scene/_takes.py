@@ -1,7 +1,8 @@
 """When an action is sampled, and what the rig does then."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import bpy
 import numpy as np
@@ -29,19 +30,27 @@ class Take:
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Blender's matrices over a take."""
+    """Blender's matrices over a take, or over several end to end."""
 
     rig: Floats  # (frames, 4, 4) the armature object in the world
     bones: Floats  # (frames, bones, 4, 4) the chosen bones in the armature's space
     objects: Mapping[str, Floats]  # (frames, 4, 4) in the world, for objects that move by themselves
 
     @classmethod
-    def joined(cls, motions: Sequence["Motion"]) -> "Motion":
-        return cls(
-            np.concatenate([motion.rig for motion in motions]),
-            np.concatenate([motion.bones for motion in motions]),
-            {name: np.concatenate([motion.objects[name] for motion in motions]) for name in motions[0].objects},
-        )
+    def empty(cls, frames: int, bones: int, objects: Iterable[str]) -> "Motion":
+        """In Fortran order, which `compose` is fastest with."""
+        worlds = {name: np.empty((frames, 4, 4), order="F") for name in objects}
+        return cls(np.empty((frames, 4, 4), order="F"), np.empty((frames, bones, 4, 4), order="F"), worlds)
+
+    def fill(self, rows: slice, part: "Motion") -> None:
+        self.rig[rows], self.bones[rows] = part.rig, part.bones
+        for name, world in part.objects.items():
+            self.objects[name][rows] = world
+
+
+def rows_of(takes: Sequence[Take]) -> list[slice]:
+    """Where each take is in a motion that holds them end to end."""
+    return [slice(*ends) for ends in pairwise(accumulate((len(take.frames) for take in takes), initial=0))]
 
 
 def timing_of(rig: Object, action: Action) -> tuple[int, float]:
