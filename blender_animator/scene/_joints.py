@@ -11,10 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ..model import _quaternions as quaternions
 from ..model._arrays import Floats
 from ..model._errors import Report
-from ..model._pose import Pose
 from ..model._skeleton import Skeleton, compose, invert
 from . import _marks as marks
 from ._carriers import RIG, WORLD, Carrier
@@ -48,7 +46,7 @@ class Rest:
         if bone is not None:
             posed = compose(motion.rig, motion.bones[:, list(self.bones).index(bone)])
             if kind == "RIG":
-                return compose(posed, invert(self.rig @ self.bones[bone]) @ then)
+                return compose(posed, np.linalg.solve(self.rig @ self.bones[bone], then))
             carried = self.moves(Joint.following(joint.carrier), motion, then)
             return posed @ invert(motion.rig @ self.bones[bone]) @ carried
         if kind == "WORLD":
@@ -153,8 +151,10 @@ def unscaled(matrix: Floats) -> Floats:
     """The nearest matrix that only turns and moves, shape (4, 4)."""
     if np.linalg.det(matrix) < 0:
         matrix = matrix * (-1, 1, 1, 1)  # of a mirrored bone's axes, the one along it should stay
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))  # a collapsed axis may come out either way
     rigid = matrix.copy()
-    rigid[:3, :3] = quaternions.to_matrix(Pose.from_matrices(matrix).rotation)
+    rigid[:3, :3] = left @ right
     return rigid
 
 

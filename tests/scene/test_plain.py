@@ -80,3 +80,29 @@ def test_curves_have_blenders_own_values(blender, curves, count):
     frames = np.linspace(-4, 12, count)
     expected = [[curve.evaluate(frame) for frame in frames] for curve in made]
     np.testing.assert_allclose(sample_curves(made, frames), expected, atol=2e-5, rtol=1e-5)
+
+
+@pytest.mark.parametrize("extrapolation", ["CONSTANT", "LINEAR"])
+@pytest.mark.parametrize("kind", ["LINEAR", "CONSTANT", "BEZIER", "ELASTIC"])
+def test_level_keys_may_still_move_between_and_beyond_them(blender, kind, extrapolation):
+    rig, action = blender.data.objects.new("Rig", None), blender.data.actions.new("Curves")
+    made = [changed(new_fcurve(action, rig, "color", index), extrapolation=extrapolation) for index in range(3)]
+    for count, curve in enumerate(made, 1):
+        curve.keyframe_points.add(count)
+        for frame, point in zip((0, 6, 12), curve.keyframe_points, strict=False):
+            changed(point, co=(frame, 2), interpolation=kind, handle_left_type="FREE", handle_right_type="FREE")
+            changed(point, handle_left=(frame - 1, 1), handle_right=(frame + 1, 3))
+    frames = np.linspace(-3, 15, 40)
+    expected = [[curve.evaluate(frame) for frame in frames] for curve in made]
+    np.testing.assert_allclose(sample_curves(made, frames), expected, atol=1e-6)
+
+
+def test_long_curves_have_blenders_own_values(blender):
+    rig, action = blender.data.objects.new("Rig", None), blender.data.actions.new("Curves")
+    made = [new_fcurve(action, rig, "color", index) for index in range(4)]
+    for index, curve in enumerate(made):
+        for frame in range(index + 1):
+            curve.keyframe_points.insert(7 * frame, (index - frame) ** 2).interpolation = "LINEAR"
+    frames = np.linspace(0, 24, 12_000)  # more than one batch
+    expected = [list(map(curve.evaluate, frames.tolist())) for curve in made]
+    np.testing.assert_allclose(sample_curves(made, frames), expected, atol=1e-4)
