@@ -9,6 +9,7 @@ from . import _quaternions as quaternions
 from ._arrays import Floats
 
 _SQUARE_ENOUGH = 2e-6  # cosine between axes; Blender's single-precision matrices are no squarer than this
+_NEARLY_RIGID = 1e-4  # its cube is the error of a series of three terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +98,12 @@ def _diagonal(scale: Floats) -> Floats:
 
 def _polar(linear: Floats) -> tuple[Floats, Floats]:
     """Proper rotations and symmetric stretches, shape (count, 3, 3) each."""
+    square = linear.swapaxes(1, 2) @ linear
+    if np.abs(square - np.eye(3)).max() < _NEARLY_RIGID and (np.linalg.det(linear) > 0).all():
+        # As an IK solver leaves them. The series of the square root and its inverse are far quicker than an SVD.
+        error = square - np.eye(3)
+        second = error @ error / 8
+        return linear @ (np.eye(3) - error / 2 + 3 * second), np.eye(3) + error / 2 - second
     left, values, right = np.linalg.svd(linear)
     flipped = np.linalg.det(left @ right) < 0
     collapsed = values[:, 2] <= 1e-12 * values[:, 0]

@@ -6,7 +6,6 @@ import numpy as np
 from bpy.types import Object
 
 from ..model._errors import AnimatorError, Report
-from ._columns import matrices
 from ._plain import PlainRig, is_plain
 from ._stage import Stage
 from ._steps import Steps, part_of
@@ -40,16 +39,21 @@ def step_through(
     chosen = np.array([places[name] for name in bones], int)
     watched = [stage.rig, *objects]
     posed = np.empty((len(take.frames), len(bones), 4, 4), np.float32)
-    worlds = np.empty((len(watched), len(take.frames), 4, 4))
+    every = np.empty((len(places), 4, 4), np.float32)
+    flat = every.ravel()
+    placed: list[float] = []
     stage.show(objects)
     stage.play(take.action)
     for row, frame in enumerate(take.frames.tolist()):
         report.progress(row / len(take.frames), take.name)
         graph = stage.at(frame)
         evaluated = [obj.evaluated_get(graph) for obj in watched]
-        posed[row] = matrices(evaluated[0].pose.bones, "matrix")[chosen]
-        worlds[:, row] = [obj.matrix_world for obj in evaluated]
+        evaluated[0].pose.bones.foreach_get("matrix", flat)
+        every.take(chosen, axis=0, out=posed[row], mode="clip")
+        placed += [value for obj in evaluated for line in obj.matrix_world for value in line[:]]
         yield
+    posed = posed.swapaxes(2, 3)  # Blender stores them column by column
+    worlds = np.array(placed).reshape(len(take.frames), len(watched), 4, 4).swapaxes(0, 1)
     posed[..., 3, 3] = 1  # the IK solver zeroes the whole matrix of a bone whose parent is scaled to nothing
     return Motion(worlds[0], posed, {obj.name_full: world for obj, world in zip(objects, worlds[1:], strict=True)})
 
