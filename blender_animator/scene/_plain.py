@@ -123,7 +123,7 @@ class PlainRig:
 
 def _generations(parents: Ints) -> list[Ints]:
     """The roots' children, then their children, and so on."""
-    generations = [np.flatnonzero(parents < 0)]
+    generations: list[Ints] = [np.flatnonzero(parents < 0)]
     while len(generations[-1]):
         generations.append(np.flatnonzero(np.isin(parents, generations[-1])))
     return generations[1:-1]

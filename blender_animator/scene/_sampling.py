@@ -50,7 +50,7 @@ def step_through(
         evaluated = [obj.evaluated_get(graph) for obj in watched]
         evaluated[0].pose.bones.foreach_get("matrix", flat)
         every.take(chosen, axis=0, out=posed[row], mode="clip")
-        placed += [value for obj in evaluated for line in obj.matrix_world for value in line[:]]
+        placed += [value for obj in evaluated for line in obj.matrix_world[:] for value in line[:]]
         yield
     posed = posed.swapaxes(2, 3)  # Blender stores them column by column
     worlds = np.array(placed).reshape(len(take.frames), len(watched), 4, 4).swapaxes(0, 1)
