@@ -1,6 +1,8 @@
 """Fixtures for every test. Blender is imported only by the tests that ask for it."""
 
+import atexit
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +28,21 @@ def pytest_collection_modifyitems(items):
         for fixture, marker in _MARKER_OF_FIXTURE.items():
             if fixture in item.fixturenames:
                 item.add_marker(marker)
+
+
+def pytest_sessionfinish(session):
+    """bpy 4.5 deadlocks at exit if anything still refers to it, as pytest's records may. So end before that.
+
+    tests/test_addon.py checks that a user's script ends by itself.
+    """
+
+    def end():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(int(session.exitstatus))
+
+    if "bpy" in sys.modules:
+        atexit.register(end)
 
 
 @pytest.fixture(scope="session")
