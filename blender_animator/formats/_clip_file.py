@@ -53,8 +53,12 @@ def encode_clip(file: ClipFile) -> bytes:
         pieces += [b"" if file.dialect == ClipDialect.NO_DURATION else f32(clip.duration), f32(clip.rate)]
         pieces.append(u32(clip.frames, len(clip.tracks)))
         for track in clip.tracks:
-            pieces += [text(track.bone), u32(len(track.keys)), f32(track.keys)]
+            pieces += _track_head(track.bone, len(track.keys)), f32(track.keys)
     return b"".join(pieces)
+
+
+def _track_head(bone: bytes, keys: int) -> bytes:
+    return len(bone).to_bytes(4, "little") + bone + keys.to_bytes(4, "little")  # several times faster than packing
 
 
 def _read_file(cursor: Cursor, dialect: ClipDialect) -> ClipFile:

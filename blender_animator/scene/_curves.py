@@ -17,7 +17,7 @@ def sample_curves(curves: Sequence[FCurve], frames: Floats) -> Floats:
     """Shape (curves, frames). numpy does keys, holds and straight lines; Blender does all the rest."""
     values = np.empty((len(curves), len(frames)))
     known = np.zeros(len(curves), bool)
-    keys = _Keys(curves)
+    keys = _Keys(curves, frames.min(), frames.max())
     if len(keys.rows):
         still = keys.still()
         values[keys.rows[still]], known[keys.rows[still]] = keys.heights[keys.starts[still], None], True
@@ -33,13 +33,12 @@ def sample_curves(curves: Sequence[FCurve], frames: Floats) -> Floats:
 class _Keys:
     """The keys of those curves that have some and no modifiers, end to end."""
 
-    def __init__(self, curves: Sequence[FCurve]) -> None:
+    def __init__(self, curves: Sequence[FCurve], first: float, last: float) -> None:
         points = [curve.keyframe_points for curve in curves]
         counts = np.array(list(map(len, points)), int)
         simple = (counts > 0) & (np.array([len(curve.modifiers) for curve in curves], int) == 0)
         self.rows = np.flatnonzero(simple)
         self._points = list(compress(points, simple.tolist()))
-        self._holds = np.array([curve.extrapolation == "CONSTANT" for curve in curves], bool)[simple]
         self._counts = counts[simple]
         self.starts = np.cumsum(self._counts) - self._counts
         keys = np.empty(2 * self._counts.sum(), np.float32)
@@ -47,6 +46,10 @@ class _Keys:
         for each, start, end in zip(self._points, bounds, bounds[1:], strict=False):
             each.foreach_get("co", keys[start:end])
         self._times, self.heights = keys[::2].astype(float), keys[1::2].astype(float)
+        # How a curve goes on past its keys matters only where they don't span the frames.
+        self._holds = (self._times[self.starts] <= first) & (self._times[self.starts + self._counts - 1] >= last)
+        short = ~self._holds
+        self._holds[short] = [curves[row].extrapolation == "CONSTANT" for row in self.rows[short].tolist()]
 
     def still(self) -> Bools:
         """Which curves are one key, or a level line between two. That is how files store a channel that never moves."""

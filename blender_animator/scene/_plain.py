@@ -72,15 +72,19 @@ class PlainRig:
         }
         self._layouts: dict[tuple[str, ...], Ints] = {}
 
-    def motion(self, take: Take) -> Motion | None:
-        """None if the action does more than we can work out here."""
+    def channels(self, take: Take) -> Floats | None:
+        """Shape (cells, frames). None if the action does more than we can work out here."""
         playing = self._curves(take)
         if playing is None:
             return None
         cells, curves = playing
         table = np.repeat(self._defaults.reshape(-1, 1), len(take.frames), axis=1)
         table[cells] = sample_curves(curves, take.frames)
-        table = table.reshape(*self._defaults.shape, -1).transpose(2, 0, 1)
+        return table
+
+    def motion(self, channels: Sequence[Floats]) -> Motion:
+        """Takes end to end, from their `channels`."""
+        table = np.concatenate(channels, axis=1).reshape(*self._defaults.shape, -1).transpose(2, 0, 1)
         table[:, self._connected, :3] = 0
         bases = _bases(table, self._modes)
         posed = compose(self._offsets, bases[:, :-1])

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
+from ..model._arrays import Floats
 from ..model._errors import AnimatorError, Report
 from ._plain import PlainRig, is_plain
 from ._stage import Stage
 from ._steps import Steps, part_of
 from ._takes import Motion, Take, rows_of
+
+_BATCH_FRAMES = 200
 
 
 def sample_takes(
@@ -19,15 +22,25 @@ def sample_takes(
     plain = PlainRig(stage.rig, bones) if is_plain(stage.rig) and not objects else None
     total = sum(len(take.frames) for take in takes)
     whole = Motion.empty(total, len(bones), [obj.name_full for obj in objects])
+    waiting: list[Floats] = []  # the channels of the latest takes: short ones are quicker to pose together
+
+    def pose_waiting(end: int, at_least: int = 1) -> None:
+        if (frames := sum(channels.shape[1] for channels in waiting)) >= at_least:
+            whole.fill(slice(end - frames, end), plain.motion(waiting))
+            waiting.clear()
+
     for take, rows in zip(takes, rows_of(takes), strict=True):
         report.progress(rows.start / total, take.name)
         yield
-        motion = plain.motion(take) if plain else None
-        if motion is None:
+        if plain and (channels := plain.channels(take)) is not None:
+            waiting.append(channels)
+            pose_waiting(rows.stop, _BATCH_FRAMES)
+        else:
+            pose_waiting(rows.start)
             share = part_of(report, rows.start / total, rows.stop / total)
-            motion = yield from step_through(stage, take, bones, objects, share)
-        _require_finite(motion, take, bones)
-        whole.fill(rows, motion)
+            whole.fill(rows, (yield from step_through(stage, take, bones, objects, share)))
+    pose_waiting(total)
+    _require_finite(whole, takes, bones)
     return whole
 
 
@@ -58,14 +71,13 @@ def step_through(
     return Motion(worlds[0], posed, {obj.name_full: world for obj, world in zip(objects, worlds[1:], strict=True)})
 
 
-def _require_finite(motion: Motion, take: Take, bones: Sequence[str]) -> None:
-    whole = np.isfinite(motion.bones).all(axis=(0, 2, 3))
-    broken = [name for name, finite in zip(bones, whole, strict=True) if not finite]
-    broken += [
-        name for name, world in {"the armature": motion.rig, **motion.objects}.items() if not np.isfinite(world).all()
-    ]
-    if broken:
+def _require_finite(motion: Motion, takes: Sequence[Take], bones: Sequence[str]) -> None:
+    worlds = {"the armature": motion.rig, **motion.objects}
+    finite = np.column_stack([np.isfinite(part).all(axis=(-2, -1)) for part in (motion.bones, *worlds.values())])
+    if not finite.all():
+        row, owner = np.argwhere(~finite)[0]
+        take = next(take for take, rows in zip(takes, rows_of(takes), strict=True) if row < rows.stop)
         raise AnimatorError(
-            f"In '{take.action.name}', the transform of '{broken[0]}' is infinite or not a number. "
+            f"In '{take.action.name}', the transform of '{[*bones, *worlds][owner]}' is infinite or not a number. "
             "Correct its keys, drivers or constraints, or leave the clip out."
         )

@@ -28,9 +28,11 @@ NOT_PLAIN = (
 
 
 def in_numpy(puppet):
-    return (
-        PlainRig(puppet.rig, list(BONES)).motion(take_of(puppet.rig, puppet.action)) if is_plain(puppet.rig) else None
-    )
+    if not is_plain(puppet.rig):
+        return None
+    plain = PlainRig(puppet.rig, list(BONES))
+    channels = plain.channels(take_of(puppet.rig, puppet.action))
+    return None if channels is None else plain.motion([channels])
 
 
 @pytest.mark.parametrize("names", [*([name] for name in PLAIN), PLAIN], ids=[*PLAIN, "all"])
