@@ -90,6 +90,7 @@ class Run:
         self._adopt(playback, character)
 
     def follow(self, rig: Object, scene_changed: bool) -> None:
+        self._read_display(rig)  # a script's change of these isn't reported as a change of the scene
         if not scene_changed:
             return
         triangles, floor, path, radius = self._triangles, self._floor, self._path, self._radius
@@ -129,10 +130,14 @@ class Run:
     def recording(self, name: str, rate: float, last_seconds: float) -> Clip:
         return self._tape.clip(name, rate, last_seconds)
 
+    def _read_display(self, rig: Object) -> None:
+        settings = locomotion_settings(rig).preview
+        self._shows_trajectories, self.shows_match = settings.show_trajectories, settings.show_match
+
     def _read(self, rig: Object) -> None:
+        self._read_display(rig)
         settings = locomotion_settings(rig).preview
         self._gait, self._radius, self.follows_view = settings.gait, settings.wander_radius, settings.follow_view
-        self._shows_trajectories, self.shows_match = settings.show_trajectories, settings.show_match
         if self.steering is Steering.CURVE:
             self._path = path_of(settings.curve)
         self._triangles, self._floor = obstacle_triangles(rig), settings.floor if settings.use_floor else None

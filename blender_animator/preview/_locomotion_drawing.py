@@ -28,9 +28,9 @@ def draw_trajectories(snapshot: Snapshot, instance: int, match: Match | None, ra
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("ALPHA")
     _draw(_joined(snapshot.positions[instance] + radius * _CIRCLE), WANTED, 1.5)
-    _draw_trajectory(snapshot.trajectory, instance, WANTED, 4.0, 0.55 * radius)
-    if match:
-        _draw_trajectory(match.trajectory, 0, MATCHED, 2.0, 0.4 * radius)
+    _draw_trajectory(snapshot.trajectory, instance, WANTED, 8.0, 0.55 * radius)
+    if match:  # narrower, so that both show where they agree
+        _draw_trajectory(match.trajectory, 0, MATCHED, 3.0, 0.4 * radius)
     if snapshot.stop_distances[instance] > 0:
         _draw(snapshot.stop_positions[instance] + 0.6 * radius * np.concatenate([_joined(_CIRCLE), _CROSS]), STOP, 3.0)
     gpu.state.blend_set("NONE")

@@ -36,10 +36,21 @@ def is_modal(ui):
     return any(operator.bl_idname.startswith("BLENDER_ANIMATOR") for operator in ui.window.modal_operators)
 
 
-def share_of(pixels, channel):
-    """Of pixels that are strongly that colour."""
-    pixels = pixels.astype(int)
-    return float((pixels[..., channel] - pixels[..., 2 - channel] > 130).mean())
+def strongly(pixels, channel):
+    """Which pixels are clearly red (0) or blue (2)."""
+    return pixels[..., channel].astype(int) - pixels[..., 2 - channel] > 130
+
+
+def trajectory_shares(ui, rig):
+    """The orange and the blue that the trajectories add to one paused moment."""
+    playback, pictures = playback_of(rig), []
+    playback.playing = False
+    for shown in (False, True):
+        rig.blender_animator_locomotion.preview.show_trajectories = shown
+        yield from ui.wait_until(lambda shown=shown: run_of(rig)._shows_trajectories == shown, "the setting")
+        pictures.append((yield from ui.screenshot(f"trajectories-{shown}", ui.region(ui.area()))))
+    playback.playing = True
+    return [float((strongly(pictures[1], channel) & ~strongly(pictures[0], channel)).mean()) for channel in (0, 2)]
 
 
 def drive(ui):
@@ -48,14 +59,13 @@ def drive(ui):
     controller, view = run_of(rig).locomotion.controller, ui.area().spaces.active.region_3d
 
     def until(name, holds):
-        yield from ui.wait_until(lambda: holds(controller.snapshot.value(name)[0]), name, timeout=20)
+        yield from ui.wait_until(lambda: holds(controller.snapshot.value(name)[0]), name)
 
-    standing = yield from ui.screenshot("standing", ui.region(ui.area()))
     yield from ui.event("W", "PRESS")
     yield from until("speed", lambda speed: speed > 3.5)
+    yield from ui.wait_until(lambda: controller.positions[0, 0] < -4, "four metres")
     seen["forward"] = (controller.snapshot.velocities[0] / controller.snapshot.speeds[0]).tolist()
-    running = yield from ui.screenshot("running", ui.region(ui.area()))
-    seen["drawn"] = [share_of(running, channel) - share_of(standing, channel) for channel in (0, 2)]
+    seen["drawn"] = yield from trajectory_shares(ui, rig)
     seen["view_gap"] = float(np.linalg.norm(np.array(view.view_location) - controller.positions[0]))
     seen["travel"] = float(-controller.positions[0, 0])
     yield from ui.key("Q")
@@ -90,7 +100,7 @@ def survive(ui):
     yield from invoke(ui, "drive")
     yield from ui.key("Z", ctrl=True)
     run = run_of(bpy.data.objects["Walker"])
-    yield from ui.wait_until(lambda: run.movement.run_speed > 3.5, "undo to reach the run", timeout=20)
+    yield from ui.wait_until(lambda: run.movement.run_speed > 3.5, "undo to reach the run")
     seen["undo"] = is_modal(ui)
 
     def load():

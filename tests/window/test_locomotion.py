@@ -5,7 +5,7 @@ def test_the_keys_drive_the_character_as_the_view_sees_it(window):
     seen = window("locomotion_scenario:drive", size=(900, 600)).result
     assert seen["forward"] == pytest.approx([-1, 0, 0], abs=1e-3)
     assert seen["view_gap"] < 2 < seen["travel"]
-    assert min(seen["drawn"]) > 0, "both trajectories show"
+    assert min(seen["drawn"]) > 1e-4, "both trajectories show"
     assert seen["turned"] == pytest.approx(0.36, abs=0.02)
     assert seen["after"] == [False, False, False]
 
