@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
-
 from ..nodes._lookup import STATE, state_by_id
+from ..scene._rate import scene_rate
 
 _UNKNOWN_SECONDS = 1.0
 
@@ -45,5 +44,4 @@ def _seconds(node: Any) -> float:
     frames = [max(clip.action.frame_range[1] - clip.action.frame_range[0], 1) for clip in clips if clip.action]
     if not frames:
         return _UNKNOWN_SECONDS
-    render = bpy.context.scene.render
-    return sum(frames) / len(frames) * render.fps_base / render.fps / (node.speed or 1)
+    return sum(frames) / len(frames) / scene_rate() / (node.speed or 1)

@@ -8,6 +8,7 @@ from ..model._classic_rules import USUAL_FPS
 from ..model._graph import Graph
 from ..model._problem import Problem
 from ..model._problems import problems_of
+from ..scene._rate import scene_rate
 from ..scene._rigs import actions_of, clip_name, engine_name
 from ..scene._takes import take_of
 from ._build import apply_graph
@@ -36,8 +37,8 @@ def _timing(action: bpy.types.Action, rig: bpy.types.Object | None) -> tuple[int
     if rig:
         take = take_of(rig, action)
         return len(take.frames), take.rate
-    render, (first, last) = bpy.context.scene.render, action.frame_range[:]
-    return max(round(last - first), 1) + 1, render.fps / render.fps_base
+    first, last = action.frame_range[:]
+    return max(round(last - first), 1) + 1, scene_rate()
 
 
 @lru_cache(maxsize=4)

@@ -9,6 +9,7 @@ from ..preview import _playback as previews
 from ..preview._readout import texture_size
 from ..preview._settings import preview_settings
 from ..preview._viewport import instance_at
+from ..scene._rate import scene_rate
 from ..scene._rigs import find_model, find_rig
 from ..scene._translations import OUR_SENSE, pgettext_tip
 from ._reporting import Outcome, run_job
@@ -84,8 +85,8 @@ class BLENDER_ANIMATOR_OT_step_preview(_NeedsPreview):
     bl_description = "Pause, and advance by one frame: the scene's, or the game's when playing as the classic engine"
 
     def execute(self, context: Context) -> Outcome:
-        model, render = previewed_model(context), context.scene.render
-        rate = previews.playback_of(model).recipe.classic_fps or render.fps / render.fps_base
+        model = previewed_model(context)
+        rate = previews.playback_of(model).recipe.classic_fps or scene_rate()
         return run_job(self, lambda _report: previews.step(model, 1 / rate))
 
 

@@ -16,8 +16,9 @@ from ..preview._player import Change, Playback, Step
 from ..runtime._animator import Animator
 from ..runtime._attachments import world_transforms
 from ..runtime._evaluate import local_pose
-from ..scene._build_action import build_action, scene_rate
+from ..scene._build_action import build_action
 from ..scene._puppet import is_driven, puppet_of
+from ..scene._rate import scene_rate
 from ..scene._rigs import actions_of
 from ..scene._settings import clip_settings, set_clip_order, settings_of
 from ..scene._versions import assign_action

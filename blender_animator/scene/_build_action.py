@@ -19,6 +19,7 @@ from ._build_armature import bones_for, nearest_ancestor, rest_matrices
 from ._build_keys import write_keys
 from ._build_shear import add_helpers, helpers_of, split_shear
 from ._build_state import blender_name, data_of, editing_bones
+from ._rate import scene_rate
 from ._settings import settings_of
 
 FIRST_FRAME = 1
@@ -107,11 +108,6 @@ def _with_helpers(
                 for field in fields(Pose):
                     getattr(pose, field.name)[:, place] = getattr(part, field.name)
     return names, pose
-
-
-def scene_rate() -> float:
-    render = bpy.context.scene.render
-    return render.fps / render.fps_base
 
 
 def _bases(rig: bpy.types.Object, skeleton: Skeleton, clip: Clip, to_model: Floats) -> tuple[list[str], Floats]:

@@ -16,11 +16,12 @@ from ..model._mesh import Material, Mesh
 from ..model._pose import Pose
 from ..model._skeleton import Skeleton
 from . import _marks as marks
-from ._build_action import build_action, scene_rate
+from ._build_action import build_action
 from ._build_armature import bones_for, build_armature
 from ._build_material import build_material
 from ._build_mesh import build_mesh, skinned
 from ._build_state import new_object
+from ._rate import scene_rate
 from ._rigs import actions_of
 from ._settings import set_clip_order
 from ._versions import assign_action

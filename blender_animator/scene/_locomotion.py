@@ -20,9 +20,9 @@ from ..model._locomotion import (
     MarkerKind,
     Take,
 )
-from ._build_action import scene_rate
 from ._locomotion_settings import BONES, VERSION, is_set_up, locomotion_settings
 from ._marks import engine_name
+from ._rate import scene_rate
 from ._rigs import actions_by_clip, clip_name
 from ._saved import require_version
 

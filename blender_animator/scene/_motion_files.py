@@ -15,12 +15,12 @@ from ..model._arrays import Floats
 from ..model._errors import AnimatorError
 from ..model._skeleton import Skeleton
 from . import _marks as marks
-from ._build_action import scene_rate
 from ._build_armature import armature_skeleton
 from ._build_state import Additions, data_of, leave_mode, scratch_work
 from ._chatter import quietly
 from ._columns import column, matrices
 from ._motion import Take
+from ._rate import scene_rate
 from ._rigs import ancestors_of
 from ._versions import HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
 

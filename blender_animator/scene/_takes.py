@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-import bpy
 import numpy as np
 from bpy.types import Action, Object
 
 from ..model._arrays import Floats
 from ..model._errors import AnimatorError
 from . import _marks as marks
+from ._rate import scene_rate
 from ._rigs import clip_name
 from ._settings import clip_settings, settings_of
 
@@ -55,11 +55,9 @@ def rows_of(takes: Sequence[Take]) -> list[slice]:
 
 def timing_of(rig: Object, action: Action) -> tuple[int, float]:
     """The clip's frames and rate: even samples over the action's range that last exactly as long as it does."""
-    render = bpy.context.scene.render
-    scene_rate = render.fps / render.fps_base
-    wanted = settings_of(rig).sample_rate or float(action.get(marks.RATE, 0)) or scene_rate
+    wanted = settings_of(rig).sample_rate or float(action.get(marks.RATE, 0)) or scene_rate()
     start, end = action.frame_range[:]
-    seconds = (end - start) / scene_rate
+    seconds = (end - start) / scene_rate()
     steps = max(round(seconds * wanted), 1)
     # Blender keeps frame numbers in single precision, which would turn a rate of 30 into 30.000002.
     exact = seconds == 0 or abs(steps / seconds / wanted - 1) < 2e-6
