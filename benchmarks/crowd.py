@@ -12,17 +12,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image as Picture
 
-from blender_animator.model._character import Character
-from blender_animator.model._detail import detail_levels_of, triangles_in
-from blender_animator.model._errors import Report
-from blender_animator.model._graph import Blending
-from blender_animator.model._srgb import to_srgb
-from blender_animator.render._camera import Camera, perspective, view_from
-from blender_animator.render._renderer import Coloring, CrowdRenderer, Look
+from blender_animator.model.character import Character
+from blender_animator.model.errors import Report
+from blender_animator.model.graph import Blending
+from blender_animator.model.srgb import to_srgb
+from blender_animator.offline.mesh.detail_levels import detail_levels_of, triangles_in
+from blender_animator.render.camera import Camera, perspective, view_from
+from blender_animator.render.renderer import Coloring, CrowdRenderer, Look
 
-from . import _crowd_scene as scene
-from ._crowd_baselines import Baselines
-from ._moderngl_device import ModernglDevice
+from .support import crowd_scene as scene
+from .support.crowd_baselines import Baselines
+from .support.moderngl_device import ModernglDevice
 
 
 def main() -> None:

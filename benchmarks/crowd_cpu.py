@@ -9,16 +9,16 @@ from statistics import median
 
 import bpy
 
-from blender_animator.model._detail import detail_levels_of
-from blender_animator.model._errors import Report
-from blender_animator.preview._device import BlenderDevice
-from blender_animator.preview._offscreen import start_gpu
-from blender_animator.render._bindings import Shader
-from blender_animator.render._device import Bindings
-from blender_animator.render._renderer import CrowdRenderer, Look
-from blender_animator.scene._versions import assign_action
+from blender_animator.model.errors import Report
+from blender_animator.offline.mesh.detail_levels import detail_levels_of
+from blender_animator.preview.device import BlenderDevice
+from blender_animator.preview.offscreen import start_gpu
+from blender_animator.render.bindings import Shader
+from blender_animator.render.device import Bindings
+from blender_animator.render.renderer import CrowdRenderer, Look
+from blender_animator.scene.versions import assign_action
 
-from . import _crowd_scene as scene
+from .support import crowd_scene as scene
 
 _COPIES = 10
 

@@ -17,7 +17,7 @@ import bpy
 import numpy as np
 
 import blender_animator
-from blender_animator.scene._versions import new_fcurve
+from blender_animator.scene.versions import new_fcurve
 
 CHARACTERS = Path(__file__).resolve().parents[2] / "shared" / "data" / "characters"
 TARGETS = {"kaykit/Knight.glb": 15, "quaternius/KnightCharacter.blend": 5}

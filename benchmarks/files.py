@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from blender_animator.formats import Report, load_character
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.model import _quaternions as quaternions
-from blender_animator.model._character import Character
-from blender_animator.model._clip import Clip
-from blender_animator.model._mesh import Mesh
-from blender_animator.model._pose import Pose
-from blender_animator.model._skeleton import Skeleton
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.model import quaternions
+from blender_animator.model.character import Character
+from blender_animator.model.clip import Clip
+from blender_animator.model.mesh import Mesh
+from blender_animator.model.pose import Pose
+from blender_animator.model.skeleton import Skeleton
 
 BONES = 41
 FRAMES = (110, *[29] * 75)  # about as in a game character with 76 actions

@@ -17,9 +17,9 @@ import bpy
 import numpy as np
 
 import blender_animator
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.formats._load import load_files
-from blender_animator.model._errors import Report
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.formats.load.character import load_files
+from blender_animator.model.errors import Report
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 GAME = DATA / "engine/Jihoon-Jung"

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from blender_animator.model._character import Character
-from blender_animator.model._errors import Report
-from blender_animator.model._locomotion import Marker, MarkerKind
-from blender_animator.model._locomotion_library import build_library
+from blender_animator.model.character import Character
+from blender_animator.model.errors import Report
+from blender_animator.model.locomotion import Marker, MarkerKind
+from blender_animator.offline.locomotion.database import build_library
 
-from ._locomotion_measures import fixed_course, measure_course, measure_stop, measure_takes, with_foot_lock
-from ._locomotion_takes import takes_from_command_line
+from .support.locomotion_measures import fixed_course, measure_course, measure_stop, measure_takes, with_foot_lock
+from .support.locomotion_takes import takes_from_command_line
 
 
 def courses(character: Character) -> None:

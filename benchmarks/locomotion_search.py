@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from blender_animator.model._arrays import Floats
-from blender_animator.model._character import Character
-from blender_animator.model._locomotion import Database, Take
+from blender_animator.model.arrays import Floats
+from blender_animator.model.character import Character
+from blender_animator.model.locomotion import Database, Take
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion._search import Index
-from blender_animator.runtime.locomotion._steering import Wanderer
+from blender_animator.runtime.locomotion.matching.search import Index
+from blender_animator.runtime.locomotion.movement.steering import Wanderer
 
-from ._locomotion_takes import takes_from_command_line
+from .support.locomotion_takes import takes_from_command_line
 
 POSES, QUERIES = 50_000, 1_000
 

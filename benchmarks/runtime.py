@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from blender_animator.model._graph import Blending, Graph
+from blender_animator.model.graph import Blending, Graph
 from blender_animator.runtime import Animator
 from tests.support import graphs
 from tests.support.reference_animator import ReferenceAnimator

@@ -1,4 +1,4 @@
-"""The import rule: a layer imports only those before it, and the first five work without Blender."""
+"""The import rule: a layer imports only those before it, and the first ones work without Blender."""
 
 import ast
 import sys
@@ -8,8 +8,8 @@ from pathlib import Path
 from . import ROOT
 
 PACKAGE = "blender_animator"
-_WITHOUT_BLENDER = ("model", "formats", "runtime", "shaders", "render")
-_WITH_BLENDER = ("scene", "nodes", "preview", "editor", "pipeline", "operators", "panels", "_addon")
+_WITHOUT_BLENDER = ("model", "offline", "formats", "runtime", "shaders", "render", "sample")
+_WITH_BLENDER = ("scene", "nodes", "preview", "editor", "pipeline", "panels", "operators", "addon")
 _ON_DEMAND = ("cli", "__init__", "__main__")  # may reach Blender, but only inside a function
 _RANK = {name: rank for rank, name in enumerate((*_WITHOUT_BLENDER, *_WITH_BLENDER, *_ON_DEMAND))}
 _RANK["panels"] = _RANK["operators"]

@@ -14,7 +14,7 @@ Message = tuple[str, str]  # translation context, English
 
 _PACKAGE = ROOT / "blender_animator"
 _INTERFACE = ("panels", "operators", "editor")
-_PROBLEMS = ("_problem.py", "_problems.py", "_classic_problems.py")
+_PROBLEMS = ("problem.py", "problems.py", "classic_problems.py")
 _SHOWN_KEYWORDS = ("text", "placeholder", "heading")
 _WORDS = re.compile(r"[A-Z][a-z]*([ ,.:;'].*|[a-z])")  # "Run" and "A bone", but not "RUN" or "NodeFrame"
 
@@ -23,9 +23,13 @@ def messages() -> list[Message]:
     """In the order of the source, so that neighbours on screen are neighbours here. The add-on must be registered."""
     found = [message for cls in _registered_classes() for message in _of_class(cls)]
     for path in sorted(_PACKAGE.rglob("*.py")):
-        found += in_source(path.read_text(encoding="utf-8"), is_interface=path.parent.name in _INTERFACE)
+        found += in_source(
+            path.read_text(encoding="utf-8"), is_interface=path.relative_to(_PACKAGE).parts[0] in _INTERFACE
+        )
     for name in _PROBLEMS:
-        found += [("Problem", text) for text in _sentences(ast.parse((_PACKAGE / "model" / name).read_bytes()))]
+        found += [
+            ("Problem", text) for text in _sentences(ast.parse((_PACKAGE / "offline" / "graph" / name).read_bytes()))
+        ]
     found += [("*", text) for text in _listed_on_demand()]
     return [message for message in dict.fromkeys(found) if re.search("[A-Za-z]{2}", message[1])]
 
@@ -96,15 +100,15 @@ def _of_class(cls: Any) -> Iterator[Message]:
 
 
 def _section(context: str) -> str:
-    from blender_animator.scene._translations import OUR_SENSE
+    from blender_animator.scene.translations import OUR_SENSE
 
     return "*" if context == OUR_SENSE else context
 
 
 def _listed_on_demand() -> Iterator[str]:
     """Texts that are put together as they are drawn."""
-    from blender_animator.model._locomotion import FeatureKind
-    from blender_animator.scene._locomotion_chooser import _CHOICES
+    from blender_animator.model.locomotion import FeatureKind
+    from blender_animator.scene.properties.locomotion.chooser import _CHOICES
 
     yield from (label for choices in _CHOICES.values() for _, label, _, _ in choices)
     yield from (kind.replace("_", " ").capitalize() for kind in FeatureKind if not kind.startswith("bone"))

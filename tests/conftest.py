@@ -68,7 +68,7 @@ def blender(addon):
 def _gpu_started(addon):
     import gpu
 
-    from blender_animator.preview._offscreen import start_gpu
+    from blender_animator.preview.offscreen import start_gpu
 
     start_gpu()
     return gpu

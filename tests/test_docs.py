@@ -16,7 +16,7 @@ _BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 # One process a page, so that Blender starts once. Python keeps its line numbers in the page.
 _RUNNER = """
 import ast, sys
-from blender_animator.cli._main import main
+from blender_animator.cli.main import main
 
 namespace = {"__name__": "__main__"}
 for line, example in ast.literal_eval(open("examples.txt", encoding="utf-8").read()):

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from blender_animator.model._graph import Target
-from blender_animator.model._problems import problems_of
+from blender_animator.model.graph import Target
+from blender_animator.offline.graph.problems import problems_of
 from devtools.messages import in_source, messages, update
 from tests.support.graphs import random_graph
 from tests.support.shared import ROOT
@@ -67,7 +67,7 @@ def draw(layout, on: "Panel"):
 
 
 def test_problems_come_out_in_korean_and_unchanged_in_english(addon):
-    from blender_animator.scene._translations import problem_text
+    from blender_animator.scene.translations import problem_text
 
     korean = entries(ROOT / "blender_animator" / "languages" / "ko_KR.json")
 
@@ -107,8 +107,8 @@ def test_every_disabled_operator_says_why(blender):
 
 
 def test_a_disabled_priority_arrow_says_why(blender):
-    from blender_animator.nodes._lookup import graph_of, states_of
-    from blender_animator.operators._graph_states import BLENDER_ANIMATOR_OT_move_transition as move
+    from blender_animator.nodes.lookup import graph_of, states_of
+    from blender_animator.operators.graph.states import BLENDER_ANIMATOR_OT_move_transition as move
 
     blender.ops.blender_animator.add_sample()
     graph = graph_of(blender.context.active_object)

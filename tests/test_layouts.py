@@ -9,7 +9,7 @@ PACKAGE = Path(blender_animator.__file__).parent
 
 
 def calls():
-    for path in (*PACKAGE.glob("panels/*.py"), *PACKAGE.glob("operators/*.py"), PACKAGE / "nodes" / "_states.py"):
+    for path in (*PACKAGE.glob("panels/**/*.py"), *PACKAGE.glob("operators/**/*.py"), PACKAGE / "nodes" / "states.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call):
                 yield f"{path.name}:{node.lineno}", getattr(node.func, "attr", getattr(node.func, "id", "")), node

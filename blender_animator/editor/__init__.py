@@ -1,1 +1,1 @@
-"""Arrows, picking and live state in the node editor. Private."""
+"""Arrows, picking and live state in the node editor."""

@@ -1,1 +1,1 @@
-"""Frozen data types over numpy arrays, and their maths. Private."""
+"""Frozen data types over numpy arrays, and their maths."""

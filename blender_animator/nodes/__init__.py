@@ -1,1 +1,1 @@
-"""The Animator node tree, and compiling it to a Graph. Private."""
+"""The Animator node tree, and compiling it to a Graph."""

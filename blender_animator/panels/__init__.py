@@ -1,1 +1,1 @@
-"""Sidebar panels and menus. Private."""
+"""Sidebar panels and menus."""

@@ -1,1 +1,1 @@
-"""Whole jobs: import, bake, export, the sample. Private."""
+"""Whole jobs: import, bake, export, the sample."""

@@ -1,1 +1,1 @@
-"""GPU resources, playback and the viewport's draw handler. Private."""
+"""GPU resources, playback and the viewport's draw handler."""

@@ -1,1 +1,1 @@
-"""Culling, packing, and what each shader binds. Private."""
+"""Culling, packing, and what each shader binds."""

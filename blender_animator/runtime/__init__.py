@@ -1,8 +1,8 @@
 """Steps any number of animators at once, without Blender."""
 
-from ..model._errors import AnimatorError
-from ._animator import Animator
-from ._classic_animator import ClassicAnimator
-from ._happenings import Happening, Happenings
+from ..model.errors import AnimatorError
+from .animator import Animator
+from .classic.animator import ClassicAnimator
+from .events import Happening, Happenings
 
 __all__ = ["Animator", "AnimatorError", "ClassicAnimator", "Happening", "Happenings"]

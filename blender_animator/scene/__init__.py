@@ -1,1 +1,1 @@
-"""Blender data to the model and back. Private."""
+"""Blender data to the model and back."""

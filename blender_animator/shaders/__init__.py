@@ -1,1 +1,1 @@
-"""GLSL and HLSL sources. Private."""
+"""GLSL and HLSL sources."""

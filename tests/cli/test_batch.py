@@ -4,10 +4,10 @@ import shutil
 import numpy as np
 import pytest
 
-from blender_animator.cli._batch_jobs import jobs_in
-from blender_animator.cli._batch_ledger import FILE_NAME, Ledger
-from blender_animator.formats._png import encode_png
-from blender_animator.model._errors import AnimatorError
+from blender_animator.cli.batch.jobs import jobs_in
+from blender_animator.cli.batch.ledger import FILE_NAME, Ledger
+from blender_animator.formats.png import encode_png
+from blender_animator.model.errors import AnimatorError
 from tests.support.command import blender_animator
 
 

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from blender_animator.cli._main import main
+from blender_animator.cli.main import main
 from blender_animator.formats import load_character
 from tests.support.rigs import BONES, Puppet, add_action, add_material, add_prop, changed
 

@@ -1,6 +1,6 @@
-from blender_animator.cli._main import main
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.model._errors import Report
+from blender_animator.cli.main import main
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.model.errors import Report
 from tests.support.importing import deformation_error, limb_character
 
 

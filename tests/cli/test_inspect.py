@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from blender_animator.cli._main import main
-from blender_animator.model._graph import graph_of_clips
-from blender_animator.model._mesh import DetailLevel
+from blender_animator.cli.main import main
+from blender_animator.model.graph import graph_of_clips
+from blender_animator.model.mesh import DetailLevel
 from tests.support.engine_files import SCENE, clip_file, export, hero, mesh_file, put, triangle
 
 

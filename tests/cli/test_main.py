@@ -1,4 +1,4 @@
-from blender_animator.cli._main import with_wildcards_expanded
+from blender_animator.cli.main import with_wildcards_expanded
 
 
 def test_wildcards_are_expanded_as_a_shell_would(tmp_path):

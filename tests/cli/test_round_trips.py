@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from blender_animator.cli._main import main
+from blender_animator.cli.main import main
 from blender_animator.formats import load_character
-from blender_animator.formats._mesh_file import decode_mesh
+from blender_animator.formats.classic.mesh_file import decode_mesh
 from tests.support.rigs import Puppet, add_bones, add_prop, turn
 
 

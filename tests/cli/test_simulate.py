@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from blender_animator.cli._main import main
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.model._errors import Report
+from blender_animator.cli.main import main
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.model.errors import Report
 from tests.support.graphs import character, graph, layer, link, state
 
 STATES = [state("Idle"), state("Run", "half", [(0.5, "Feet::Step")]), state("Stop", loop=False)]

@@ -5,7 +5,7 @@ def test_shapes_land_on_their_pixels(gpu_ready):
     """The window tests draw on one Blender only, and the built-in shaders differ between versions."""
     from mathutils import Matrix
 
-    from blender_animator.editor._painter import Painter
+    from blender_animator.editor.painter import Painter
 
     gpu, white = gpu_ready, (1, 1, 1, 1)
     screen = gpu.types.GPUOffScreen(64, 64)

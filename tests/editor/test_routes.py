@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blender_animator.editor._routes import inside, route
+from blender_animator.editor.routes import inside, route
 
 
 def boxes_at(*corners):

@@ -3,8 +3,8 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from blender_animator.model._errors import AnimatorError
-from blender_animator.model._graph import ClipMotion, Event, graph_of_clips
+from blender_animator.model.errors import AnimatorError
+from blender_animator.model.graph import ClipMotion, Event, graph_of_clips
 from tests.support.graphs import CLIPS, random_graph
 from tests.support.trees import full_graph
 
@@ -20,8 +20,8 @@ def single(value):
 
 
 def test_random_graphs_survive_also_when_applied_over_each_other(blender):
-    from blender_animator.nodes._build import apply_graph, build_tree
-    from blender_animator.nodes._compile import compile_graph
+    from blender_animator.nodes.build import apply_graph, build_tree
+    from blender_animator.nodes.compile import compile_graph
 
     actions = {clip.name: blender.data.actions.new(clip.name) for clip in CLIPS}
     reused = build_tree(full_graph(), actions, "Reused")
@@ -39,8 +39,8 @@ def test_random_graphs_survive_also_when_applied_over_each_other(blender):
 
 
 def test_long_names_and_clips_without_an_action_survive(blender):
-    from blender_animator.nodes._build import build_tree
-    from blender_animator.nodes._compile import compile_graph
+    from blender_animator.nodes.build import build_tree
+    from blender_animator.nodes.compile import compile_graph
 
     graph = graph_of_clips(["달리기" * 20 + "A", "달리기" * 20 + "B", "a<b>&'c'"])
     assert compile_graph(build_tree(graph, {}, "Odd")) == graph
@@ -56,8 +56,8 @@ def test_pose_markers_named_like_functions_are_events(built):
 
 
 def test_building_neither_doubles_nor_adds_marker_events(built):
-    from blender_animator.nodes._build import build_tree
-    from blender_animator.nodes._compile import compile_graph
+    from blender_animator.nodes.build import build_tree
+    from blender_animator.nodes.compile import compile_graph
 
     built.actions["Walk"].pose_markers.new("Player::Step").frame = 6
     built.actions["Idle"].pose_markers.new("Player::Yawn").frame = 6
@@ -73,7 +73,7 @@ def test_a_masked_bone_can_bring_its_children(built):
 
 
 def test_applying_a_graph_keeps_what_a_graph_does_not_hold(built):
-    from blender_animator.nodes._build import apply_graph
+    from blender_animator.nodes.build import apply_graph
 
     frame = built.tree.nodes.new("NodeFrame")
     frame.location = (70, 30)
@@ -102,7 +102,7 @@ def test_a_later_version_is_refused_and_left_alone(built):
 
 
 def test_revision_moves_with_what_plays_and_nothing_else(built):
-    from blender_animator.nodes._changes import revision
+    from blender_animator.nodes.changes import revision
 
     seen = [revision(built.tree)]
     built.states["Idle"].location.x += 50

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from blender_animator.model._graph import ANY_STATE, Comparison
+from blender_animator.model.graph import ANY_STATE, Comparison
 from tests.support.trees import full_graph
 
 
@@ -32,7 +32,7 @@ def test_a_link_from_entry_sets_the_entry(built):
 
 
 def test_a_tree_made_with_blenders_own_new_sets_itself_up(blender):
-    from blender_animator.nodes._compile import compile_graph
+    from blender_animator.nodes.compile import compile_graph
 
     tree = blender.data.node_groups.new("Plain", "BlenderAnimatorTree")
     assert compile_graph(tree).layers[0].states == ()
@@ -64,7 +64,7 @@ def test_deleting_a_state_takes_its_transitions_and_the_entry(built):
 
 
 def test_a_deleted_parameter_is_missed_by_name_and_mended_by_making_it_again(built):
-    from blender_animator.nodes._edits import add_parameter
+    from blender_animator.nodes.edits import add_parameter
 
     condition = built.states["Idle"].transitions[0].conditions[0]
     built.tree.parameters.remove(0)
@@ -103,7 +103,7 @@ def test_a_locomotion_source_brings_its_type(built):
 
 
 def test_any_state_nodes_share_one_order_of_priority(built):
-    from blender_animator.nodes._edits import connect, move_priority
+    from blender_animator.nodes.edits import connect, move_priority
 
     second = built.tree.nodes.new("BlenderAnimatorAnyState")
     move_priority(second, connect(second, built.states["Idle"]), -1)
@@ -111,9 +111,9 @@ def test_any_state_nodes_share_one_order_of_priority(built):
 
 
 def test_a_copied_graph_plays_alike_and_its_layers_become_its_own(built):
-    from blender_animator.nodes._compile import compile_graph
-    from blender_animator.nodes._edits import own_tree
-    from blender_animator.nodes._tidy import tidy
+    from blender_animator.nodes.compile import compile_graph
+    from blender_animator.nodes.edits import own_tree
+    from blender_animator.nodes.tidy import tidy
 
     copy = built.tree.copy()
     assert compile_graph(copy, built.rig) == full_graph()
@@ -125,7 +125,7 @@ def test_a_copied_graph_plays_alike_and_its_layers_become_its_own(built):
 
 
 def test_saving_reopening_and_appending_keep_everything(built, blender, tmp_path):
-    from blender_animator.nodes._compile import compile_graph
+    from blender_animator.nodes.compile import compile_graph
 
     built.rig.blender_animator.graph = None
     path = str(tmp_path / "graph.blend")
@@ -150,8 +150,8 @@ def test_duplicates_lead_to_each_other_and_to_the_states_left_behind(built, edit
 
 
 def test_pasting_into_another_graph_brings_parameters_and_drops_loose_ends(built, editor):
-    from blender_animator.nodes._compile import compile_graph
-    from blender_animator.nodes._edits import add_parameter, new_tree
+    from blender_animator.nodes.compile import compile_graph
+    from blender_animator.nodes.edits import add_parameter, new_tree
 
     editor.select(*(built.states[name] for name in ("Idle", "Move", "Strafe")), built.tree.nodes["Entry"])
     built.tree.parameters["Weapon"].name = "Tool"

@@ -11,8 +11,8 @@ MANY = [*(f"{word}_{letter}" for word in _WORDS for letter in "ABCDEFGH"), "Unar
 
 @pytest.mark.parametrize("clips", [["Walk", "Idle", "Run"], MANY], ids=["few", "76"])
 def test_one_click_gives_each_action_a_state_with_room_around_it(blender, clips):
-    from blender_animator.nodes._compile import compile_graph
-    from blender_animator.nodes._lookup import corner_of, states_of
+    from blender_animator.nodes.compile import compile_graph
+    from blender_animator.nodes.lookup import corner_of, states_of
 
     rig, _ = add_rig(blender, clips)
     assert blender.ops.blender_animator.graph_from_actions() == {"FINISHED"}

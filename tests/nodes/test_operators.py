@@ -2,13 +2,13 @@
 
 import pytest
 
-from blender_animator.model._errors import Report
-from blender_animator.model._graph import BlendTree, DistanceMotion, Event, MatchingMotion
+from blender_animator.model.errors import Report
+from blender_animator.model.graph import BlendTree, DistanceMotion, Event, MatchingMotion
 from tests.support.trees import add_rig
 
 
 def problems(built):
-    from blender_animator.nodes._problems import tree_problems
+    from blender_animator.nodes.problems import tree_problems
 
     return tree_problems(built.tree, built.rig)
 
@@ -37,8 +37,8 @@ def test_events_go_on_the_state_or_on_the_action(built, editor):
 
 
 def test_a_rig_without_a_graph_still_exports_its_pose_markers(blender):
-    from blender_animator.nodes._character import read_animated
-    from blender_animator.scene._versions import assign_action
+    from blender_animator.nodes.character import read_animated
+    from blender_animator.scene.versions import assign_action
 
     rig, actions = add_rig(blender, ["Walk"])
     assert read_animated(rig, Report()).graph is None
@@ -49,7 +49,7 @@ def test_a_rig_without_a_graph_still_exports_its_pose_markers(blender):
 
 
 def test_an_export_is_told_of_what_can_never_play(built):
-    from blender_animator.nodes._character import read_animated
+    from blender_animator.nodes.character import read_animated
 
     report = Report()
     read_animated(built.rig, report)
@@ -60,14 +60,14 @@ def test_an_export_is_told_of_what_can_never_play(built):
 
 
 def test_functions_are_offered_from_use_python_and_cpp(blender, built, tmp_path):
-    from blender_animator.nodes._functions import search_functions
-    from blender_animator.preview import _playback
+    from blender_animator.nodes.functions import search_functions
+    from blender_animator.preview import playback
 
     (tmp_path / "Player.cpp").write_text("REGISTER_MONOBEHAVIOR_METHOD(Player, Step);", encoding="utf-8")
     built.tree.source_folder = str(tmp_path)
     built.actions["Run"].pose_markers.new("Dust::Puff")
     blender.data.texts.new("game.py").write('@animator.on("Sword::Swing")\ndef swing(instance): ...')
-    _playback.start(built.rig, Report()).animator.on("Sound::Play")(print)
+    playback.start(built.rig, Report()).animator.on("Sound::Play")(print)
     assert search_functions(None, blender.context, "") == [
         ("Dust::Puff", "In use"),
         ("Player::Step", "C++, In use"),
@@ -125,7 +125,7 @@ def test_each_fix_does_to_the_tree_what_it_does_to_the_graph(built, editor):
 
 
 def test_a_later_version_shows_its_refusal_and_nothing_to_edit(blender, built, editor):
-    from blender_animator.panels._graph_base import EditorPanel
+    from blender_animator.panels.graph.base import EditorPanel
 
     editor.select(built.states["Idle"])
     built.tree.layers[1].tree.version = 2

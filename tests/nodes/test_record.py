@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model._errors import Report
-from blender_animator.model._graph import Blending, Target
+from blender_animator.model.errors import Report
+from blender_animator.model.graph import Blending, Target
 from tests.support.trees import BONES, add_rig, full_graph
 
 CHANGES = {5: {"Speed": 2.5}, 20: {"Jump": 1}, 50: {"Speed": 0.0, "Pace": 2.0}}
@@ -14,9 +14,9 @@ CHANGES = {5: {"Speed": 2.5}, 20: {"Jump": 1}, 50: {"Speed": 0.0, "Pace": 2.0}}
 
 def previewed(bpy, prepare=None, **settings):
     """Play 60 frames in uneven steps. Returns the rig, and each frame's bones in the world (frames, bones, 4, 4)."""
-    from blender_animator.nodes._build import build_tree
-    from blender_animator.preview import _playback
-    from blender_animator.scene._versions import new_fcurve
+    from blender_animator.nodes.build import build_tree
+    from blender_animator.preview import playback
+    from blender_animator.scene.versions import new_fcurve
 
     rig, actions = add_rig(bpy)
     rig.location, rig.rotation_euler.z = (1, 2, 0), 0.5
@@ -27,7 +27,7 @@ def previewed(bpy, prepare=None, **settings):
         prepare(rig)
     bpy.context.view_layer.update()
     rig.blender_animator.graph = build_tree(replace(full_graph(), target=Target.FULL, **settings), actions, "Hero")
-    playback = _playback.start(rig, Report())
+    playback = playback.start(rig, Report())
     seen = []
     for frame in range(61):
         seen.append([playback.animator.bone_transform(bone, 0) for bone in BONES])
@@ -54,7 +54,7 @@ def from_first_frame(poses):
 
 
 def test_the_keys_give_the_previews_poses_and_root_motion(blender):
-    from blender_animator.scene._rigs import actions_of
+    from blender_animator.scene.properties.rigs import actions_of
 
     rig, seen = previewed(blender)
     blender.ops.blender_animator.record_action(name="Take")

@@ -3,7 +3,7 @@
 import pytest
 
 from blender_animator.formats import load_character
-from blender_animator.scene._rigs import actions_of
+from blender_animator.scene.properties.rigs import actions_of
 from tests.support.rigs import Puppet, add_action
 
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from blender_animator.model._errors import AnimatorError, Report
+from blender_animator.model.errors import AnimatorError, Report
 from tests.support.importing import blender_corners, joint_paths, show
 from tests.support.mocap import blender_bvh, export_scene, write_bvh
 
 
 @pytest.fixture
 def open_source(blender):
-    from blender_animator.pipeline._convert import open_source
+    from blender_animator.pipeline.convert.sources import open_source
 
     def fresh(source, *more, report=None, **options):
         blender.ops.wm.read_homefile(use_empty=True)
@@ -42,7 +42,7 @@ def centres(bpy):
 
 @pytest.mark.parametrize("suffix", [".fbx", ".glb"])
 def test_every_take_arrives_under_blenders_name_with_no_stray_objects(blender, open_source, tmp_path, suffix):
-    from blender_animator.scene._character import read_character
+    from blender_animator.scene.read.character import read_character
 
     walker(blender, tmp_path)
     source = export_scene(blender, tmp_path / f"Hero{suffix}")
@@ -59,7 +59,7 @@ def test_every_take_arrives_under_blenders_name_with_no_stray_objects(blender, o
 @pytest.mark.parametrize("suffix", [".fbx", ".glb"])
 @pytest.mark.parametrize("moving", ["parent", "prop", "no skeleton"])
 def test_the_motion_of_plain_nodes_is_kept(blender, open_source, tmp_path, suffix, moving):
-    from blender_animator.scene._rigs import actions_of
+    from blender_animator.scene.properties.rigs import actions_of
 
     rig = walker(blender, tmp_path) if moving != "no skeleton" else None
     blender.context.scene.render.fps, blender.context.scene.frame_end = 30, 9
@@ -84,7 +84,7 @@ def test_the_motion_of_plain_nodes_is_kept(blender, open_source, tmp_path, suffi
 
 
 def test_separate_static_meshes_get_one_root(blender, open_source, tmp_path):
-    from blender_animator.scene._rigs import meshes_of
+    from blender_animator.scene.properties.rigs import meshes_of
 
     for x in (0, 3):
         blender.ops.mesh.primitive_cube_add(location=(x, 0, 0))

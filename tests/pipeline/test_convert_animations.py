@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from blender_animator.model._errors import AnimatorError, Report
+from blender_animator.model.errors import AnimatorError, Report
 from tests.support.importing import joint_paths, scene_contents, unit
 from tests.support.mocap import JOINTS, blender_bvh, export_scene, write_bvh
 
@@ -12,7 +12,7 @@ TIMES = np.arange(9) / 30
 
 @pytest.fixture
 def add(blender):
-    from blender_animator.pipeline._convert import add_animations
+    from blender_animator.pipeline.convert.sources import add_animations
 
     return lambda rig, *paths, report=None: add_animations(rig, paths, report or Report())
 
@@ -157,7 +157,7 @@ def test_hips_connected_to_a_root_bone_still_travel_and_odd_bones_are_reported(b
 
 
 def test_twenty_files_are_named_in_order_and_empty_ones_skipped(blender, tmp_path):
-    from blender_animator.scene._rigs import actions_of
+    from blender_animator.scene.properties.rigs import actions_of
 
     fbx, _ = source(blender, tmp_path, ".fbx")
     export_scene(blender, tmp_path / "empty.fbx", bake_anim=False)
@@ -213,7 +213,7 @@ def test_ozz_takes_match_their_files(blender, add, shared):
 
 
 def test_a_mixamo_file_on_an_engine_rig_moves_as_the_clip_converted_from_it(blender, add, shared):
-    from blender_animator.pipeline._import import import_files
+    from blender_animator.pipeline.importing import import_files
 
     game = shared / "data/engine/Jihoon-Jung"
     model = game / "Resources/Models/Kachujin"

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from blender_animator.formats import load_character
-from blender_animator.model._errors import AnimatorError, Cancelled, Report
-from blender_animator.pipeline._export import BonesWouldVanish, Extras, export_character, export_steps
-from blender_animator.scene._rigs import actions_of
-from blender_animator.scene._settings import set_clip_order
-from blender_animator.scene._versions import fcurves_of
+from blender_animator.model.errors import AnimatorError, Cancelled, Report
+from blender_animator.pipeline.export.job import BonesWouldVanish, Extras, export_character, export_steps
+from blender_animator.scene.properties.export import set_clip_order
+from blender_animator.scene.properties.rigs import actions_of
+from blender_animator.scene.versions import fcurves_of
 from tests.support.deformation import TOLERANCE, worst_error
 from tests.support.rig_cases import CASES
 from tests.support.rigs import Puppet, add_action, add_material, add_object, add_prop, boxes, changed, turn

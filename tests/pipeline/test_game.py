@@ -19,7 +19,7 @@ def rig(blender, tmp_path, scene):
 
 
 def states_of(tree):
-    from blender_animator.nodes._compile import compile_graph
+    from blender_animator.nodes.compile import compile_graph
 
     return [(state.name, state.motion.clip, state.position) for state in compile_graph(tree).layers[0].states]
 
@@ -84,7 +84,7 @@ def test_settings_from_a_newer_release_are_refused(blender, tmp_path, scene, rig
 
 
 def test_a_games_folder_in_another_letter_case_is_checked_and_protected(blender, tmp_path, rig):
-    from blender_animator.pipeline._export_log import last_messages
+    from blender_animator.pipeline.export.log import last_messages
 
     (tmp_path / "Resources/Models").rename(tmp_path / "Resources/models")
     blender.context.scene.blender_animator_game.folder, rig.blender_animator.check = str(tmp_path), True

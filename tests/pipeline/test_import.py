@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from blender_animator.formats import load_character
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.formats._load import load_files
-from blender_animator.formats._png import encode_png
-from blender_animator.model._errors import AnimatorError, Cancelled, Report
-from blender_animator.model._mesh import Image, Material
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.formats.load.character import load_files
+from blender_animator.formats.png import encode_png
+from blender_animator.model.errors import AnimatorError, Cancelled, Report
+from blender_animator.model.mesh import Image, Material
 from tests.support.importing import (
     column,
     deformation_error,
@@ -26,7 +26,7 @@ CLOTH = Material(
 
 @pytest.fixture
 def import_files(blender):
-    from blender_animator.pipeline._import import import_files
+    from blender_animator.pipeline.importing import import_files
 
     return lambda *paths, report=None, **options: import_files(paths, report or Report(), **options)
 
@@ -39,8 +39,8 @@ def written(character, folder):
 
 
 def round_trip(bpy, model, folder):
-    from blender_animator.pipeline._export import export_character
-    from blender_animator.pipeline._import import save_scene
+    from blender_animator.pipeline.export.job import export_character
+    from blender_animator.pipeline.importing import save_scene
 
     name = model.name
     save_scene(folder / "scene.blend")
@@ -121,7 +121,7 @@ def test_a_missing_texture_warns_and_can_be_added_later(blender, import_files, t
 @pytest.mark.parametrize("single", [False, True])
 def test_a_missing_texture_is_named_again_once_the_export_folder_has_it(blender, import_files, tmp_path, single):
     from blender_animator.formats import load_character
-    from blender_animator.pipeline._export import export_character
+    from blender_animator.pipeline.export.job import export_character
 
     files, out, report = written(replace(limb_character(), materials=(CLOTH,)), tmp_path), tmp_path / "game", Report()
     (tmp_path / "Textures/Limb/plaid.png").unlink()
@@ -142,8 +142,8 @@ def test_a_missing_texture_is_named_again_once_the_export_folder_has_it(blender,
 
 
 def test_the_graph_and_the_clip_order_come_along(import_files, tmp_path):
-    from blender_animator.nodes._compile import compile_graph
-    from blender_animator.scene._rigs import actions_of
+    from blender_animator.nodes.compile import compile_graph
+    from blender_animator.scene.properties.rigs import actions_of
 
     (rig,) = import_files(*written(limb_character(rates=(60.0, 24.0, 30.0)), tmp_path))
     assert [action.name for action in actions_of(rig)] == ["At60", "At24", "At30"]
@@ -173,7 +173,7 @@ def test_a_clip_goes_onto_the_selected_rig_wherever_it_stands(blender, import_fi
 
 
 def test_an_exported_clip_comes_back_onto_the_rig_made_in_blender(blender, import_files, tmp_path):
-    from blender_animator.pipeline._export import export_character
+    from blender_animator.pipeline.export.job import export_character
     from tests.support.importing import joint_paths
     from tests.support.mocap import blender_bvh, write_bvh
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from blender_animator.cli._main import main
-from blender_animator.model._errors import AnimatorError
+from blender_animator.cli.main import main
+from blender_animator.model.errors import AnimatorError
 from tests.support.figures import figure
 
 
 def picture(character, path, *arguments):
-    from blender_animator.pipeline._picture import render_picture
+    from blender_animator.pipeline.picture import render_picture
 
     render_picture(character, path, *arguments, size=(160, 120))
     return np.array(Image.open(path).convert("RGB")).astype(int)

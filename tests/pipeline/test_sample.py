@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from blender_animator.pipeline._sample._character import sample_character
+from blender_animator.sample.character import sample_character
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_a_walking_foot_stays_where_it_is_put(sample):
 
 
 def test_the_button_adds_a_character_each_time(blender):
-    from blender_animator.scene._rigs import actions_of, clip_name
+    from blender_animator.scene.properties.rigs import actions_of, clip_name
 
     rigs = []
     for _ in range(2):

@@ -3,17 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model import _graph as graphs
-from blender_animator.model._errors import AnimatorError, Report
+from blender_animator.model import graph as graphs
+from blender_animator.model.errors import AnimatorError, Report
 from tests.support.walker import add_walker
 
 
 @pytest.fixture
 def previews(blender):
-    from blender_animator.preview import _playback
+    from blender_animator.preview import playback
 
-    yield _playback
-    _playback.stop_all()
+    yield playback
+    playback.stop_all()
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def play(blender, previews, rig):
 
 
 def start(rig, steering="WANDER", report=None):
-    from blender_animator.preview._locomotion import Steering, start_run
+    from blender_animator.preview.locomotion.run import Steering, start_run
 
     return start_run(rig, Steering[steering], report or Report())
 
@@ -59,7 +59,7 @@ def add_line(blender, *points):
 
 
 def lines(previews, rig):
-    from blender_animator.editor._locomotion_readout import lines_of
+    from blender_animator.editor.locomotion.readout import lines_of
 
     playback = previews.playback_of(rig)
     return [text for text, _, _ in lines_of(playback, playback.controller)]
@@ -172,7 +172,7 @@ def stopping_graph():
 
 
 def give_graph(blender, rig, graph):
-    from blender_animator.nodes._build import build_tree
+    from blender_animator.nodes.build import build_tree
 
     rig.blender_animator.graph = build_tree(graph, dict(blender.data.actions.items()), "Graph")
 
@@ -194,7 +194,7 @@ def test_a_graph_of_distance_states_previews_plainly_and_then_by_its_sources(ble
 
 
 def test_a_classic_graph_is_set_aside_until_it_gets_a_matching_state(blender, previews, rig, play):
-    from blender_animator.editor._live import live_of
+    from blender_animator.editor.live import live_of
 
     speed = graphs.Parameter("s", "Speed", graphs.ParameterKind.FLOAT)
     give_graph(blender, rig, replace(graphs.graph_of_clips(["Idle"]), parameters=(speed,)))

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model._errors import AnimatorError, Report
-from blender_animator.model._graph import Blending, ClipMotion, Layer, State
+from blender_animator.model.errors import AnimatorError, Report
+from blender_animator.model.graph import Blending, ClipMotion, Layer, State
 
 
 @pytest.fixture
 def previews(blender):
-    from blender_animator.preview import _playback
+    from blender_animator.preview import playback
 
-    yield _playback
-    _playback.stop_all()
+    yield playback
+    playback.stop_all()
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_a_stopped_preview_leaves_no_timer_or_handler(blender, previews, rig):
 
 
 def test_widgets_set_parameters_for_all_or_for_the_watched_one(blender, previews, rig, playback):
-    from blender_animator.preview._live import live_parameter
+    from blender_animator.preview.live import live_parameter
 
     settings = rig.blender_animator_preview
     live_parameter(playback, "Pace").as_float = 2.0
@@ -108,7 +108,7 @@ def test_the_history_replays_the_watched_instance(previews, rig, playback):
 
 
 def test_editing_an_action_rebakes_only_that_clip(blender, previews, rig, playback):
-    from blender_animator.scene._versions import assign_action, fcurves_of
+    from blender_animator.scene.versions import assign_action, fcurves_of
 
     action = blender.data.actions["Sway"]
     assign_action(rig, action)
@@ -189,7 +189,7 @@ def test_a_crowd_on_points_follows_them(blender, previews, rig, playback):
 
 
 def test_root_motion_moves_the_instances(blender, previews, posts):
-    from blender_animator.scene._versions import new_fcurve
+    from blender_animator.scene.versions import new_fcurve
 
     rig = posts.add_post(graph=replace(posts.GRAPH, root_motion=True))
     curve = new_fcurve(blender.data.actions["Sway"], rig, 'pose.bones["PostLow"].location', 2)
@@ -211,7 +211,7 @@ def test_the_classic_engine_advances_at_most_one_clip_frame_in_each_of_its_own(p
 def test_an_edit_that_the_classic_engine_refuses_is_explained_and_plays_once_that_is_off(
     blender, previews, posts, rig, playback
 ):
-    from blender_animator.nodes._build import build_tree
+    from blender_animator.nodes.build import build_tree
 
     rig.blender_animator_preview.classic = True
     previews.follow_edits()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from blender_animator.model._errors import Report
+from blender_animator.model.errors import Report
 
 _STATUS = Path("/proc/self/statm")
 pytestmark = pytest.mark.skipif(not _STATUS.exists(), reason="reads Linux's count of a process's memory")
@@ -19,9 +19,9 @@ def megabytes():
 @pytest.fixture
 def show(gpu_ready, blender):
     """Starts a textured crowd and draws some frames as the viewport would. With the collector off, a cycle leaks."""
-    from blender_animator.preview import _playback as previews
-    from blender_animator.preview._device import BlenderDevice
-    from blender_animator.preview._offscreen import drawn_offscreen
+    from blender_animator.preview import playback as previews
+    from blender_animator.preview.device import BlenderDevice
+    from blender_animator.preview.offscreen import drawn_offscreen
     from tests.support.previewed import add_post
     from tests.support.read_back import flat_camera
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from blender_animator.model._bake import Bake
-from blender_animator.model._graph import Blending
-from blender_animator.model._weld import by_material
-from blender_animator.render._camera import Camera, camera_around, perspective, view_from
-from blender_animator.render._culling import Bounds, level_ends, visible_instances
-from blender_animator.render._ordering import in_cache_order
-from blender_animator.render._tables import playheads_of
-from blender_animator.runtime._evaluate import skin_of
+from blender_animator.model.clip_table import Bake
+from blender_animator.model.graph import Blending
+from blender_animator.offline.mesh.weld import by_material
+from blender_animator.render.camera import Camera, camera_around, perspective, view_from
+from blender_animator.render.culling import Bounds, level_ends, visible_instances
+from blender_animator.render.ordering import in_cache_order
+from blender_animator.render.tables import playheads_of
+from blender_animator.runtime.evaluate import skin_of
 from tests.support.figures import figure, placed, random_crowd, skinned
 
 FIGURE = figure()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blender_animator.model._graph import (
+from blender_animator.model.graph import (
     ClipMotion,
     Comparison,
     Condition,
@@ -16,8 +16,8 @@ from blender_animator.model._graph import (
     State,
     Transition,
 )
-from blender_animator.render._layout import grid, scatter
-from blender_animator.render._variety import Variety
+from blender_animator.render.layout import grid, scatter
+from blender_animator.render.variety import Variety
 from blender_animator.runtime import Animator
 from tests.support.figures import figure
 

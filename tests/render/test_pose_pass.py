@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model._bake import Bake
-from blender_animator.model._clip import Clip
-from blender_animator.model._errors import AnimatorError
-from blender_animator.model._graph import (
+from blender_animator.model.clip import Clip
+from blender_animator.model.clip_table import Bake
+from blender_animator.model.errors import AnimatorError
+from blender_animator.model.graph import (
     BlendChild,
     Blending,
     BlendTree,
@@ -21,10 +21,10 @@ from blender_animator.model._graph import (
     State,
     Transition,
 )
-from blender_animator.render._pose_pass import PosePass
-from blender_animator.render._renderer import Crowd
-from blender_animator.runtime._animator import Animator
-from blender_animator.runtime._evaluate import skin_of
+from blender_animator.render.pose_pass import PosePass
+from blender_animator.render.renderer import Crowd
+from blender_animator.runtime.animator import Animator
+from blender_animator.runtime.evaluate import skin_of
 from tests.support.figures import MIXES, figure, placed, random_crowd, skinned
 
 TOLERANCE = 1e-4  # metres, on a character of about 2 m

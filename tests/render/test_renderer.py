@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image as Picture
 
-from blender_animator.model._character import Character
-from blender_animator.model._detail import detail_levels_of
-from blender_animator.model._errors import Report
-from blender_animator.model._mesh import Image, Material, Mesh
-from blender_animator.model._skeleton import Skeleton
-from blender_animator.render._camera import Camera, perspective, view_from
-from blender_animator.render._renderer import LEVEL_COLORS, Coloring, Crowd, CrowdRenderer, Look
+from blender_animator.model.character import Character
+from blender_animator.model.errors import Report
+from blender_animator.model.mesh import Image, Material, Mesh
+from blender_animator.model.skeleton import Skeleton
+from blender_animator.offline.mesh.detail_levels import detail_levels_of
+from blender_animator.render.camera import Camera, perspective, view_from
+from blender_animator.render.renderer import LEVEL_COLORS, Coloring, Crowd, CrowdRenderer, Look
 from blender_animator.runtime import Animator
 from tests.support.figures import figure
 
@@ -24,14 +24,14 @@ SIDE = 128
 
 @cache
 def device():
-    from blender_animator.preview._device import BlenderDevice
+    from blender_animator.preview.device import BlenderDevice
 
     return BlenderDevice()
 
 
 def drawn(character, look=None, places=((0, 0, 0),), camera=None, report=None):
     """Linear pixels, and the renderer's count. The usual camera sees X and Z from -1 to 1."""
-    from blender_animator.preview._offscreen import drawn_offscreen
+    from blender_animator.preview.offscreen import drawn_offscreen
 
     animator, counts = Animator(character, len(places)), []
     crowd = Crowd(animator._bake, animator._samples(), np.array(places, float), animator.headings)

@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model._bake import skin_matrices
-from blender_animator.model._graph import ANY_STATE
+from blender_animator.model.clip_table import skin_matrices
+from blender_animator.model.graph import ANY_STATE
 from blender_animator.runtime import Animator
 from tests.support.graphs import (
     CLIPS,

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model._graph import (
+from blender_animator.model.graph import (
     Blending,
     BlendTree,
     ClipMotion,

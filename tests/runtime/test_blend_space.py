@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from blender_animator.runtime._blend_space import BlendSpace
+from blender_animator.runtime.blend_space import BlendSpace
 
 ANGLES = np.arange(8) * np.pi / 4
 RING = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from blender_animator.model._bake import Bake
-from blender_animator.model._clip import Clip
-from blender_animator.model._graph import Blending
-from blender_animator.model._pose import Pose
-from blender_animator.model._skeleton import Skeleton
-from blender_animator.runtime._evaluate import skin_of
-from blender_animator.runtime._samples import ExplicitPoses, LayerSamples, Samples
+from blender_animator.model.clip import Clip
+from blender_animator.model.clip_table import Bake
+from blender_animator.model.graph import Blending
+from blender_animator.model.pose import Pose
+from blender_animator.model.skeleton import Skeleton
+from blender_animator.runtime.evaluate import skin_of
+from blender_animator.runtime.samples import ExplicitPoses, LayerSamples, Samples
 
 
 def joint(angle, x=0.0, scale=1.0):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blender_animator.model._graph import ANY_STATE, Blending, Parameter, ParameterKind
+from blender_animator.model.graph import ANY_STATE, Blending, Parameter, ParameterKind
 from blender_animator.runtime import Animator
 from tests.support.graphs import character, graph, layer, link, state, story, tree
 

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from blender_animator.model._errors import Report
-from blender_animator.model._graph import Blending, MatchingMotion
-from blender_animator.pipeline._sample._character import sample_character
+from blender_animator.model.errors import Report
+from blender_animator.model.graph import Blending, MatchingMotion
+from blender_animator.offline.locomotion.setup import with_locomotion
 from blender_animator.runtime import Animator
-from blender_animator.runtime.locomotion._prepare import with_locomotion
+from blender_animator.sample.character import sample_character
 from tests.support.graphs import graph, state
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from blender_animator.model._errors import AnimatorError, Cancelled, Report
-from blender_animator.scene._character import read_character, reading_steps
-from blender_animator.scene._versions import assign_action
+from blender_animator.model.errors import AnimatorError, Cancelled, Report
+from blender_animator.scene.read.character import read_character, reading_steps
+from blender_animator.scene.versions import assign_action
 from tests.support.deformation import TOLERANCE, worst_error
 from tests.support.rig_cases import CASES
 from tests.support.rigs import Puppet, activate, add_action, add_prop, changed, turn

@@ -8,7 +8,7 @@ import pytest
 
 from blender_animator.formats import load_character
 from blender_animator.runtime import Animator
-from blender_animator.shaders._game import game_shaders
+from blender_animator.shaders.game import game_shaders
 from tests.support import command
 from tests.support.shared import unavailable
 
@@ -70,7 +70,7 @@ def farthest(ours, theirs):
 
 @pytest.mark.parametrize("language", ["hlsl", "glsl"])
 def test_gives_the_viewports_positions(language, demo_model, gpu_ready, tmp_path):
-    from blender_animator.render._renderer import Crowd
+    from blender_animator.render.renderer import Crowd
     from tests.support.read_back import read_vertices
 
     character = load_character(demo_model)

@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Matrix
 from mathutils.kdtree import KDTree
 
-from blender_animator.model._bake import skin_matrices
+from blender_animator.model.clip_table import skin_matrices
 
 TOLERANCE = 2e-5  # of the character's diagonal
 

@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.model._character import Character
-from blender_animator.model._clip import Clip
-from blender_animator.model._errors import Report
-from blender_animator.model._mesh import Material
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.model.character import Character
+from blender_animator.model.clip import Clip
+from blender_animator.model.errors import Report
+from blender_animator.model.mesh import Material
 from tests.support.figures import random_poses, skeleton, tube
 
 

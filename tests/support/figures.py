@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from blender_animator.model import _quaternions as quaternions
-from blender_animator.model._character import Character
-from blender_animator.model._clip import Clip
-from blender_animator.model._graph import Blending
-from blender_animator.model._mesh import Material, Mesh
-from blender_animator.model._pose import Pose
-from blender_animator.model._skeleton import Skeleton
-from blender_animator.render._renderer import Crowd
-from blender_animator.runtime._samples import ExplicitPoses, LayerSamples, Samples
+from blender_animator.model import quaternions
+from blender_animator.model.character import Character
+from blender_animator.model.clip import Clip
+from blender_animator.model.graph import Blending
+from blender_animator.model.mesh import Material, Mesh
+from blender_animator.model.pose import Pose
+from blender_animator.model.skeleton import Skeleton
+from blender_animator.render.renderer import Crowd
+from blender_animator.runtime.samples import ExplicitPoses, LayerSamples, Samples
 
 JOINTS = {  # name: parent, place
     "hips": (-1, (0, 0, 0.9)),

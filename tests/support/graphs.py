@@ -4,10 +4,10 @@ import random
 
 import numpy as np
 
-from blender_animator.model import _quaternions as quaternions
-from blender_animator.model._character import Character
-from blender_animator.model._clip import Clip
-from blender_animator.model._graph import (
+from blender_animator.model import quaternions
+from blender_animator.model.character import Character
+from blender_animator.model.clip import Clip
+from blender_animator.model.graph import (
     ANY_STATE,
     BlendChild,
     Blending,
@@ -23,8 +23,8 @@ from blender_animator.model._graph import (
     State,
     Transition,
 )
-from blender_animator.model._pose import Pose
-from blender_animator.model._skeleton import Skeleton
+from blender_animator.model.pose import Pose
+from blender_animator.model.skeleton import Skeleton
 
 LENGTHS = {"one": 1.0, "half": 0.5, "two": 2.0, "odd": 0.7}
 PARAMETERS = (

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from blender_animator.model import _quaternions as quaternions
-from blender_animator.model._character import Character
-from blender_animator.model._clip import Clip
-from blender_animator.model._mesh import Mesh
-from blender_animator.model._pose import Pose
-from blender_animator.model._skeleton import Skeleton
+from blender_animator.model import quaternions
+from blender_animator.model.character import Character
+from blender_animator.model.clip import Clip
+from blender_animator.model.mesh import Mesh
+from blender_animator.model.pose import Pose
+from blender_animator.model.skeleton import Skeleton
 
 CHAIN = ("Hips", "Spine", "Arm", "Hand", "Leg")
 PARENTS = (-1, 0, 1, 2, 0)
@@ -88,7 +88,7 @@ def blender_corners(bpy, obj):
 
 
 def show(bpy, rig, action, seconds):
-    from blender_animator.scene._versions import assign_action
+    from blender_animator.scene.versions import assign_action
 
     assign_action(rig, action)
     render = bpy.context.scene.render
@@ -98,8 +98,8 @@ def show(bpy, rig, action, seconds):
 
 def deformation_error(bpy, model, character, step=1):
     """The worst distance in metres between Blender's meshes and the engine's, over the character's clips."""
-    from blender_animator.scene._marks import engine_name
-    from blender_animator.scene._rigs import actions_of, meshes_of
+    from blender_animator.scene.marks import engine_name
+    from blender_animator.scene.properties.rigs import actions_of, meshes_of
 
     actions = {engine_name(action): action for action in actions_of(model)}
     moments = [(clip, frame) for clip in character.clips for frame in range(0, clip.frames, step)] or [(None, 0)]

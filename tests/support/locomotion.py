@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from blender_animator.model import _quaternions as quaternions
-from blender_animator.model._character import Character
-from blender_animator.model._clip import Clip
-from blender_animator.model._errors import Report
-from blender_animator.model._pose import Pose
-from blender_animator.model._skeleton import Skeleton
-from blender_animator.pipeline._sample._character import sample_character
-from blender_animator.runtime.locomotion._prepare import with_locomotion
+from blender_animator.model import quaternions
+from blender_animator.model.character import Character
+from blender_animator.model.clip import Clip
+from blender_animator.model.errors import Report
+from blender_animator.model.pose import Pose
+from blender_animator.model.skeleton import Skeleton
+from blender_animator.offline.locomotion.setup import with_locomotion
+from blender_animator.sample.character import sample_character
 
 FORWARD = (0.0, -1.0)
 

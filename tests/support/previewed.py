@@ -4,7 +4,7 @@ import math
 
 import bpy
 
-from blender_animator.model._graph import (
+from blender_animator.model.graph import (
     ClipMotion,
     Condition,
     Event,
@@ -15,8 +15,8 @@ from blender_animator.model._graph import (
     State,
     Transition,
 )
-from blender_animator.nodes._build import build_tree
-from blender_animator.scene._versions import new_fcurve
+from blender_animator.nodes.build import build_tree
+from blender_animator.scene.versions import new_fcurve
 
 GRAPH = Graph(
     (

@@ -28,7 +28,7 @@ def _with_arguments(line, thing):
 
 
 def commands():
-    from blender_animator.cli._main import _parser
+    from blender_animator.cli.main import _parser
 
     (group,) = (action for action in _parser()._actions if isinstance(action, argparse._SubParsersAction))
     for name, parser in group.choices.items():
@@ -39,8 +39,8 @@ def blender_names():
     """Operators' options, and every saved property with what gives a saved value its meaning."""
     import bpy
 
-    from blender_animator._addon import _FEATURES
-    from blender_animator.preview._live import LiveParameter
+    from blender_animator.addon import _FEATURES
+    from blender_animator.preview.live import LiveParameter
 
     unsaved = bpy.types.WindowManager
     for feature in (module.FEATURE for module in _FEATURES):

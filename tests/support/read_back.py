@@ -6,13 +6,13 @@ from functools import cache
 import gpu
 import numpy as np
 
-from blender_animator.model._errors import Report
-from blender_animator.preview._device import BlenderDevice
-from blender_animator.preview._offscreen import drawn_offscreen
-from blender_animator.render._bindings import crowd_shader
-from blender_animator.render._camera import Camera, view_from
-from blender_animator.render._renderer import CrowdRenderer, Look
-from blender_animator.runtime._evaluate import skin_of
+from blender_animator.model.errors import Report
+from blender_animator.preview.device import BlenderDevice
+from blender_animator.preview.offscreen import drawn_offscreen
+from blender_animator.render.bindings import crowd_shader
+from blender_animator.render.camera import Camera, view_from
+from blender_animator.render.renderer import CrowdRenderer, Look
+from blender_animator.runtime.evaluate import skin_of
 
 from .figures import placed, skinned
 

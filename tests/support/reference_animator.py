@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from blender_animator.model._graph import ANY_STATE, BlendTree, Comparison, ParameterKind, State
+from blender_animator.model.graph import ANY_STATE, BlendTree, Comparison, ParameterKind, State
 
 EPSILON = 1e-9
 

@@ -8,7 +8,7 @@ import bpy  # it makes Blender's other modules importable
 import bmesh
 from mathutils import Matrix
 
-from blender_animator.scene._versions import HAS_SLOTS, assign_action, fcurves_of
+from blender_animator.scene.versions import HAS_SLOTS, assign_action, fcurves_of
 
 from .rigs import add_action, add_bones, add_object, add_prop, add_skin, animate, boxes, changed, edit_bone, key, turn
 

@@ -10,7 +10,7 @@ import bmesh
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from blender_animator.scene._versions import assign_action, fcurves_of, new_fcurve
+from blender_animator.scene.versions import assign_action, fcurves_of, new_fcurve
 
 BONES = {  # head, tail, parent
     "hips": ((0, 0, 0.8), (0, 0.02, 1.1), None),

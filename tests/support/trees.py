@@ -1,6 +1,6 @@
 """A graph that uses every feature, and a small rig to play it."""
 
-from blender_animator.model._graph import (
+from blender_animator.model.graph import (
     ANY_STATE,
     BlendChild,
     Blending,
@@ -68,7 +68,7 @@ def full_graph():
 
 def add_rig(bpy, clips=CLIPS):
     """An active rig with a box on each bone, and actions over frames 1 to 21 that bend it in different ways."""
-    from blender_animator.scene._versions import new_fcurve
+    from blender_animator.scene.versions import new_fcurve
 
     rig = bpy.data.objects.new("Hero", bpy.data.armatures.new("Hero"))
     bpy.context.scene.collection.objects.link(rig)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import cache
 
-from blender_animator.model._errors import Report
-from blender_animator.pipeline._sample._character import sample_character
+from blender_animator.model.errors import Report
+from blender_animator.sample.character import sample_character
 
 CLIPS = ("Idle", "Jump", "WalkForward", "WalkStart", "WalkStop", "WalkTurnLeft", "RunForward")
 
@@ -17,8 +17,8 @@ def _character():
 
 def add_walker():
     """Active, with no graph and no locomotion."""
-    from blender_animator.scene._build_character import build_character
-    from blender_animator.scene._build_state import select_only
+    from blender_animator.scene.write.character import build_character
+    from blender_animator.scene.write.state import select_only
 
     rig = build_character(_character(), Report())
     select_only([rig], rig)

@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 
-from blender_animator.editor._canvas import Canvas
-from blender_animator.nodes._compile import compile_graph
+from blender_animator.editor.canvas import Canvas
+from blender_animator.nodes.compile import compile_graph
 
 TREE = "BlenderAnimatorTree"
 

@@ -5,12 +5,12 @@ import bpy
 import numpy as np
 from editor_hands import TREE, Hands
 
-from blender_animator.editor._canvas import Canvas
-from blender_animator.editor._gestures import dock_of
-from blender_animator.editor._opening import frame_soon
-from blender_animator.editor._painter import BLUE, GREEN
-from blender_animator.nodes._build import build_tree
-from blender_animator.preview._playback import is_dragging, playback_of
+from blender_animator.editor.canvas import Canvas
+from blender_animator.editor.gestures import dock_of
+from blender_animator.editor.opening import frame_soon
+from blender_animator.editor.painter import BLUE, GREEN
+from blender_animator.nodes.build import build_tree
+from blender_animator.preview.playback import is_dragging, playback_of
 from tests.support.trees import add_rig, full_graph
 from tests.support.window_screen import changed_share
 from tests.support.window_ui import EXTENSION

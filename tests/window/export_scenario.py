@@ -2,11 +2,11 @@
 
 import bpy
 
-from blender_animator.model._errors import Report
-from blender_animator.pipeline._export_log import last_messages
-from blender_animator.scene._character import read_character
-from blender_animator.scene._rigs import meshes_of
-from blender_animator.scene._settings import set_clip_order
+from blender_animator.model.errors import Report
+from blender_animator.pipeline.export.log import last_messages
+from blender_animator.scene.properties.export import set_clip_order
+from blender_animator.scene.properties.rigs import meshes_of
+from blender_animator.scene.read.character import read_character
 from tests.support.deformation import worst_error
 from tests.support.rig_cases import CASES
 from tests.support.rigs import Puppet, add_action, add_prop, turn

@@ -2,8 +2,8 @@
 
 import bpy
 
-from blender_animator.panels._game import BLENDER_ANIMATOR_PT_game
-from blender_animator.pipeline._export_log import last_messages
+from blender_animator.panels.game import BLENDER_ANIMATOR_PT_game
+from blender_animator.pipeline.export.log import last_messages
 
 
 def to_and_from_the_game(ui, mesh, scene):

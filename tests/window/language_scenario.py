@@ -3,9 +3,9 @@
 import bpy
 from editor_hands import TREE
 
-from blender_animator.editor._opening import frame_soon
-from blender_animator.nodes._edits import select_transition
-from blender_animator.nodes._lookup import graph_of, states_of
+from blender_animator.editor.opening import frame_soon
+from blender_animator.nodes.edits import select_transition
+from blender_animator.nodes.lookup import graph_of, states_of
 from tests.support.window_ui import EXTENSION
 
 

@@ -5,10 +5,10 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
-from blender_animator.editor._locomotion_plot import plot_boxes
-from blender_animator.panels import _locomotion as panels
-from blender_animator.preview._locomotion import run_of
-from blender_animator.preview._playback import open_previews, playback_of
+from blender_animator.editor.locomotion.plot import plot_boxes
+from blender_animator.panels.locomotion import settings as panels
+from blender_animator.preview.locomotion.run import run_of
+from blender_animator.preview.playback import open_previews, playback_of
 from tests.support.walker import add_walker
 from tests.support.window_screen import changed_share
 from tests.support.window_ui import EXTENSION

@@ -10,11 +10,11 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler
 
-from blender_animator.model._bake import Bake
-from blender_animator.model._errors import Report
-from blender_animator.pipeline._import import import_files
-from blender_animator.preview import _playback as previews
-from blender_animator.scene._versions import assign_action
+from blender_animator.model.clip_table import Bake
+from blender_animator.model.errors import Report
+from blender_animator.pipeline.importing import import_files
+from blender_animator.preview import playback as previews
+from blender_animator.scene.versions import assign_action
 from tests.support import figures, read_back
 from tests.support.previewed import add_post
 from tests.support.window_screen import changed_share

@@ -1,7 +1,7 @@
 import pytest
 
 from blender_animator.formats import load_character
-from blender_animator.model._graph import Comparison, Event
+from blender_animator.model.graph import Comparison, Event
 
 
 def test_a_graph_is_built_from_nothing_undone_saved_reopened_and_exported(window):

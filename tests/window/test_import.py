@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from blender_animator.formats._export import ExportOptions, write_export
-from blender_animator.model._errors import Report
-from blender_animator.model._mesh import Material
+from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.model.errors import Report
+from blender_animator.model.mesh import Material
 from tests.support.importing import limb_character
 from tests.support.mocap import write_bvh
 

@@ -10,7 +10,7 @@ from tests.support.shared import ROOT
 @pytest.fixture
 def downloads(blender, tmp_path):
     """The sample as Mixamo would deliver it: a character file, and a file for each animation."""
-    from blender_animator.scene._versions import assign_action
+    from blender_animator.scene.versions import assign_action
 
     blender.ops.blender_animator.add_sample()
     rig, scene = blender.context.object, blender.context.scene

@@ -5,7 +5,7 @@ import numpy as np
 from editor_hands import Hands
 from mathutils import Euler
 
-from blender_animator.preview._playback import playback_of
+from blender_animator.preview.playback import playback_of
 
 TAKES = ("Idle", "Walk", "Attack")
 

@@ -1,0 +1,21 @@
+"""Everything the add-on registers, a module for each feature."""
+
+from contextlib import ExitStack
+
+from . import exporting, game, graph, importing, language, locomotion, preview, saving, sidebar
+from .exit import let_go_at_exit
+
+_FEATURES = (language, sidebar, exporting, importing, graph, preview, locomotion, game, saving)
+_undo = ExitStack()
+
+
+def register() -> None:
+    with ExitStack() as attempt:
+        for module in _FEATURES:
+            module.FEATURE.enable(attempt)
+        _undo.push(attempt.pop_all())
+    let_go_at_exit()
+
+
+def unregister() -> None:
+    _undo.close()

@@ -1,0 +1,23 @@
+"""Export settings, operators and panels."""
+
+import bpy
+
+from ..operators import export, export_lists
+from ..panels import clips
+from ..panels.export import BLENDER_ANIMATOR_PT_export
+from ..scene.properties import export as settings
+from .registration import Feature
+
+_SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
+    type=settings.AnimatorSettings,
+    name="Blender Animator",
+    description="This model's clips, Animator and export settings",
+    override={"LIBRARY_OVERRIDABLE"},
+)
+
+FEATURE = Feature(
+    classes=(*settings.CLASSES, *export.CLASSES, *export_lists.CLASSES, *clips.CLASSES, BLENDER_ANIMATOR_PT_export),
+    properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
+    handlers=[(bpy.app.handlers.save_pre, settings.stamp_export_settings)],
+    menus=[(bpy.types.TOPBAR_MT_file_export, export.draw_menu_entry)],
+)

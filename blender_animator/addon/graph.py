@@ -1,0 +1,59 @@
+"""The Animator editor."""
+
+import bpy
+
+from ..editor.keys import add_keys, remove_keys
+from ..editor.live import handled_functions
+from ..editor.opening import stop_framing
+from ..editor.overlay import start_drawing, stop_drawing
+from ..nodes.clips import AnimatorClip, AnimatorEvent
+from ..nodes.functions import running_handlers
+from ..nodes.parameters import AnimatorParameter, AnimatorParameterUse
+from ..nodes.quiet import start_upkeep, stop_upkeep
+from ..nodes.release import release_evaluated_graphs
+from ..nodes.states import AnimatorAnyState, AnimatorEntry, AnimatorSocket, AnimatorState
+from ..nodes.transitions import AnimatorCondition, AnimatorTransition
+from ..nodes.tree import AnimatorLayer, AnimatorMaskBone, AnimatorTree
+from ..operators.graph import events as graph_events
+from ..operators.graph import lists as graph_lists
+from ..operators.graph import mouse as graph_mouse
+from ..operators.graph import states as graph_states
+from ..operators.graph import tree
+from ..panels.graph import menus
+from ..panels.graph import problems as graph_problems
+from ..panels.graph import selection as graph_selection
+from ..panels.graph import tree as graph_panels
+from .registration import Feature
+
+_DATA = (
+    *(AnimatorParameter, AnimatorParameterUse, AnimatorCondition, AnimatorTransition, AnimatorEvent, AnimatorClip),
+    *(AnimatorMaskBone, AnimatorLayer, AnimatorTree, AnimatorSocket, AnimatorEntry, AnimatorAnyState, AnimatorState),
+)
+_INTERFACE = (
+    *(tree, graph_events, graph_lists, graph_mouse, graph_states),
+    *(graph_panels, graph_problems, graph_selection),
+)
+
+
+def _lead_context_menu() -> None:
+    bpy.types.NODE_MT_context_menu.prepend(menus.draw_node_menu)
+
+
+FEATURE = Feature(
+    classes=(*_DATA, *(cls for module in _INTERFACE for cls in module.CLASSES), menus.BLENDER_ANIMATOR_MT_add_action),
+    menus=(
+        (bpy.types.NODE_MT_add, menus.draw_add_menu),
+        (bpy.types.NODE_MT_editor_menus, graph_panels.draw_header),
+        (bpy.types.VIEW3D_MT_object_animation, menus.draw_animation_menu),
+        (bpy.types.DOPESHEET_MT_marker, menus.draw_marker_menu),
+    ),
+    handlers=((running_handlers, handled_functions),),  # type: ignore[arg-type]
+    services=(
+        (start_upkeep, stop_upkeep),
+        (start_drawing, stop_drawing),
+        (add_keys, remove_keys),
+        (lambda: None, stop_framing),
+        (lambda: None, release_evaluated_graphs),
+        (_lead_context_menu, lambda: bpy.types.NODE_MT_context_menu.remove(menus.draw_node_menu)),
+    ),
+)

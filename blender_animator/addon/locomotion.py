@@ -1,0 +1,35 @@
+"""Locomotion."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..editor.locomotion import readout
+from ..operators.locomotion import lists as list_operators
+from ..operators.locomotion import setup as operators
+from ..operators.locomotion.curve import BLENDER_ANIMATOR_OT_edit_distance_curve, close_curve
+from ..operators.locomotion.drive import BLENDER_ANIMATOR_OT_drive, hide_keys
+from ..panels.locomotion import lists
+from ..panels.locomotion import settings as panels
+from ..scene.properties.locomotion import settings
+from .registration import Feature
+
+_SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
+    type=settings.LocomotionSettings,
+    name="Locomotion",
+    description="How this character walks, runs and stops",
+    override={"LIBRARY_OVERRIDABLE"},
+)
+
+FEATURE = Feature(
+    classes=(
+        *settings.CLASSES,
+        *operators.CLASSES,
+        *list_operators.CLASSES,
+        BLENDER_ANIMATOR_OT_drive,
+        BLENDER_ANIMATOR_OT_edit_distance_curve,
+        *lists.CLASSES,
+        *panels.CLASSES,
+    ),
+    services=((readout.start, readout.stop), (lambda: None, hide_keys), (lambda: None, close_curve)),
+    properties=((bpy.types.Object, "blender_animator_locomotion", _SETTINGS),),
+)

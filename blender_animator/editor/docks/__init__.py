@@ -1,0 +1,1 @@
+"""The timelines and diagrams at the bottom of the canvas."""

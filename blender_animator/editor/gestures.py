@@ -1,0 +1,47 @@
+"""What the mouse is in the middle of. The operator writes it and the overlay draws it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..nodes.lookup import STATE
+from ..nodes.selection import active_node, active_transition
+from ..nodes.states import BLEND_TREES, SINGLE_CLIPS
+from .canvas import Canvas, Point
+from .docks.blend import BlendDock
+from .docks.dock import Dock
+from .docks.event import EventDock
+from .docks.transition import TransitionDock
+
+
+@dataclass(frozen=True)
+class Pull:
+    """A transition that is being dragged out of a node."""
+
+    source: str  # node name
+    mouse: Point
+
+
+pulls: dict[int, Pull] = {}  # by region
+held_axes: dict[int, Any] = {}  # by region: a dock's scale stays put while something on it is dragged
+
+
+def dock_of(canvas: Canvas) -> Dock | None:
+    """The dock that suits the selection, if there is room for it."""
+    held, state = held_axes.get(canvas.region.as_pointer()), active_node(canvas.tree, (STATE,))
+    dock: Dock | None = None
+    if pair := active_transition(canvas.tree):
+        dock = TransitionDock(canvas, *pair, held)
+    elif state and state.motion in SINGLE_CLIPS and state.clip.action:
+        dock = EventDock(canvas, state)
+    elif state and state.motion in BLEND_TREES and state.children:
+        dock = BlendDock(canvas, state, held)
+    return dock if dock and dock.fits else None
+
+
+def hold(canvas: Canvas, dock: Dock) -> None:
+    held_axes[canvas.region.as_pointer()] = dock.axes if isinstance(dock, BlendDock) else getattr(dock, "axis", None)
+
+
+def let_go(region: int) -> None:
+    pulls.pop(region, None)
+    held_axes.pop(region, None)

@@ -1,0 +1,1 @@
+"""Locomotion's overlays in the 3D viewport."""

@@ -1,0 +1,105 @@
+"""Bringing an Animator editor, a layer or a node into view."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..model.errors import AnimatorError
+from ..nodes.edits import own_tree
+from ..nodes.lookup import TREE
+from ..nodes.tidy import tidy
+from ..nodes.tree import AnimatorTree
+from .canvas import Canvas
+
+_VIEWPORT_SHARE = 0.42
+_MOST_WAITS = 40
+_pending: list[Iterator[None]] = []
+
+
+def open_editor(context: bpy.types.Context, root: AnimatorTree) -> None:
+    """Show `root` in the window's Animator editor, splitting one off the current area if there is none."""
+    area = next((area for area in context.screen.areas if area.ui_type == TREE), None) or _split(context)
+    area.ui_type = TREE
+    space: Any = area.spaces.active
+    space.node_tree, space.show_region_ui = root, True
+    tidy(root)
+    frame_soon(area, sidebar=True)
+
+
+def _split(context: bpy.types.Context) -> bpy.types.Area:
+    before = list(context.screen.areas)
+    views = [area for area in before if area.type == "VIEW_3D"] or before
+    area = context.area if context.area in views else max(views, key=lambda view: view.width * view.height)
+    with context.temp_override(area=area):
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=_VIEWPORT_SHARE)
+    added = [new for new in context.screen.areas if new not in before]
+    if not added:
+        raise AnimatorError("There is no room for another editor here. Change any area's editor type to Animator.")
+    return area  # the new area is the smaller, left one
+
+
+def show_layer(space: Any, root: AnimatorTree, place: int) -> AnimatorTree:
+    tree = own_tree(root, root.layers[place]) if root.layers else root
+    if space.edit_tree != tree:
+        space.path.start(root)
+        if tree != root:
+            space.path.append(tree)
+    return tree
+
+
+def frame_soon(area: bpy.types.Area, nodes: list[str] | None = None, *, sidebar: bool = False) -> None:
+    """Fit the named nodes, or all, into view once Blender has drawn and so measured them."""
+    area.tag_redraw()
+    _pending.append(_framing(area.as_pointer(), nodes, sidebar))
+    if not bpy.app.timers.is_registered(_advance):
+        bpy.app.timers.register(_advance, first_interval=0.02)
+
+
+def stop_framing() -> None:
+    _pending.clear()
+    if bpy.app.timers.is_registered(_advance):
+        bpy.app.timers.unregister(_advance)
+
+
+def _advance() -> float | None:
+    _pending[:] = [steps for steps in _pending if next(steps, False) is None]
+    return 0.02 if _pending else None
+
+
+def _framing(pointer: int, names: list[str] | None, sidebar: bool) -> Iterator[None]:
+    """Areas may be closed at any time, so it is looked up afresh at each step."""
+    for waits_left in reversed(range(_MOST_WAITS)):
+        yield
+        windows = bpy.context.window_manager.windows
+        found = [(window, area) for window in windows for area in window.screen.areas if area.as_pointer() == pointer]
+        if not found or found[0][1].ui_type != TREE or not Canvas(found[0][1]).tree:
+            return
+        window, area = found[0]
+        side = next(region for region in area.regions if region.type == "UI")
+        nodes = [node for node in Canvas(area).tree.nodes if names is None or node.name in names]
+        has_tabs = side.width > 1 and side.active_panel_category not in ("", "UNSUPPORTED")
+        if waits_left and (not all(node.dimensions.y for node in nodes) or (sidebar and not has_tabs)):
+            continue
+        if sidebar and has_tabs:
+            side.active_panel_category = "Animator"  # type: ignore[assignment]
+        if nodes:
+            _fit(window, Canvas(area), nodes)
+        area.tag_redraw()
+        return
+
+
+def _fit(window: bpy.types.Window, canvas: Canvas, nodes: list[Any]) -> None:
+    """Unlike Blender's own View All, this leaves out what the sidebar covers and never magnifies."""
+    boxes = np.array([canvas.box(node) for node in nodes])
+    low, high = boxes[:, :2].min(axis=0) - 35, boxes[:, 2:].max(axis=0) + 35
+    left, _, right, top = canvas.free
+    bottom = min(120 * canvas.scale, 0.2 * top)  # the dock's place
+    room = np.maximum([right - left, top - bottom - 30 * canvas.scale], 1)
+    zoom = min(float((room / (high - low)).min()), canvas.scale)
+    corner = (low + high) / 2 - (room / 2 + (left, bottom)) / zoom
+    ends = canvas.to_pixels([corner, corner + np.array([canvas.region.width, canvas.region.height]) / zoom])
+    (xmin, ymin), (xmax, ymax) = ends.round().astype(int).tolist()
+    with bpy.context.temp_override(window=window, area=canvas.area, region=canvas.region):
+        bpy.ops.view2d.zoom_border(xmin=xmin, xmax=xmax, ymin=ymin, ymax=ymax, wait_for_input=False)

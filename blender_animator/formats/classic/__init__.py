@@ -1,0 +1,1 @@
+"""The classic engine's files."""

@@ -1,0 +1,1 @@
+"""Writes a character's folder."""

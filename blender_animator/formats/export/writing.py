@@ -1,0 +1,98 @@
+"""Writes a character's files, all or nothing."""
+
+from pathlib import Path
+
+from ...model.character import Character
+from ...model.errors import AnimatorError, Report
+from ..classic.clip_file import ClipDialect
+from ..classic.mesh_file import MeshDialect
+from ..files import folded
+from ..names import listed
+from .game import game_files
+from .layout import RECORD, Layout
+from .options import ExportOptions, Game, Parts
+from .parts import Plan, plan_animator_only, plan_clips_only, plan_everything
+from .previous import (
+    checksum,
+    encode_record,
+    existing_clip_order,
+    is_unchanged,
+    key_of,
+    read_record,
+    recorded_files,
+    vanishing_bones,
+)
+from .transaction import Changes, Content, transaction
+
+__all__ = [
+    "ClipDialect",
+    "ExportOptions",
+    "Game",
+    "MeshDialect",
+    "Parts",
+    "existing_clip_order",
+    "model_folder",
+    "vanishing_bones",
+    "write_export",
+]
+
+_PLANNERS = {Parts.EVERYTHING: plan_everything, Parts.CLIPS: plan_clips_only, Parts.ANIMATOR: plan_animator_only}
+
+
+def model_folder(out: Path, name: str, ascii_names: bool = True, game: Game | None = None) -> Path:
+    """Where `write_export` puts the model called `name`."""
+    return Layout.of(out, name, ascii_names, game).models
+
+
+def write_export(character: Character, out: Path, options: ExportOptions, report: Report) -> list[Path]:
+    """Returns the files that this export holds. After a refusal or a cancel, `out` is as it was."""
+    layout = Layout.of(out, character.name, options.ascii_names, options.game)
+    with transaction(out, layout.stem, report) as changes:
+        plan = _add_export(changes, character, layout, options, report)
+        if options.game:
+            changes.files |= game_files(plan, character, layout, options.game, report)
+    return list(changes.files)
+
+
+def _add_export(changes: Changes, character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    if folded(layout.stem) != folded(character.name):
+        report.note(f"'{character.name}' can't be a file name in every engine, so its files are called {layout.stem}.")
+    plan = _PLANNERS[options.parts](character, layout, options, report)
+    if len({folded(str(path)) for path in plan.files}) < len(plan.files):
+        raise AnimatorError(f"Two files for {layout.models} would have the same name on Windows. Rename the model.")
+    known = recorded_files(layout, read_record(layout, report))
+    stale = _stale_files(plan, known, report)
+    written = {path: checksum(data) for path, data in plan.files.items() if isinstance(data, bytes)}
+    # A file that was there already, such as the very image that Blender uses, stays the user's.
+    ours = {path: value for path, value in written.items() if path in known or not is_unchanged(path, value)}
+    record = {path: value for path, value in known.items() if not plan.replaces(path)} | ours
+    changes.files |= _saved_edits(layout.materials, written, known, report) | plan.files
+    changes.files[layout.file(RECORD)] = encode_record({key_of(path): value for path, value in record.items()})
+    changes.removals += stale
+    return plan
+
+
+def _saved_edits(path: Path, written: dict[Path, str], known: dict[Path, str], report: Report) -> dict[Path, Content]:
+    """People tune the material file by hand, so one that we didn't write is kept beside its replacement."""
+    if path not in written or not path.is_file():
+        return {}
+    if is_unchanged(path, known.get(path, "")) or is_unchanged(path, written[path]):
+        return {}
+    copy = path.with_name(f"{path.name}.bak")
+    report.warn(
+        f"{path.name} was edited or written elsewhere. It was replaced, and the old one is now {copy.name}. "
+        "Turn on Keep Material File (--keep-materials) to leave it alone."
+    )
+    return {copy: path.read_bytes()}
+
+
+def _stale_files(plan: Plan, known: dict[Path, str], report: Report) -> list[Path]:
+    """Files that we wrote and no longer need. One that was edited since is the user's."""
+    certain = [path for path in plan.owned if path not in plan.files and path.is_file()]
+    unused = [path for path in known if plan.replaces(path) and path not in plan.files and path not in certain]
+    unchanged = [path for path in unused if is_unchanged(path, known[path])]
+    if edited := [path.name for path in unused if path not in unchanged]:
+        report.warn(f"{listed(edited)} no longer belong to the export. They were edited since, so they were kept.")
+    if removed := [path.name for path in certain + unchanged]:
+        report.note(f"Removed from the previous export: {listed(removed)}.")
+    return certain + unchanged

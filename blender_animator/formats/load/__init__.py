@@ -1,0 +1,1 @@
+"""Finds and reads what an export or a game holds."""

@@ -1,0 +1,284 @@
+"""Engine files to characters."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ...model.character import Character
+from ...model.clip import Clip
+from ...model.errors import AnimatorError, Report
+from ...model.graph import Graph
+from ...model.mesh import Material, Mesh
+from ...model.skeleton import Skeleton
+from ..classic.binary import decode_name
+from ..classic.clip_file import ClipFile
+from ..classic.clip_reading import read_clip_file, read_clips
+from ..classic.descriptor import Descriptor, read_descriptor
+from ..classic.materials import read_materials
+from ..classic.mesh_reading import read_mesh
+from ..classic.shear import SUFFIX, Unfolded, fold_clip, fold_helpers, helpers_in
+from ..classic.xml import read_xml
+from ..export.layout import (
+    ANIMATOR,
+    DETAIL,
+    GRAPH,
+    LOCOMOTION,
+    beside,
+    describes,
+    find_descriptor,
+    find_materials,
+    find_model_file,
+)
+from ..export.previous import clips_listed_in
+from ..export.transaction import was_interrupted
+from ..files import files_in, folded, read_bytes
+from ..names import distinct_names, is_named_after, listed
+from ..native.detail_levels import read_detail_levels
+from ..native.graph import read_graph
+from ..native.locomotion import read_locomotion
+from .graphs import chosen_animator, graph_for_clips, is_graph_file
+
+_XML_KINDS = {"materials": "materials", "model": "descriptor", "animator": "graph", "scene": "graph", "prefab": "graph"}
+
+
+@dataclass
+class _Sources:
+    """The files of one character. What isn't given is looked for."""
+
+    mesh: Path
+    clips: list[Path] = field(default_factory=list)
+    materials: Path | None = None
+    descriptor: Path | None = None
+    graph: Path | None = None
+
+
+def load_character(folder: str | os.PathLike[str], report: Report | None = None) -> Character:
+    """Load an exported model from its folder, `DIR/Models/NAME`.
+
+    Raises AnimatorError for a missing or damaged file. Repairs and missing textures are added to `report.warnings`.
+    """
+    report, folder = report or Report(), Path(folder)
+    mesh = folder if folded(folder.suffix) == ".mesh" and not folder.is_dir() else _mesh_in(folder)
+    if was_interrupted(mesh.absolute().parent.parent.parent, mesh.stem):
+        report.warn(f"An export to {folder} is unfinished, so its files may not belong together. Export it again.")
+    sources = _Sources(mesh)
+    if find_descriptor(mesh, report) is None:
+        sources.clips = files_in(mesh.parent, ".clip")
+    return _load(sources, report, whole=True)
+
+
+def load_files(
+    paths: Sequence[Path], report: Report, skeleton: Skeleton | None = None, clip_order: Sequence[str] = ()
+) -> list[Character]:
+    """A character for each mesh among `paths`. One that is given no clips gets those of its descriptor.
+
+    Files without a mesh give one character with no meshes, for the rig that has `skeleton` and the clips `clip_order`.
+    With no skeleton either, clips bring the mesh beside them.
+    """
+    given: dict[str, list[Path]] = {kind: [] for kind in ("mesh", "clip", "materials", "descriptor", "graph")}
+    for path in dict.fromkeys(map(Path, paths)):
+        file = _mesh_in(path) if path.is_dir() else path
+        given[kind_of(file)].append(file)
+    meshes = given["mesh"] or [
+        _mesh_described_by(path) for path in given["descriptor"] if not (skeleton and given["clip"])
+    ]
+    if not meshes and skeleton is None:
+        meshes = list(dict.fromkeys(_mesh_for(clip, report) for clip in given["clip"]))
+    if not meshes:
+        return [_without_mesh(given, skeleton, clip_order, report)]
+    sources = {mesh: _Sources(mesh) for mesh in meshes}
+    for clip in given["clip"]:
+        sources[_owner(clip, meshes)].clips.append(clip)
+    for kind in ("materials", "descriptor", "graph"):
+        for path in given[kind]:
+            setattr(sources[_owner(path, meshes)], kind, path)
+    return [_load(source, report, whole=False) for source in sources.values()]
+
+
+def kind_of(path: Path) -> str:
+    """mesh, clip, materials, descriptor or graph."""
+    ending = folded(path.suffix)
+    if ending in (".mesh", ".clip", ".json"):
+        return "graph" if ending == ".json" else ending[1:]
+    if ending not in (".xml", ".material", ".prefab", ".scene"):
+        read_bytes(path)
+        raise AnimatorError(
+            f"{path} is not an engine file. Choose a .mesh, .clip, .xml, .material or graph .json file."
+        )
+    root = read_xml(path).root
+    if root.tag.lower() not in _XML_KINDS:
+        raise root.refusal("the root is none of Materials, Model, Animator, Scene and Prefab", "Check the path.")
+    return _XML_KINDS[root.tag.lower()]
+
+
+def _mesh_in(folder: Path) -> Path:
+    meshes = files_in(folder, ".mesh")
+    named = [mesh for mesh in meshes if folded(mesh.stem) == folded(folder.resolve().name)]
+    if named or len(meshes) == 1:
+        return (named or meshes)[0]
+    if meshes:
+        raise AnimatorError(
+            f"{folder} holds several meshes: {listed([mesh.name for mesh in meshes])}. Name one of them."
+        )
+    cause = "holds no .mesh file" if folder.is_dir() else "is not a folder"
+    raise AnimatorError(f"{folder} {cause}. Give the folder of an exported model, DIR/Models/NAME.")
+
+
+def _mesh_for(clip: Path, report: Report) -> Path:
+    if not files_in(clip.parent, ".mesh"):
+        read_clip_file(clip)
+        raise AnimatorError(f"{clip} holds no skeleton. Import it with its .mesh, or select the armature it is for.")
+    mesh = _mesh_in(clip.parent)
+    report.note(f"A clip holds no skeleton, so {mesh.name} from the same folder was loaded too.")
+    return mesh
+
+
+def _mesh_described_by(path: Path) -> Path:
+    descriptor = read_descriptor(path)
+    if mesh := find_model_file(path, descriptor.mesh, ".mesh"):
+        return mesh
+    raise AnimatorError(f"{path} describes {descriptor.mesh}.mesh, which wasn't found. Choose that file as well.")
+
+
+def _owner(path: Path, meshes: Sequence[Path]) -> Path:
+    """The mesh that a file belongs to, going by folders and names, and for a clip by its tracks."""
+    if len(meshes) == 1:
+        return meshes[0]
+    stem, kind = folded(path.name).partition(".")[0], kind_of(path)
+    tracks = _track_names(read_clip_file(path)) if kind == "clip" else set()
+
+    def closeness(mesh: Path) -> tuple[bool | int, ...]:
+        bones = set(read_mesh(mesh, Report())[0].names) if tracks else set()
+        return (
+            kind == "descriptor" and describes(read_descriptor(path), mesh),
+            len(tracks & bones) > 1,
+            kind != "clip" and folded(mesh.stem) == stem,
+            mesh.absolute().parent == path.absolute().parent,
+            folded(mesh.absolute().parent.name) == folded(path.absolute().parent.name),
+            len(tracks & bones),
+        )
+
+    return max(meshes, key=closeness)
+
+
+def _load(sources: _Sources, report: Report, whole: bool) -> Character:
+    """`whole` also reads the detail levels, and lets no listed clip be missing."""
+    mesh = sources.mesh
+    skeleton, meshes = read_mesh(mesh, report)
+    found = sources.descriptor and (sources.descriptor, read_descriptor(sources.descriptor))
+    descriptor_path, descriptor = found or find_descriptor(mesh, report) or (mesh, None)
+    entries = clips_listed_in(descriptor_path, descriptor.clips, mesh) if descriptor else []
+    if (missing := [clip.entry for clip in entries if not clip.path]) and not sources.clips:
+        message = f"{descriptor_path} lists {listed(missing)}, but the .clip files are missing."
+        if whole:
+            raise AnimatorError(f"{message} Put them in {mesh.parent}, or export the model again.")
+        report.warn(f"{message} The other clips' animIndex will change on export.")
+    described = [clip.path for clip in entries if clip.path]
+    clips = _read_all(_in_order(sources.clips, described) or described, skeleton, report)
+    if not (whole or sources.clips):
+        _note_other_clips(mesh, described, report)
+    name = descriptor.name if descriptor and is_named_after(mesh.stem, descriptor.name) else mesh.stem
+    materials, meshes = _materials_of(sources, descriptor, meshes, report)
+    character = Character(name, skeleton, meshes, materials, clips)
+    # What lies beside the mesh is about all of its clips, so it is left out when only some were chosen.
+    complete = not sources.clips or set(map(Path.resolve, described)) <= set(map(Path.resolve, sources.clips))
+    if graph := sources.graph or (complete and (beside(mesh, GRAPH) or beside(mesh, ANIMATOR))):
+        by_index = entries if entries and (sources.clips or missing) else clips
+        character = replace(character, graph=_graph_of(graph, [clip.name for clip in by_index], descriptor, report))
+    if whole and (detail := beside(mesh, f"{DETAIL}.json")):
+        character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
+    character = fold_helpers(character)
+    if complete and beside(mesh, f"{LOCOMOTION}.json"):
+        character = read_locomotion(mesh.parent, character, report)
+    return character
+
+
+def _note_other_clips(mesh: Path, loaded: Sequence[Path], report: Report) -> None:
+    known = set(map(Path.resolve, loaded))
+    if others := [path.name for path in files_in(mesh.parent, ".clip") if path.resolve() not in known]:
+        report.note(
+            f"No descriptor lists these clips beside {mesh.name}, so they were not loaded: {listed(others)}. "
+            "To get them, choose the clips together with the mesh."
+        )
+
+
+def _in_order(chosen: Sequence[Path], described: Sequence[Path]) -> list[Path]:
+    """Those that the descriptor doesn't list come last."""
+    places = {path.resolve(): place for place, path in reversed(list(enumerate(described)))} if chosen else {}
+    return sorted(chosen, key=lambda path: places.get(path.resolve(), len(described)))
+
+
+def _read_all(paths: Sequence[Path], skeleton: Skeleton, report: Report) -> tuple[Clip, ...]:
+    read = {}
+    for place, path in enumerate(dict.fromkeys(paths)):
+        report.progress(0.3 * place / len(paths), f"Reading {path.name}")
+        read[path] = read_clips(path, skeleton, report)
+    return _named_apart([clip for path in paths for clip in read[path]])
+
+
+def _named_apart(clips: Sequence[Clip]) -> tuple[Clip, ...]:
+    names = distinct_names([clip.name for clip in clips], "_")
+    return tuple(replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
+
+
+def _without_mesh(
+    given: dict[str, list[Path]], skeleton: Skeleton | None, clip_order: Sequence[str], report: Report
+) -> Character:
+    first = next((path for paths in given.values() for path in paths), None)
+    if first is None:
+        raise AnimatorError("No file was chosen. Choose .mesh, .clip or .xml files.")
+    skeleton = skeleton or Skeleton((), np.zeros(0, int), np.zeros((0, 4, 4)))
+    clips = _named_apart([clip for path in given["clip"] for clip in _read_unfolded(path, skeleton, report)])
+    materials = tuple(material for path in given["materials"] for material in read_materials(path, report))
+    names = [*clip_order, *(clip.name for clip in clips)]
+    graph = graph_for_clips(given["graph"][-1], names, report)[0] if given["graph"] else None
+    return Character(first.stem, skeleton, (), materials, clips, graph)
+
+
+def _read_unfolded(path: Path, skeleton: Skeleton, report: Report) -> list[Clip]:
+    """For a skeleton without helpers, from a file that may have tracks for some."""
+    file = read_clip_file(path)
+    ending = SUFFIX.encode()
+    if not any(track.bone.endswith(ending) for clip in file.clips for track in clip.tracks):
+        return read_clips(path, skeleton, report, file)
+    tracks = _track_names(file) - set(skeleton.names)
+    rig = Unfolded.of(skeleton, np.array([name + SUFFIX in tracks for name in skeleton.names], bool))
+    helpers = helpers_in(rig.skeleton, set(rig.places.tolist()))
+    return [fold_clip(clip, rig.skeleton, helpers) for clip in read_clips(path, rig.skeleton, report, file)]
+
+
+def _track_names(file: ClipFile) -> set[str]:
+    return {decode_name(track.bone) for clip in file.clips for track in clip.tracks}
+
+
+def _materials_of(
+    sources: _Sources, descriptor: Descriptor | None, meshes: tuple[Mesh, ...], report: Report
+) -> tuple[tuple[Material, ...], tuple[Mesh, ...]]:
+    """A material for every name that the meshes use, and the meshes with those names."""
+    path = sources.materials or find_materials(sources.mesh, descriptor)
+    read = read_materials(path, report, [sources.mesh.parent]) if path else []
+    if meshes and not path:
+        report.warn(
+            f"No material file was found for {sources.mesh.name}, so it is plain white. "
+            f"Put it at Textures/{sources.mesh.stem}/{sources.mesh.stem}.xml, beside the Models folder, "
+            "or import the two together."
+        )
+    materials: dict[str, Material] = {}
+    for material in read:
+        materials.setdefault(material.name, material)
+    meshes = tuple(replace(mesh, material=mesh.material or next(iter(materials), "Material")) for mesh in meshes)
+    used = {mesh.material.strip(): mesh.material for mesh in meshes}
+    materials = {used.get(name, name): replace(found, name=used.get(name, name)) for name, found in materials.items()}
+    unknown = [name for name in dict.fromkeys(mesh.material for mesh in meshes) if name not in materials]
+    if unknown and path:
+        report.warn(f"{path.name} lacks the materials {listed(unknown)}, so they are plain white.")
+    return (*materials.values(), *map(Material, unknown)), meshes
+
+
+def _graph_of(path: Path, clips: Sequence[str], descriptor: Descriptor | None, report: Report) -> Graph:
+    if is_graph_file(path):
+        return read_graph(path)
+    return chosen_animator(path, report, model=descriptor.name if descriptor else "").graph(clips, report)

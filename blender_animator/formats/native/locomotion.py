@@ -1,0 +1,130 @@
+"""NAME.locomotion.json and .bin: the settings, the data built from them for a game's own code, and the long takes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...model.character import Character
+from ...model.clip import Clip
+from ...model.errors import Report
+from ...model.locomotion import LocomotionSet
+from ...model.pose import Pose
+from ...model.skeleton import Skeleton
+from ...offline.locomotion.database import Library, build_library, locomotion_motions
+from ..files import files_in, folded
+from ..names import safe_stem
+from .arrays import ArrayFile, array_files, read_array_file
+from .locomotion_settings import settings_from_json, settings_to_json
+
+_KIND, _VERSION = "locomotion", 1
+_ENDING = ".locomotion.json"
+
+
+def locomotion_files(character: Character, max_frames: int, report: Report, stem: str = "") -> dict[str, bytes]:
+    """The two files by name, or none. Takes that locomotion uses are stored whole where longer than `max_frames`."""
+    if not character.locomotion and not locomotion_motions(character):
+        return {}
+    settings, skeleton = character.locomotion or LocomotionSet(), character.skeleton
+    data: dict[str, Any] = {"settings": settings_to_json(settings), "bones": list(skeleton.names), "long_takes": []}
+    arrays: dict[str, np.ndarray] = {"parents": skeleton.parents.astype(np.int32)}
+    if library := build_library(character, report):
+        data["library"] = _describe(library)
+        arrays |= _library_arrays(library, settings)
+        used = {take.take.clip for take in library.takes}
+        for place, clip in enumerate(character.clips):
+            if clip.name in used and clip.frames > max_frames:
+                arrays |= _pose_arrays(f"long{len(data['long_takes'])}", clip.keys)
+                data["long_takes"].append({"name": clip.name, "rate": float(clip.rate), "place": place})
+    return array_files(f"{stem or safe_stem(character.name)}.{_KIND}", _KIND, _VERSION, data, arrays)
+
+
+def read_locomotion(folder: Path, character: Character, report: Report) -> Character:
+    """The character with the folder's locomotion settings and whole long takes. The built data is made afresh."""
+    paths = files_in(folder, _ENDING)
+    if not paths:
+        return character
+    path = next((path for path in paths if folded(path.name) == folded(character.name + _ENDING)), paths[0])
+    file = read_array_file(path, _KIND, _VERSION)
+    clips = list(character.clips)
+    try:
+        settings = settings_from_json(file.data["settings"])
+        for number, entry in enumerate(file.data["long_takes"]):
+            keys = _read_keys(file, f"long{number}", character.skeleton, report)
+            if not float(entry["rate"]) > 0:
+                raise ValueError(f"a long take's rate is {entry['rate']}")
+            names = [clip.name for clip in clips]
+            place = names.index(entry["name"]) if entry["name"] in names else int(entry["place"])
+            clips[place : place + (entry["name"] in names)] = [Clip(str(entry["name"]), float(entry["rate"]), keys)]
+    except KeyError as error:
+        raise file.damaged(f"it has no {error}") from error
+    except (ValueError, TypeError) as error:
+        raise file.damaged(str(error)) from error
+    return replace(character, clips=tuple(clips), locomotion=settings)
+
+
+def _describe(library: Library) -> dict[str, Any]:
+    body, features = library.body, library.features
+    takes = [
+        {
+            "clip": take.take.clip,
+            "start": float(max(take.take.start, 0)),
+            "mirrored": take.take.mirror,
+            "loop": take.loop,
+            "first_row": first,
+            "rows": take.frames,
+        }
+        for take, first in zip(library.takes, library.first_rows.tolist(), strict=True)
+    ]
+    spans = zip(features.schema, features.columns, strict=True) if features else ()
+    return {
+        "rate": library.rate,
+        "body": {name: getattr(body, name) for name in ("hips", "thighs", "knees", "feet", "toes", "size")},
+        "takes": takes,
+        "databases": library.databases,
+        "features": [{**settings_to_json(f), "first_column": c.start, "columns": c.stop - c.start} for f, c in spans],
+        "curves": [
+            {"clip": name, "take": take, "kind": curve.kind, "marker": curve.marker}
+            for name, (take, curve) in library.curves.items()
+        ],
+    }
+
+
+def _library_arrays(library: Library, settings: LocomotionSet) -> dict[str, np.ndarray]:
+    floats = {
+        "root": np.concatenate([take.root for take in library.takes]),
+        "root_velocity": library.velocities,
+        "contacts": library.contacts,
+        **{f"curve{place}": curve.distances for place, (_, curve) in enumerate(library.curves.values())},
+    }
+    arrays = _pose_arrays("pose", library.keys)
+    if features := library.features:
+        floats |= {"features": features.rows, "feature_mean": features.mean, "feature_scale": features.scale}
+        rows = library.searchable(np.arange(len(library.takes)), settings.matching.end_margin)
+        arrays["searchable"] = np.isin(np.arange(len(features.rows)), rows)
+    return arrays | {name: array.astype(np.float32) for name, array in floats.items()}
+
+
+def _pose_arrays(prefix: str, keys: Pose) -> dict[str, np.ndarray]:
+    """Few takes scale their bones, so a stretch that never changes is stored once."""
+    stretch = keys.stretch[:1] if np.ptp(keys.stretch, axis=0).max() < 1e-5 else keys.stretch
+    parts = {"translation": keys.translation, "rotation": keys.rotation, "stretch": stretch}
+    return {f"{prefix}_{name}": part.astype(np.float32) for name, part in parts.items()}
+
+
+def _read_keys(file: ArrayFile, prefix: str, skeleton: Skeleton, report: Report) -> Pose:
+    bones: Sequence[str] = file.data["bones"]
+    translation = file.array(f"{prefix}_translation", None, len(bones), 3)
+    rotation = file.array(f"{prefix}_rotation", len(translation), len(bones), 4)
+    stretch = file.array(f"{prefix}_stretch", None, len(bones), 3, 3)
+    if len(translation) < 2 or len(stretch) not in (1, len(translation)):
+        raise ValueError(f"'{prefix}' has {len(translation)} frames and {len(stretch)} stretches")
+    stored = [place for place, name in enumerate(bones) if name in skeleton.names]
+    if len(stored) < len(bones):
+        report.warn(f"{file.path} animates bones that the mesh lacks. Export the model and its locomotion together.")
+    keys, ours = skeleton.rest[None][np.zeros(len(translation), int)], [skeleton.index(bones[b]) for b in stored]
+    keys.translation[:, ours], keys.rotation[:, ours] = translation[:, stored], rotation[:, stored]
+    keys.stretch[:, ours] = stretch[:, stored]
+    return keys

@@ -1,0 +1,227 @@
+"""What the user sets up for distance matching and motion matching. Data built from it lives in other modules.
+
+Units are metres, seconds and radians. Everything here compares by value, so a change is found with `!=`.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from math import inf, radians
+
+from .graph import ParameterKind
+
+
+class Gait(IntEnum):
+    WALK = 0
+    RUN = 1
+    SPRINT = 2
+
+
+@dataclass(frozen=True)
+class LocomotionValue:
+    """Something about the character that a graph parameter or a chooser row can read."""
+
+    name: str
+    kind: ParameterKind
+    description: str
+    choices: tuple[str, ...] = ()  # an enum's labels, numbered from 0
+
+
+_BOOL, _INT, _FLOAT = ParameterKind.BOOL, ParameterKind.INT, ParameterKind.FLOAT
+LOCOMOTION_VALUES = (
+    LocomotionValue("movement_mode", _INT, "0 on the ground, 1 in the air", ("On Ground", "In Air")),
+    LocomotionValue("movement_state", _INT, "0 idle, 1 moving", ("Idle", "Moving")),
+    LocomotionValue("gait", _INT, "0 walk, 1 run, 2 sprint", ("Walk", "Run", "Sprint")),
+    LocomotionValue("stance", _INT, "0 stand, 1 crouch", ("Stand", "Crouch")),
+    LocomotionValue("last_movement_mode", _INT, "The movement mode one tick ago", ("On Ground", "In Air")),
+    LocomotionValue("last_movement_state", _INT, "The movement state one tick ago", ("Idle", "Moving")),
+    LocomotionValue("last_gait", _INT, "The gait one tick ago", ("Walk", "Run", "Sprint")),
+    LocomotionValue("last_stance", _INT, "The stance one tick ago", ("Stand", "Crouch")),
+    LocomotionValue("speed", _FLOAT, "Ground speed in m/s"),
+    LocomotionValue("vertical_speed", _FLOAT, "Upward speed in m/s"),
+    LocomotionValue("past_speed", _FLOAT, "Ground speed from 0.3 to 0.2 s ago, in m/s"),
+    LocomotionValue("current_speed", _FLOAT, "Predicted ground speed over the next 0.2 s, in m/s"),
+    LocomotionValue("future_speed", _FLOAT, "Predicted ground speed from 0.4 to 0.5 s ahead, in m/s"),
+    LocomotionValue("direction", _FLOAT, "Degrees from the facing to the direction of travel, positive to the left"),
+    LocomotionValue("has_input", _BOOL, "The player asks to move"),
+    LocomotionValue("acceleration_share", _FLOAT, "Input acceleration as a share of the maximum, 0 to 1"),
+    LocomotionValue("acceleration", _FLOAT, "Measured acceleration over the ground, in m/s²"),
+    LocomotionValue("is_moving", _BOOL, "Has ground speed now, and is predicted to keep some"),
+    LocomotionValue("is_starting", _BOOL, "Is about to be much faster than now"),
+    LocomotionValue("is_stopping", _BOOL, "Is on the ground and braking to a stop"),
+    LocomotionValue("is_pivoting", _BOOL, "Is moving, and about to go a very different way"),
+    LocomotionValue("should_turn_in_place", _BOOL, "Is idle, and faces far from the wanted facing"),
+    LocomotionValue("should_spin", _BOOL, "Is moving, and faces far from the direction of travel"),
+    LocomotionValue("just_traversed", _BOOL, "The game has just signalled the end of a vault or climb"),
+    LocomotionValue("just_landed_light", _BOOL, "Has just landed, slower than the heavy landing speed"),
+    LocomotionValue("just_landed_heavy", _BOOL, "Has just landed at the heavy landing speed or faster"),
+    LocomotionValue("turn_angle", _FLOAT, "Degrees from the velocity to the future velocity, positive to the left"),
+    LocomotionValue("facing_error", _FLOAT, "Degrees from the facing to the wanted facing, positive to the left"),
+    LocomotionValue("stop_distance", _FLOAT, "Metres to the predicted stop or pivot; 0 when there is none"),
+)
+
+
+@dataclass(frozen=True)
+class Movement:
+    """The controller. Velocity closes its gap to the wanted velocity at `acceleration + friction * gap` m/s²."""
+
+    walk_speed: float = 2.0
+    run_speed: float = 5.0
+    sprint_speed: float = 8.0
+    crouch_speed: float = 1.0
+    sideways_share: float = 1.0  # of the gait's speed, when moving at right angles to the facing
+    backward_share: float = 1.0
+    acceleration: float = 3.0
+    friction: float = 2.0  # 1/s
+    braking: float = 3.0  # takes the place of acceleration when there is no input
+    braking_friction: float = 2.0
+    turn_seconds: float = 0.6  # to finish nine tenths of a turn
+    jump_speed: float = 4.0
+    gravity: float = 9.81
+    air_control: float = 0.25  # share of the acceleration left in the air
+    radius: float = 0.3
+    height: float = 1.8
+    step_height: float = 0.35  # lower obstacles are stepped onto
+    max_slope: float = radians(50)  # steeper faces are walls
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """How the predicted trajectory departs from what the controller will really do; 1 is no departure."""
+
+    speed_scale: float = 1.0
+    acceleration_scale: float = 1.0
+    turn_scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class TrajectorySettings:
+    history_seconds: float = 0.5  # lengthened where the schema or a query needs more
+    prediction_seconds: float = 1.0  # likewise
+    idle: Prediction = Prediction()
+    moving: Prediction = Prediction()
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    moving_speed: float = 0.05
+    starting_gain: float = 0.5  # m/s by which the future speed exceeds the present one
+    pivot_angle: float = radians(100)
+    turn_in_place_angle: float = radians(50)
+    spin_angle: float = radians(130)
+    heavy_landing_speed: float = 7.0
+    landed_seconds: float = 0.3  # how long "just landed" lasts
+    traversed_seconds: float = 0.3
+
+
+class FeatureKind(StrEnum):
+    FOOT_POSITION = "foot_position"
+    FOOT_VELOCITY = "foot_velocity"
+    HIP_VELOCITY = "hip_velocity"
+    TRAJECTORY_POSITION = "trajectory_position"
+    TRAJECTORY_FACING = "trajectory_facing"
+    BONE_POSITION = "bone_position"
+    BONE_VELOCITY = "bone_velocity"
+
+
+@dataclass(frozen=True)
+class Feature:
+    kind: FeatureKind
+    weight: float = 1.0
+    times: tuple[float, ...] = (1 / 3, 2 / 3, 1.0)  # trajectory kinds only; negative is history
+    bone: str = ""  # bone kinds only
+
+
+DEFAULT_SCHEMA = (
+    Feature(FeatureKind.FOOT_POSITION, 0.75),
+    Feature(FeatureKind.FOOT_VELOCITY, 1.0),
+    Feature(FeatureKind.HIP_VELOCITY, 1.0),
+    Feature(FeatureKind.TRAJECTORY_POSITION, 1.0),
+    Feature(FeatureKind.TRAJECTORY_FACING, 1.5),
+)
+
+
+@dataclass(frozen=True)
+class Take:
+    """A clip, or a trimmed stretch of one, in a database."""
+
+    clip: str  # name
+    start: float = 0.0  # seconds
+    end: float = inf
+    mirror: bool = False  # also search its mirror image
+
+
+@dataclass(frozen=True)
+class Database:
+    name: str
+    takes: tuple[Take, ...] = ()
+
+
+@dataclass(frozen=True)
+class ChooserTest:
+    """Passes when low <= value <= high. For an enum or a boolean, both are the wanted number."""
+
+    value: str  # a name in LOCOMOTION_VALUES
+    low: float = 1.0
+    high: float = 1.0
+    negate: bool = False
+
+
+@dataclass(frozen=True)
+class ChooserRow:
+    name: str
+    tests: tuple[ChooserTest, ...] = ()
+    databases: tuple[str, ...] = ()  # names
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """The first row that passes all its tests selects the databases to search."""
+
+    rows: tuple[ChooserRow, ...] = ()
+    fallback: tuple[str, ...] = ()  # when no row passes; empty means every database
+
+
+@dataclass(frozen=True)
+class Matching:
+    search_seconds: float = 0.1
+    keep_bias: float = 0.3  # share by which a match must be cheaper than playing on
+    end_margin: float = 0.3  # seconds at a take's end that no search jumps into
+    blend_seconds: float = 0.45  # for inertialization to remove nine tenths of a switch
+    drift_seconds: float = 0.4  # to halve the distance to the controller
+    max_drift: float = 0.3  # the body is never further from the controller
+    foot_lock: bool = True
+    max_foot_stretch: float = 0.25  # a locked foot lets go when the animation is this far from it
+
+
+class MarkerKind(StrEnum):
+    AUTO = "auto"  # whichever of the others the clip's travel shows
+    START = "start"
+    STOP = "stop"
+    PIVOT = "pivot"
+    TRAVEL = "travel"  # a cycle: the marker is the first frame
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Where a clip's distance curve is zero. A distance-matched clip without one gets `Marker(clip)`."""
+
+    clip: str  # name
+    kind: MarkerKind = MarkerKind.AUTO
+    seconds: float | None = None  # None finds it automatically
+
+
+@dataclass(frozen=True)
+class LocomotionSet:
+    """An empty bone name is guessed from the motion."""
+
+    hips: str = ""
+    feet: tuple[str, str] = ("", "")  # the ankles: left, right
+    toes: tuple[str, str] = ("", "")
+    movement: Movement = Movement()
+    trajectory: TrajectorySettings = TrajectorySettings()
+    thresholds: Thresholds = Thresholds()
+    schema: tuple[Feature, ...] = DEFAULT_SCHEMA
+    databases: tuple[Database, ...] = ()
+    chooser: Chooser = Chooser()
+    matching: Matching = Matching()
+    markers: tuple[Marker, ...] = ()

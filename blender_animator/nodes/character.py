@@ -1,0 +1,50 @@
+"""A rig with everything that animates it."""
+
+from dataclasses import replace
+
+import bpy
+
+from ..model.character import Character
+from ..model.errors import Report
+from ..model.graph import ClipMotion, Graph, Target, clip_motions, graph_of_clips
+from ..offline.graph.problem import Severity
+from ..offline.graph.problems import problems_of
+from ..scene.properties.locomotion.conversion import read_locomotion
+from ..scene.properties.rigs import actions_of, clip_name
+from ..scene.read.character import read_character
+from .clips import marker_events
+from .compile import compile_graph
+from .lookup import graph_of
+
+
+def read_animated(rig: bpy.types.Object, report: Report) -> Character:
+    """The rig's skeleton, meshes and clips, with its graph and its locomotion."""
+    return with_graph(rig, read_character(rig, report), report)
+
+
+def with_graph(rig: bpy.types.Object, character: Character, report: Report) -> Character:
+    """Add the rig's graph and locomotion to what `read_character` gave."""
+    graph = read_graph(rig, character)
+    if graph:
+        _warn_of_errors(graph, character, report)
+    return replace(character, graph=graph, locomotion=read_locomotion(rig, report))
+
+
+def _warn_of_errors(graph: Graph, character: Character, report: Report) -> None:
+    """What no runtime could play. The export itself says what the classic engine can't."""
+    sizes = {clip.name: (clip.frames, clip.rate) for clip in character.clips}
+    for problem in problems_of(replace(graph, target=Target.FULL), sizes, character.skeleton.names):
+        if problem.severity is Severity.ERROR:
+            report.warn(problem.message)
+
+
+def read_graph(rig: bpy.types.Object, character: Character) -> Graph | None:
+    """The rig's graph for `character`. A rig without one gets a state for each clip if its actions have events."""
+    if tree := graph_of(rig):
+        return compile_graph(tree, rig, set(character.skeleton.names))
+    events = {clip_name(action): tuple(marker_events(action)) for action in actions_of(rig)}
+    plain = graph_of_clips([clip.name for clip in character.clips])
+    states = tuple(replace(it, motion=ClipMotion(it.name, events.get(it.name, ()))) for it in plain.layers[0].states)
+    if not any(motion.events for state in states for motion in clip_motions(state.motion)):
+        return None
+    return replace(plain, layers=(replace(plain.layers[0], states=states),))

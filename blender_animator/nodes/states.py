@@ -1,0 +1,194 @@
+"""The three kinds of node: State, Entry and Any State."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+
+from ..scene.properties.locomotion.settings import locomotion_settings
+from ..scene.translations import pgettext_iface
+from .clips import AnimatorClip
+from .lookup import ANY, ENTRY, SOCKET, STATE, TREE, graph_of, root_of, states_of
+from .naming import new_id, unique_name
+from .parameters import NUMBERS, AnimatorParameterUse, choice_view
+from .transitions import AnimatorTransition
+
+MOTIONS = (
+    ("CLIP", "Clip", "Play one action", "ACTION", 0),
+    ("BLEND_1D", "1D Blend Tree", "Mix actions by one parameter, such as walk to run by speed", "IPO_LINEAR", 1),
+    ("BLEND_2D", "2D Blend Tree", "Mix actions by two parameters, such as strafing by direction", "MESH_GRID", 2),
+    ("DISTANCE", "Distance Matching", "Play an action by distance, so that feet don't slide", "DRIVER_DISTANCE", 3),
+    ("MATCHING", "Motion Matching", "Search a database for the pose that best suits the movement", "VIEWZOOM", 4),
+)
+SINGLE_CLIPS, BLEND_TREES = ("CLIP", "DISTANCE"), ("BLEND_1D", "BLEND_2D")
+_DISTANCE_MODES = (
+    ("TO_TARGET", "To Target", "Show the frame as far from its marker as the character is from its target", 0),
+    ("ADVANCE", "Advance", "Move through the clip by the distance travelled", 1),
+    ("SCALE_RATE", "Scale Rate", "Play by time, faster or slower to suit the ground speed", 2),
+)
+STATE_WIDTH = 150
+
+# The nodes that the editor being drawn will paint over. Their buttons would take clicks unseen, so they get none.
+painted_over: set[str] = set()
+
+
+def _as_label(name: str) -> str:
+    """As much of it as a node's label holds."""
+    return name.encode()[:63].decode(errors="ignore")
+
+
+def _database_names(state: Any, _context: object, _typed: str) -> list[str]:
+    """Those of the rigs that play this graph."""
+    rigs = (obj for obj in bpy.data.objects if graph_of(obj) == root_of(state.id_data))
+    return sorted({database.name for rig in rigs for database in locomotion_settings(rig).databases})
+
+
+class AnimatorSocket(bpy.types.NodeSocket):
+    """Drag from here to another state to make a transition"""
+
+    bl_idname = SOCKET
+    bl_label = "Transition"
+
+    def draw(self, _context: bpy.types.Context, layout: bpy.types.UILayout, node: Any, _text: str) -> None:
+        # The sockets' rows are the whole body, which keeps a state as small as Blender allows.
+        if node.bl_idname == STATE and node.name not in painted_over:
+            node.draw_row(layout, self.is_output)
+        else:
+            layout.label(text="")
+
+    @classmethod
+    def draw_color_simple(cls) -> Any:
+        return 0.8, 0.8, 0.8, 1.0
+
+
+class _AnimatorNode(bpy.types.Node):
+    copied: BoolProperty(description="Duplicated or pasted, and not yet fitted into its graph", options={"HIDDEN"})
+
+    @classmethod
+    def poll(cls, tree: bpy.types.NodeTree) -> bool:
+        return tree.bl_idname == TREE
+
+    def copy(self, _original: bpy.types.Node) -> None:
+        self.copied = True  # ids are sorted out once every node of the batch has arrived
+
+    def init(self, _context: bpy.types.Context) -> None:
+        self.outputs.new(SOCKET, "Out")
+
+
+class TransitionSource(_AnimatorNode):
+    transitions: CollectionProperty(type=AnimatorTransition, description="The transitions that leave this node")
+
+
+class AnimatorEntry(_AnimatorNode):
+    """Points at the state in which the layer starts"""
+
+    bl_idname = ENTRY
+    bl_label = "Entry"
+    bl_icon = "PLAY"
+    bl_width_default = 110
+
+    target: StringProperty(description="The id of the state in which the layer starts", options={"HIDDEN"})
+
+
+class AnimatorAnyState(TransitionSource):
+    """Its transitions can start from every state of the layer. Add several to keep arrows short"""
+
+    bl_idname = ANY
+    bl_label = "Any State"
+    bl_icon = "STICKY_UVS_DISABLE"
+    bl_width_default = 110
+
+
+class AnimatorState(TransitionSource):
+    """Plays an action, a blend tree or locomotion"""
+
+    bl_idname = STATE
+    bl_label = "State"
+    bl_width_default = STATE_WIDTH
+
+    uid: StringProperty(description="Stays the same when the state is renamed", options={"HIDDEN"})
+    long_name: StringProperty(description="The whole name, when the label can't hold it", options={"HIDDEN"})
+    motion: EnumProperty(
+        name="Motion", description="What the state plays", items=MOTIONS, default="CLIP", options=set()
+    )
+    clip: PointerProperty(type=AnimatorClip, description="What a clip or distance matching state plays")
+    children: CollectionProperty(type=AnimatorClip, description="What a blend tree mixes")
+    blend_x: PointerProperty(type=AnimatorParameterUse, description="A blend tree's first parameter")
+    blend_y: PointerProperty(type=AnimatorParameterUse, description="A 2D blend tree's second parameter")
+    distance_mode: EnumProperty(
+        name="Mode",
+        description="How distance picks the frame",
+        items=_DISTANCE_MODES,
+        default="TO_TARGET",
+        options=set(),
+    )
+    database: StringProperty(
+        name="Database",
+        description="The pose database to search. Leave it empty to let the chooser table decide",
+        search=_database_names,
+    )
+    loop: BoolProperty(
+        name="Loop",
+        description="Start again at the end, instead of holding the last frame",
+        default=True,
+        options=set(),
+    )
+    speed: FloatProperty(
+        name="Speed", description="How fast it plays: 1 is the action's own pace", default=1, min=0, options=set()
+    )
+    speed_parameter: PointerProperty(type=AnimatorParameterUse, description="Multiplies the speed")
+
+    title: StringProperty(
+        name="Name",
+        description="The name by which the game knows the state",
+        get=lambda state: state.long_name if _as_label(state.long_name) == state.label else state.label,
+        set=lambda state, name: state.rename_uniquely(name),
+    )
+    blend_x_choice: choice_view("blend_x", NUMBERS, "Parameter", "The parameter that mixes the actions")
+    blend_y_choice: choice_view("blend_y", NUMBERS, "Parameter Y", "The second parameter that mixes the actions")
+    speed_choice: choice_view("speed_parameter", NUMBERS, "Multiplier", "A parameter that multiplies the speed")
+
+    def init(self, _context: bpy.types.Context) -> None:
+        self.uid = new_id()
+        self.outputs.new(SOCKET, "Out")
+        self.inputs.new(SOCKET, "In")
+
+    def draw_label(self) -> str:
+        """The state's name. Until it has one, Blender's name for the node keeps it apart from the others."""
+        return self.title or self.name
+
+    def rename(self, name: str) -> None:
+        self.label = _as_label(name)
+        self.long_name = "" if self.label == name else name
+
+    def rename_uniquely(self, name: str) -> None:
+        tree: Any = self.id_data
+        self.rename(unique_name(name.strip(), {state.draw_label() for state in states_of(tree) if state != self}))
+
+    def clips(self) -> list[AnimatorClip]:
+        """The clips that the chosen kind of motion plays."""
+        if self.motion in BLEND_TREES:
+            return list(self.children)
+        return [self.clip] if self.motion in SINGLE_CLIPS else []
+
+    def blend_uses(self) -> list[AnimatorParameterUse]:
+        """A blend tree's parameters, one for each axis."""
+        return [self.blend_x, self.blend_y] if self.motion == "BLEND_2D" else [self.blend_x]
+
+    def blend_title(self) -> str:
+        return pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in self.blend_uses()))
+
+    def draw_row(self, layout: bpy.types.UILayout, upper: bool) -> None:
+        layout.alignment = "EXPAND"
+        row = layout.row(align=True)
+        icon: Any = next(motion[3] for motion in MOTIONS if motion[0] == self.motion)
+        if not upper:
+            row.prop(self, "loop", text="", icon="FILE_REFRESH" if self.loop else "FORWARD")
+            row.prop(self, "speed")
+        elif self.motion in SINGLE_CLIPS:
+            absent = self.clip.missing or pgettext_iface("Action")
+            row.prop(self.clip, "action", text="", icon=icon, placeholder=absent, translate=False)
+        elif self.motion == "MATCHING":
+            row.label(text=self.database or pgettext_iface("Motion Matching"), icon=icon, translate=False)
+        else:
+            row.label(text=self.blend_title(), icon=icon, translate=False)

@@ -1,0 +1,124 @@
+"""The Animator node tree and its layers."""
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..scene.properties.rigs import find_rig
+from ..scene.translations import OUR_SENSE
+from ..scene.versions import RELATIVE_PATH_OPTIONS
+from .lookup import TREE, graph_of, root_of
+from .naming import unique_name
+from .parameters import AnimatorParameter
+from .quiet import is_quiet, on_edit
+from .tidy import tidy
+
+_LAYER_MODES = (
+    ("OVERRIDE", "Override", "Replace the pose of the layers before it", 0),
+    ("ADDITIVE", "Additive", "Add each clip's change since its first frame to the layers before it", 1),
+)
+_BLENDINGS = (
+    ("MATRIX", "Matrix", "Mix skin matrices, as the classic shader does. Limbs shrink between unlike poses", 0),
+    ("LOCAL", "Local", "Mix rotations bone by bone. Limbs keep their length, and layers need it", 1),
+)
+_TARGETS = (
+    ("FULL", "Full Runtime", "The game plays the whole graph, as the preview does", 0),
+    ("CLASSIC", "Classic Engine", "Also list everything that the classic engine would play differently", 1),
+)
+_followed: dict[int, tuple[int, int]] = {}  # editor -> the rig and the graph it last switched to
+
+
+class AnimatorMaskBone(bpy.types.PropertyGroup):
+    name: StringProperty(name="Bone", description="A bone that the layer moves")
+    children: BoolProperty(name="With Children", description="Also move every bone below this one", options=set())
+
+
+def _keep_name_unique(layer: "AnimatorLayer") -> None:
+    others = {other.name for other in root_of(layer.id_data).layers if other != layer}
+    layer.name = unique_name(layer.name.strip() or "Layer", others)
+    if layer.tree and layer.tree.is_editable:
+        layer.tree.name = f".{layer.name}"  # it shows in the editor's path
+
+
+class AnimatorLayer(bpy.types.PropertyGroup):
+    uid: StringProperty(description="Stays the same when the layer is renamed", options={"HIDDEN"})
+    name: StringProperty(
+        name="Name", description="The name by which the game knows the layer", update=on_edit(_keep_name_unique)
+    )
+    tree: PointerProperty(type=bpy.types.NodeTree, description="Holds its nodes. The base layer's are in the graph")
+    weight: FloatProperty(
+        name="Weight",
+        description="How much the layer counts at the start",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+    )
+    mode: EnumProperty(
+        name="Mode",
+        description="How it joins the layers before it",
+        items=_LAYER_MODES,
+        default="OVERRIDE",
+        translation_context=OUR_SENSE,
+        options=set(),
+    )
+    use_mask: BoolProperty(name="Bone Mask", description="Move only the listed bones", options=set())
+    mask: CollectionProperty(type=AnimatorMaskBone, description="The bones that the layer moves")
+    active_bone: IntProperty(name="Bone", description="The chosen row of the mask", options=set())
+
+
+class AnimatorTree(bpy.types.NodeTree):
+    """A state machine that chooses and blends a character's actions"""
+
+    bl_idname = TREE
+    bl_label = "Animator"
+    bl_icon = "ARMATURE_DATA"
+    bl_use_group_interface = False
+
+    version: IntProperty(description="The version of the saved data; 0 until the tree is set up", options={"HIDDEN"})
+    is_layer: BoolProperty(description="Holds one layer of another graph", options={"HIDDEN"})
+    parameters: CollectionProperty(type=AnimatorParameter, description="The values that the game sets")
+    layers: CollectionProperty(type=AnimatorLayer, description="The base layer, then those that play over it")
+    blending: EnumProperty(
+        name="Blending", description="How poses are mixed", items=_BLENDINGS, default="MATRIX", options=set()
+    )
+    root_motion: BoolProperty(
+        name="Root Motion", description="The clips' travel moves the character instead of its bones", options=set()
+    )
+    target: EnumProperty(
+        name="Target", description="What will play the graph", items=_TARGETS, default="FULL", options=set()
+    )
+    source_folder: StringProperty(
+        name="C++ Folder",
+        description="The game's source code. Methods in its REGISTER_MONOBEHAVIOR_METHOD lines are offered for events",
+        subtype="DIR_PATH",
+        options=RELATIVE_PATH_OPTIONS,
+    )
+    active_parameter: IntProperty(name="Parameter", description="Double-click to rename it", options=set())
+    active_transition: StringProperty(description="The id of the transition in the sidebar", options={"HIDDEN"})
+
+    @classmethod
+    def get_from_context(cls, context: bpy.types.Context) -> tuple[bpy.types.NodeTree | None, None, None]:
+        """Follow the active rig when it changes. In between, the user may browse other graphs."""
+        space, rig = context.space_data, find_rig(context)
+        shown = getattr(space, "node_tree", None)
+        if space and rig:
+            graph = graph_of(rig)
+            now = (rig.session_uid, graph.session_uid if graph else 0)
+            before = _followed.get(space.as_pointer())
+            _followed[space.as_pointer()] = now
+            if not shown or (before and before != now):
+                shown = graph
+        return shown, None, None
+
+    def update(self) -> None:
+        if not is_quiet():
+            tidy(self)

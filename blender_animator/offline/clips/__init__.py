@@ -1,0 +1,1 @@
+"""Root motion extraction and clip compression."""

@@ -1,0 +1,1 @@
+"""Checks a graph, compiles it, and translates it for the classic engine."""

@@ -1,0 +1,73 @@
+"""An entry of the problems list, and the graph edits that fixes are made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from ...model.graph import ANY_STATE, Graph, Layer, Transition
+
+ClipSizes = Mapping[str, tuple[int, float]]  # frames and frames a second, by name
+Edit = Callable[[Graph], Graph]
+
+
+class Severity(StrEnum):
+    ERROR = "error"  # something drawn doesn't play
+    WARNING = "warning"  # it plays, but probably not as meant
+    NOTE = "note"  # true of most graphs; worth knowing, with nothing to mend
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str
+    apply: Edit
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    severity: Severity
+    layer: str = ""  # ids, where it has a place
+    state: str = ""
+    transition: str = ""
+    fix: Fix | None = None
+
+
+Finding = tuple[str, Fix | None]  # a problem's message and remedy, before it has a place
+
+
+def title(layer: Layer, transition: Transition) -> str:
+    names = {state.id: state.name for state in layer.states} | {ANY_STATE: "Any State"}
+    return f"'{names.get(transition.source, '?')}' to '{names.get(transition.target, '?')}'"
+
+
+def edit_graph(**changes: Any) -> Edit:
+    return lambda graph: replace(graph, **changes)
+
+
+def edit_layer(key: str, change: Callable[[Layer], Layer]) -> Edit:
+    return lambda graph: replace(graph, layers=tuple(change(one) if one.id == key else one for one in graph.layers))
+
+
+def edit_state(layer: Layer, key: str, **changes: Any) -> Edit:
+    def change(now: Layer) -> Layer:
+        return replace(now, states=tuple(replace(s, **changes) if s.id == key else s for s in now.states))
+
+    return edit_layer(layer.id, change)
+
+
+def edit_transition(layer: Layer, key: str, **changes: Any) -> Edit:
+    def change(now: Layer) -> Layer:
+        return replace(now, transitions=tuple(replace(t, **changes) if t.id == key else t for t in now.transitions))
+
+    return edit_layer(layer.id, change)
+
+
+def remove_transition(layer: Layer, key: str) -> Edit:
+    return edit_layer(layer.id, lambda now: replace(now, transitions=tuple(t for t in now.transitions if t.id != key)))
+
+
+def unused(name: str, taken: set[str]) -> str:
+    """`name`, or else it with the lowest number that is free."""
+    numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
+    return name if name not in taken else next(other for other in numbered if other not in taken)

@@ -1,0 +1,1 @@
+"""Analyses takes, and builds the pose database."""

@@ -1,0 +1,83 @@
+"""Turns takes into the rows of numbers that motion matching compares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.arrays import Bools, Floats
+from ...model.errors import AnimatorError
+from ...model.ground import extended, facing_of, turned
+from ...model.locomotion import Feature, FeatureKind
+from ...model.skeleton import Skeleton
+from .biped import Body
+from .takes import PreparedTake
+
+TRAJECTORY_KINDS = (FeatureKind.TRAJECTORY_POSITION, FeatureKind.TRAJECTORY_FACING)
+_VELOCITY_KINDS = (FeatureKind.FOOT_VELOCITY, FeatureKind.HIP_VELOCITY, FeatureKind.BONE_VELOCITY)
+_LEAST_SPREAD = 0.02  # of an adult's metres or m/s: less is noise, and isn't magnified
+_LEAST_FACING_SPREAD = 0.5  # takes mostly go straight, which would make a few degrees outweigh a wrong foot
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A cost is the squared distance between two normalised rows."""
+
+    schema: tuple[Feature, ...]
+    columns: tuple[slice, ...]  # of each feature
+    mean: Floats  # (columns,)
+    scale: Floats  # (columns,) the weight over the feature's spread
+    rows: Floats  # (rows, columns) float32, (raw - mean) * scale
+
+    @classmethod
+    def of(cls, schema: Sequence[Feature], skeleton: Skeleton, body: Body, takes: Sequence[PreparedTake]) -> "Features":
+        """Normalises all takes together, so that costs compare between databases."""
+        schema = [feature for feature in schema if feature.times or feature.kind not in TRAJECTORY_KINDS]
+        if not schema:
+            raise AnimatorError("The locomotion schema has no features to compare. Add one, or reset the schema.")
+        blocks = [np.concatenate([_raw(feature, skeleton, body, take) for take in takes]) for feature in schema]
+        ends = np.cumsum([block.shape[1] for block in blocks]).tolist()
+        scales = []
+        for feature, block in zip(schema, blocks, strict=True):
+            least = _LEAST_FACING_SPREAD if feature.kind == FeatureKind.TRAJECTORY_FACING else _LEAST_SPREAD * body.size
+            scales.append(np.full(block.shape[1], feature.weight / max(np.sqrt(block.var(axis=0).mean()), least)))
+        raw, scale = np.hstack(blocks), np.concatenate(scales)
+        mean = raw.mean(axis=0)
+        columns = tuple(map(slice, [0, *ends], ends))
+        return cls(tuple(schema), columns, mean, scale, ((raw - mean) * scale).astype(np.float32))
+
+    def columns_of(self, *kinds: FeatureKind) -> Bools:
+        return np.repeat([f.kind in kinds for f in self.schema], [span.stop - span.start for span in self.columns])
+
+    @property
+    def labels(self) -> list[str]:
+        return [f"{feature.bone} {feature.kind}".replace("_", " ").strip() for feature in self.schema]
+
+
+def _raw(feature: Feature, skeleton: Skeleton, body: Body, take: PreparedTake) -> Floats:
+    """In the root's space, shape (frames, columns)."""
+    if feature.kind in TRAJECTORY_KINDS:
+        offsets = np.array(feature.times) * take.rate
+        reach = int(np.abs(offsets).max()) + 1
+        path = extended(take.root, reach, take.loop)
+        frames = np.arange(take.frames)[:, None] + offsets + reach
+        later = np.stack([np.interp(frames, np.arange(len(path)), column) for column in path.T], axis=-1)
+        later = turned(later - take.root[:, None], -take.root[:, None, 2])
+        values = later[..., :2] if feature.kind == FeatureKind.TRAJECTORY_POSITION else facing_of(later[..., 2])
+    else:
+        bones = _bones(feature, skeleton, body)
+        values = take.velocity_of(bones) if feature.kind in _VELOCITY_KINDS else take.places[:, bones]
+    return values.reshape(take.frames, -1)
+
+
+def _bones(feature: Feature, skeleton: Skeleton, body: Body) -> list[int]:
+    if feature.kind == FeatureKind.HIP_VELOCITY:
+        return [body.hips]
+    if feature.kind in (FeatureKind.FOOT_POSITION, FeatureKind.FOOT_VELOCITY):
+        return list(body.feet)
+    if feature.bone not in skeleton.names:
+        raise AnimatorError(
+            f"The locomotion schema reads the bone '{feature.bone}', which is not in the skeleton. "
+            "Choose another bone, or remove that feature."
+        )
+    return [skeleton.names.index(feature.bone)]

@@ -1,0 +1,1 @@
+"""Welding, simplifying and levels of detail."""

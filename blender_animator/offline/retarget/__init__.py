@@ -1,0 +1,1 @@
+"""Moves animation from one skeleton to another."""

@@ -1,0 +1,1 @@
+"""Locomotion's operators."""

@@ -1,0 +1,129 @@
+"""The Clips panel: which actions are exported, in which order, and how."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object, UILayout
+
+from ..scene.properties.export import settings_of
+from ..scene.properties.rigs import actions_of, find_rig
+from ..scene.read.action_ranges import timing_of
+from ..scene.translations import pgettext_iface
+from ..scene.versions import HAS_SLOTS
+from .base import ViewportPanel
+
+_NEW_SHOWN = 6
+
+
+class BLENDER_ANIMATOR_UL_clips(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: Any,
+        layout: Any,
+        settings: Any,
+        clip: Any,
+        _icon: Any,
+        _data: Any,
+        _name: Any,
+        index: Any,
+        _flag: Any,
+    ) -> None:
+        row = layout.row(align=True)
+        row.prop(clip, "export", text="", emboss=False, icon="CHECKBOX_HLT" if clip.export else "CHECKBOX_DEHLT")
+        rest = row.row(align=True)
+        rest.active = clip.export
+        if clip.action is None:
+            rest.prop(clip, "action", text="")
+            return
+        number = rest.row()
+        number.ui_units_x = 1.1
+        before = {other.action for other in settings.clips[:index] if other.export and other.action}
+        number.label(text=str(len(before)) if clip.export else "")
+        rest.prop(clip.action, "name", text="", emboss=False)
+        if clip.export and timing_of(settings.id_data, clip.action)[0] > settings.max_frames:
+            rest.label(icon="ERROR")
+        rest.prop(clip, "in_place", text="", emboss=False, icon="PINNED" if clip.in_place else "UNPINNED")
+        if settings.parts == "CLIPS":
+            rest.prop(clip, "chosen", text="", emboss=False, icon="EXPORT" if clip.chosen else "DOT")
+
+    def filter_items(self, _context: Any, settings: Any, _name: Any) -> tuple[Any, Any]:
+        wanted = self.filter_name.lower()
+        names = (clip.action.name.lower() if clip.action else wanted for clip in settings.clips)
+        return [self.bitflag_filter_item * (wanted in name) for name in names], []
+
+
+class BLENDER_ANIMATOR_MT_clips(bpy.types.Menu):
+    """More ways to change the list"""
+
+    bl_label = "Clips"
+
+    def draw(self, context: Context) -> None:
+        groups = [("export", "Export All", "Export None"), ("in_place", "All in Place", "All with Root Motion")]
+        if settings_of(find_rig(context)).parts == "CLIPS":
+            groups.append(("chosen", "Choose All", "Choose None"))
+        for setting, *labels in groups:
+            for label, value in zip(labels, (True, False), strict=True):
+                button = self.layout.operator("blender_animator.set_all_clips", text=label)
+                button.setting, button.value = setting, value
+            self.layout.separator()
+        self.layout.operator("blender_animator.read_clip_order")
+        self.layout.prop(settings_of(find_rig(context)), "order_is_set")
+
+
+class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
+    bl_label = "Clips"
+    bl_order = 10
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return find_rig(context) is not None
+
+    def draw(self, context: Context) -> None:
+        rig, layout = find_rig(context), self.layout
+        settings = settings_of(rig)
+        listed = {clip.action for clip in settings.clips}
+        new = [action for action in actions_of(rig) if action not in listed]
+        if settings.clips or not new:
+            _draw_list(layout, settings)
+        if new:
+            _draw_new(layout.box(), new)
+        if settings.active_clip < len(settings.clips) and settings.clips[settings.active_clip].action:
+            _draw_clip(layout, rig, settings.clips[settings.active_clip])
+
+
+def _draw_list(layout: UILayout, settings: Any) -> None:
+    row = layout.row()
+    row.template_list("BLENDER_ANIMATOR_UL_clips", "", settings, "clips", settings, "active_clip", rows=5)
+    buttons = row.column(align=True)
+    buttons.operator("blender_animator.add_clip", text="", icon="ADD")
+    buttons.operator("blender_animator.remove_clip", text="", icon="REMOVE")
+    buttons.separator()
+    buttons.menu("BLENDER_ANIMATOR_MT_clips", text="", icon="DOWNARROW_HLT")
+    buttons.separator()
+    buttons.operator("blender_animator.move_clip", text="", icon="TRIA_UP").step = -1
+    buttons.operator("blender_animator.move_clip", text="", icon="TRIA_DOWN").step = 1
+
+
+def _draw_new(layout: UILayout, actions: list[bpy.types.Action]) -> None:
+    column = layout.column(align=True)
+    column.label(text="New, and exported too:")
+    for action in actions[:_NEW_SHOWN]:
+        column.label(text=action.name, icon="ACTION", translate=False)
+    if len(actions) > _NEW_SHOWN:
+        column.label(text=pgettext_iface("and {} more").format(len(actions) - _NEW_SHOWN), translate=False)
+    layout.operator("blender_animator.list_clips", icon="LINENUMBERS_ON")
+
+
+def _draw_clip(layout: UILayout, rig: Object, clip: Any) -> None:
+    frames, rate = timing_of(rig, clip.action)
+    column = layout.column(align=True)
+    text = pgettext_iface("{} frames, {:.2f} s, {:.4g} fps").format(frames, (frames - 1) / rate, rate)
+    column.label(text=text, icon="TIME", translate=False)
+    if frames > (limit := settings_of(rig).max_frames):
+        column.label(text=pgettext_iface("Over the limit of {} frames").format(limit), icon="ERROR", translate=False)
+    column.prop(clip, "in_place")
+    if HAS_SLOTS and len(clip.action.slots) > 1:
+        column.prop(clip, "slot")
+
+
+CLASSES = (BLENDER_ANIMATOR_UL_clips, BLENDER_ANIMATOR_MT_clips, BLENDER_ANIMATOR_PT_clips)

@@ -1,0 +1,74 @@
+"""The export settings, as the sidebar and the file dialog both show them."""
+
+from collections.abc import Callable
+
+from bpy.types import Object, UILayout
+
+from ..scene.properties.export import settings_of
+from ..scene.properties.rigs import meshes_of
+from ..scene.translations import OUR_SENSE
+
+
+def draw_dialog(layout: UILayout, model: Object, name: str) -> None:
+    layout.use_property_split, layout.use_property_decorate = True, False
+    where = layout.box().column(align=True)
+    where.label(text="Writes into this folder:", icon="FILE_FOLDER")
+    for kind in ("Models", "Textures"):
+        where.label(text=f"{kind}/{name or model.name}", icon="BLANK1", translate=False)
+    draw_settings(layout, model, "dialog")
+
+
+def draw_settings(layout: UILayout, model: Object, place: str) -> None:
+    """`place` keeps apart which sections are open here and elsewhere."""
+    settings = settings_of(model)
+    if model.type == "ARMATURE" or settings.parts != "EVERYTHING":
+        layout.prop(settings, "parts")
+    layout.prop(settings, "check")
+    sections: list[tuple[str, Callable[[UILayout, Object], None]]] = [("Model", _draw_model), ("Meshes", _draw_meshes)]
+    if model.type == "ARMATURE":
+        sections.append(("Skeleton", _draw_skeleton))
+    for title, draw in (*sections, ("Engine", _draw_engine)):
+        closed = place != "dialog" or title == "Meshes"
+        header, body = layout.panel(f"blender_animator_{place}_{title}", default_closed=closed)
+        header.label(text=title, text_ctxt=OUR_SENSE)
+        if body:
+            draw(body, model)
+
+
+def _draw_model(layout: UILayout, model: Object) -> None:
+    settings = settings_of(model)
+    layout.prop(settings, "unit_scale")
+    if model.type == "ARMATURE":
+        layout.prop(settings, "sample_rate")
+    layout.prop(settings, "single_material")
+    if settings.single_material:
+        layout.prop(settings, "atlas_size")
+    layout.prop(settings, "keep_materials")
+    layout.prop(settings, "detail_levels")
+
+
+def _draw_meshes(layout: UILayout, model: Object) -> None:
+    column = layout.column(align=True)
+    column.use_property_split = False
+    meshes = meshes_of(model, left_out=True)
+    for obj in meshes:
+        column.prop(settings_of(obj), "export_mesh", text=obj.name, translate=False)
+    if not meshes:
+        column.label(text="No visible mesh follows it", icon="ERROR")
+
+
+def _draw_skeleton(layout: UILayout, rig: Object) -> None:
+    settings = settings_of(rig)
+    layout.prop(settings, "bones")
+    column = layout.column(align=True)
+    for index, kept in enumerate(settings.kept_bones):
+        row = column.row(align=True)
+        row.prop_search(kept, "bone", rig.data, "bones", text="")
+        row.operator("blender_animator.remove_kept_bone", text="", icon="REMOVE").index = index
+    column.operator("blender_animator.add_kept_bone", icon="ADD")
+
+
+def _draw_engine(layout: UILayout, model: Object) -> None:
+    animated = ("clip_dialect", "max_bones", "max_frames") if model.type == "ARMATURE" else ("max_bones",)
+    for name in ("mesh_dialect", *animated, "ascii_names"):
+        layout.prop(settings_of(model), name)

@@ -1,0 +1,1 @@
+"""The Animator editor's panels and menus."""

@@ -1,0 +1,67 @@
+"""The Animator editor's entries in Blender's menus."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context
+
+from ...editor.canvas import edited_tree
+from ...editor.live import actions_for
+from ...nodes.lookup import ANY, ENTRY, STATE, entries_of
+from ...nodes.selection import active_node, selected_transitions
+from ...nodes.states import MOTIONS
+from .base import button, with_arguments
+
+
+class BLENDER_ANIMATOR_MT_add_action(bpy.types.Menu):
+    """Add a state that plays one of the character's actions"""
+
+    bl_label = "Action"
+
+    def draw(self, context: Context) -> None:
+        for action in actions_for(context):
+            call = self.layout.operator("blender_animator.add_state", text=action.name, icon="ACTION", translate=False)
+            with_arguments(call, action=action.name_full)
+
+
+def draw_add_menu(menu: Any, context: Context) -> None:
+    tree, layout = edited_tree(context), menu.layout
+    if not tree:
+        return
+    layout.operator_context = "INVOKE_REGION_WIN"
+    layout.menu("BLENDER_ANIMATOR_MT_add_action", icon="ACTION")
+    for motion, label, _, icon, _ in MOTIONS:
+        button(layout, "add_state", *(("NODE", "Empty State") if motion == "CLIP" else (icon, label)), motion=motion)
+    layout.separator()
+    others = [(ANY, "Any State", "STICKY_UVS_DISABLE"), (ENTRY, "Entry", "PLAY"), ("NodeFrame", "Frame", "MENU_PANEL")]
+    for kind, label, icon in others:
+        if kind != ENTRY or not entries_of(tree):
+            with_arguments(layout.operator("node.add_node", text=label, icon=icon), type=kind, use_transform=True)
+    layout.separator()
+    button(layout, "graph_from_actions", "NODETREE", "States for Unused Actions")
+
+
+def draw_node_menu(menu: Any, context: Context) -> None:
+    tree, layout = edited_tree(context), menu.layout
+    node = active_node(tree) if tree else None
+    if not node and not (tree and selected_transitions(tree)):
+        return
+    layout.operator_context = "INVOKE_REGION_WIN"
+    if node is None:
+        button(layout, "delete_transitions", "TRASH", None)
+    else:
+        button(layout, "make_transition", "FORWARD", None)
+        if node.bl_idname == STATE:
+            button(layout, "set_entry", "HOME", None)
+    layout.separator()
+
+
+def draw_animation_menu(menu: Any, _context: Context) -> None:
+    menu.layout.separator()
+    button(menu.layout, "open_editor", "NODETREE", None)
+
+
+def draw_marker_menu(menu: Any, context: Context) -> None:
+    if getattr(context.space_data, "mode", "") == "ACTION":
+        menu.layout.separator()
+        button(menu.layout, "mark_event", "PMARKER_ACT", None)

@@ -1,0 +1,70 @@
+"""Export settings given by name, as on the command line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from bpy.types import Action, Object
+
+from ...formats.names import short_name
+from ...model.errors import AnimatorError
+from ...model.steps import T
+from ...scene.properties.export import set_clip_order, settings_of
+from ...scene.properties.rigs import actions_by_clip, meshes_of
+from ...scene.read.losses import some_of
+
+
+@dataclass(frozen=True)
+class Choices:
+    values: Mapping[str, object]  # by the name of the setting
+    left_out: Sequence[str] = ()  # mesh objects
+    kept_bones: Sequence[str] = ()
+    clips: Sequence[str] = ()  # in order; none leaves the saved ones
+    in_place: Sequence[str] = ()  # may hold "all"
+    chosen: Sequence[str] = ()  # the clips of a partial export
+
+
+def apply_choices(rig: Object, choices: Choices) -> None:
+    settings = settings_of(rig)
+    for name, value in choices.values.items():
+        known = settings.bl_rna.properties[name]
+        if known.type in ("INT", "FLOAT") and not known.hard_min <= value <= known.hard_max:  # type: ignore[attr-defined]
+            raise AnimatorError(f"{known.name} can't be {value}. Give {known.hard_min:g} to {known.hard_max:g}.")  # type: ignore[attr-defined]
+        setattr(settings, name, value)
+    for obj in _named({obj.name: obj for obj in meshes_of(rig, left_out=True)}, choices.left_out, "mesh", rig):
+        settings_of(obj).export_mesh = False
+    for bone in _named(dict(rig.pose.bones.items()) if rig.pose else {}, choices.kept_bones, "bone", rig):
+        settings.kept_bones.add().bone = bone.name
+    if choices.clips or choices.in_place or choices.chosen:
+        _choose_clips(rig, choices)
+
+
+def _choose_clips(rig: Object, choices: Choices) -> None:
+    actions = actions_by_clip(rig)
+    every = "all" in choices.in_place and "all" not in actions
+    in_place = _named_actions(actions, list(actions) if every else choices.in_place, rig)
+    exported, chosen = (_named_actions(actions, names, rig) for names in (choices.clips, choices.chosen))
+    set_clip_order(rig, [*exported, *actions.values()])
+    settings = settings_of(rig)
+    settings.order_is_set |= bool(exported)
+    for clip in settings.clips:
+        clip.export = clip.action in exported if exported else clip.export
+        clip.in_place |= clip.action in in_place
+        clip.chosen = clip.action in chosen
+
+
+def _named_actions(actions: Mapping[str, Action], names: Sequence[str], rig: Object) -> list[Action]:
+    """By whole name, or else by the short one: `Run` for `Armature|Run`."""
+    shorts = {short_name(whole): action for whole, action in actions.items()}
+    for name in (name for name in names if name not in actions):
+        if len(rivals := [whole for whole in actions if short_name(whole) == name]) > 1:
+            raise AnimatorError(f"'{name}' could mean {some_of(rivals)} of '{rig.name}'. Give the whole name.")
+    return _named({**shorts, **actions}, names, "action", rig)
+
+
+def _named(known: Mapping[str, T], names: Sequence[str], kind: str, rig: Object) -> list[T]:
+    for name in names:
+        if name not in known:
+            near = get_close_matches(name, known, 4, 0.5) or list(known)
+            raise AnimatorError(f"'{rig.name}' has no {kind} called '{name}'. It has {some_of(near) or 'none'}.")
+    return [known[name] for name in names]

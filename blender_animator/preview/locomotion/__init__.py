@@ -1,0 +1,1 @@
+"""Previews that locomotion moves."""

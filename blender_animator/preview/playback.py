@@ -1,0 +1,233 @@
+"""Starts, runs and stops previews. While none is open, no timer runs and nothing is drawn or watched."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Object
+
+from ..model.errors import AnimatorError, Report
+from ..nodes.lookup import TREE
+from .device import BlenderDevice
+from .live import show_parameters
+from .player import Playback
+from .readout import draw_readouts
+from .rig_preview import Stage
+from .settings import preview_settings
+from .viewport import View, current_camera
+
+_TICK = 1 / 90  # seconds; a little faster than most screens, since Blender's timers run late
+_LOOK = 0.1  # seconds between looks at settings and edits, and between redraws of sidebars
+_LONGEST_STEP = 0.25  # after a stall, carry on from where the crowd stood
+
+_stages: dict[int, Stage] = {}  # by the rig's session_uid
+_loop: "_Loop | None" = None
+
+
+def playback_of(rig: Object | None) -> Playback | None:
+    view = view_of(rig)
+    return view.playback if view else None
+
+
+def view_of(rig: Object | None) -> View | None:
+    stage = _stages.get(rig.session_uid) if rig else None
+    return stage.view if stage else None
+
+
+def open_previews() -> int:
+    return len(_stages)
+
+
+def start(rig: Object, report: Report) -> Playback:
+    """Play the rig's preview, baking it first unless it is open already."""
+    playback = playback_of(rig) or bake(rig, report)
+    playback.playing = True
+    return playback
+
+
+def bake(rig: Object, report: Report) -> Playback:
+    """Read the rig and build its textures. An open preview plays on with them; otherwise one opens, paused."""
+    global _loop
+    stage = _stages.get(rig.session_uid)
+    if stage:
+        stage.bake(rig, report)
+    else:
+        stage = Stage(rig, report)
+        stage.playback.playing = False
+    _stages[rig.session_uid] = stage
+    _loop = _loop or _Loop()
+    stage.playback.warnings.clear()
+    try:
+        _loop.prepare(stage)
+    except BaseException:
+        stop(rig)
+        raise
+    for warning in stage.playback.warnings:
+        report.warn(warning)
+    _refresh()
+    return stage.playback
+
+
+def step(rig: Object, seconds: float) -> None:
+    """Pause, and let exactly this much time pass."""
+    stage = _stages[rig.session_uid]
+    stage.playback.playing = False
+    stage.follow(rig, edits=False)
+    stage.step(seconds)
+    redraw()
+
+
+def stop(rig: Object) -> None:
+    _stages.pop(rig.session_uid, None)
+    _refresh()
+
+
+@persistent
+def stop_all(*_: object) -> None:
+    if _stages or _loop:
+        _stages.clear()
+        _refresh()
+
+
+def follow_edits() -> None:
+    """Apply changed settings, graphs and actions now. The preview's timer does this by itself."""
+    changed = False
+    for uid, stage in list(_stages.items()):
+        rig = stage.rig()
+        if rig is None:
+            del _stages[uid]
+            changed = True
+        elif stage.scene == bpy.context.scene.session_uid and stage.follow(rig, edits=_may_read(rig)):
+            changed = True
+            try:
+                _loop.prepare(stage)
+            except AnimatorError as refusal:
+                stage.playback.problem = str(refusal)
+    if changed:
+        _refresh()
+
+
+def redraw(sidebars: bool = True) -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D" or area.ui_type == TREE:
+                for region in area.regions:
+                    if region.type == "WINDOW" or (sidebars and region.type in {"UI", "HEADER"}):
+                        region.tag_redraw()
+
+
+def is_dragging() -> bool:
+    """Whether bones, keys or nodes are being moved. Dragging a node and Duplicate do that as one step of a macro."""
+    running = [it for window in bpy.context.window_manager.windows for it in window.modal_operators if it]
+    return any(step.bl_idname.startswith("TRANSFORM_OT") for it in running for step in (it, *it.macros))
+
+
+def _refresh() -> None:
+    global _loop
+    if _loop and not _stages:
+        _loop.close()
+        _loop = None
+    show_parameters([stage.playback for stage in _stages.values()])
+    redraw()
+
+
+def _may_read(rig: Object) -> bool:
+    """Baking poses the rig for a moment, which would upset a drag, a render or Edit Mode."""
+    return not is_dragging() and rig.mode != "EDIT" and not bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
+
+
+class _Loop:
+    """The timer, the handlers and the shaders that all open previews share."""
+
+    def __init__(self) -> None:
+        self._device: BlenderDevice | None = None
+        self._last_tick = self._last_look = time.perf_counter()
+        self._frame_seconds: deque[float] = deque(maxlen=30)
+        self._timer = self._tick  # Blender knows a timer by identity, and each `self._tick` is a new object
+        self._undo = ExitStack()
+        space, handlers = bpy.types.SpaceView3D, bpy.app.handlers
+        for function, when in ((self._draw, "POST_VIEW"), (self._draw_readouts, "POST_PIXEL")):
+            handle = space.draw_handler_add(function, (), "WINDOW", when)
+            self._undo.callback(space.draw_handler_remove, handle, "WINDOW")
+        watchers: tuple[tuple[Any, Callable[..., None]], ...] = (
+            (handlers.depsgraph_update_post, _note_updates),
+            (handlers.undo_post, _note_undo),
+            (handlers.redo_post, _note_undo),
+        )
+        for listeners, listener in watchers:
+            listeners.append(listener)
+            self._undo.callback(listeners.remove, listener)
+        bpy.app.timers.register(self._timer, first_interval=_TICK)
+
+    def close(self) -> None:
+        self._undo.close()
+        if bpy.app.timers.is_registered(self._timer):
+            bpy.app.timers.unregister(self._timer)
+        del self._timer  # it refers to us, and the shaders should go now, not at some later collection
+
+    def prepare(self, stage: Stage) -> None:
+        if not bpy.app.background:
+            self._device = self._device or BlenderDevice()
+            stage.view.prepare(self._device)
+
+    def _tick(self) -> float | None:
+        try:
+            self._advance()
+        except BaseException:
+            stop_all()  # Blender drops a timer that raises, which would leave a frozen crowd
+            raise
+        if _loop is not self:
+            return None
+        return _TICK if any(stage.playback.playing for stage in _stages.values()) else _LOOK
+
+    def _advance(self) -> None:
+        now = time.perf_counter()
+        seconds, self._last_tick = now - self._last_tick, now
+        looking = now - self._last_look >= _LOOK
+        if looking:
+            follow_edits()
+            self._last_look = time.perf_counter()
+        playing = [stage for stage in _stages.values() if stage.playback.playing]
+        for stage in playing:
+            stage.step(min(seconds, _LONGEST_STEP) * stage.time_scale)
+        if playing:
+            self._frame_seconds.append(seconds)
+            redraw(sidebars=looking)
+
+    def _draw(self) -> None:
+        camera = current_camera()
+        for view, rig in _in_this_scene():
+            try:
+                view.draw(rig, camera)
+            except Exception as error:  # such as a driver refusing a shader: say so once, not at every redraw
+                view.renderer, view.playback.playing = None, False
+                view.playback.problem = f"The preview can't be drawn ({error}). See the system console."
+                raise
+
+    def _draw_readouts(self) -> None:
+        if bpy.context.space_data.overlay.show_overlays:  # type: ignore[attr-defined]
+            draw_readouts([(view, preview_settings(rig)) for view, rig in _in_this_scene()], self._frame_seconds)
+
+
+def _in_this_scene() -> Iterator[tuple[View, Object]]:
+    for stage in _stages.values():
+        if stage.scene == bpy.context.scene.session_uid and (rig := stage.rig()):
+            yield stage.view, rig
+
+
+def _note_updates(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    for stage in _stages.values():
+        stage.scene_changed()
+        for update in depsgraph.updates:
+            if isinstance(update.id, bpy.types.Action):
+                stage.edits.suspect(update.id.original.session_uid)
+
+
+def _note_undo(*_: object) -> None:
+    for stage in _stages.values():
+        stage.scene_changed()
+        stage.edits.suspect()

@@ -1,0 +1,176 @@
+"""One character's crowd as it plays. It holds no Blender data, which undo or loading would pull from under it."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from bpy.types import Object
+
+from ..model.arrays import Floats
+from ..model.character import Character
+from ..model.clip import Clip
+from ..model.graph import Parameter, ParameterKind
+from ..offline.mesh.detail_levels import detail_levels_of
+from ..offline.mesh.weld import box_of
+from ..render.layout import turned
+from ..render.renderer import Crowd
+from ..runtime.animator import Animator
+from ..runtime.events import Happening, Happenings
+from .crowd_spec import Recipe, footing_of
+
+_RECENT = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    name: str
+    value: float
+    instance: int | None  # None for all
+
+
+class Controller(Protocol):
+    """Takes over stepping, and moves the instances through `animator.positions` and `animator.headings`."""
+
+    def restart(self, playback: "Playback") -> None:
+        """`playback.animator` is a new one: after Reset, or a change of the crowd's settings."""
+
+    def reload(self, playback: "Playback", character: Character) -> None:
+        """Play on with an edited character, in place of `playback.animator._reload`."""
+
+    def follow(self, rig: Object, scene_changed: bool) -> None:
+        """Called ten times a second, to pick up settings and objects."""
+
+    def recording(self, name: str, rate: float, last_seconds: float) -> Clip:
+        """The end of the watched instance's run, with its roots in the world."""
+
+    def step(self, playback: "Playback", seconds: float) -> Happenings | None:
+        """Let time pass, in place of `playback.animator.step`."""
+
+    def draw(self, playback: "Playback") -> None:
+        """Draw overlays in the 3D viewport, in world space, after the crowd."""
+
+
+class Playback:
+    def __init__(self, character: Character, recipe: Recipe) -> None:
+        self.character, self.recipe = character, recipe
+        self.box = box_of(character.meshes, character.skeleton)
+        self.playing = True
+        self.controller: Controller | None = None
+        self.watched = 0
+        self.watched_only = False  # whom `set_parameter` is for
+        self.recent_events: deque[Happening] = deque(maxlen=_RECENT)  # of the watched instance, newest last
+        self.history: list[Step | Change] = []  # since the crowd started
+        self.problem = ""  # why the last edit isn't shown
+        self.warnings: list[str] = []
+        self._set_for_all: dict[str, float] = {}
+        self._crowd: Crowd | None = None
+        self._first_state = ""  # chosen in place of the entry
+        self._stands_on_origin = False
+        self.animator = recipe.animator(character, self.box)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.animator._stepper.playable.graph.parameters  # a controller may play a graph of its own
+
+    def choices(self) -> list[str]:
+        """The states to choose from, where no transition would ever lead to them: the clips, without a graph."""
+        return [] if self.controller else _unconnected_states(self.animator)
+
+    def choose(self, state: str) -> None:
+        """Start over in one of `choices`."""
+        self._first_state = state
+        self.rearrange(self.recipe)
+
+    def set_parameter(self, name: str, value: float = 1.0) -> None:
+        """For all, or for the watched instance if `watched_only`. It takes effect at the next step."""
+        self._set(name, value, self.watched if self.watched_only else None)
+
+    def step(self, seconds: float) -> None:
+        happenings = self.controller.step(self, seconds) if self.controller else self.animator.step(seconds)
+        if happenings:
+            self.recent_events.extend(happenings.of(self.watched))
+        if self.history and isinstance(last := self.history[-1], Step):  # the rules don't depend on the step size
+            self.history[-1] = Step(last.seconds + seconds)
+        else:
+            self.history.append(Step(seconds))
+        self._crowd = None
+
+    def reset(self) -> None:
+        """Back to the start, parameters too."""
+        self._set_for_all.clear()
+        self.rearrange(self.recipe)
+
+    def rearrange(self, recipe: Recipe, character: Character | None = None) -> None:
+        """Start another crowd, with the parameters that were set for all. A refusal leaves the old one playing."""
+        character = character or self.character
+        box = self._box_of(character)
+        self.animator = self._in_first_state(recipe.animator(character, box))
+        self.character, self.box = character, box
+        self.recipe, self.watched, self._crowd = recipe, min(self.watched, recipe.count - 1), None
+        self.recent_events.clear()
+        self.history.clear()
+        self._stands_on_origin = False
+        if self.controller:
+            self.controller.restart(self)
+        for parameter in self.parameters:
+            if parameter.kind is not ParameterKind.TRIGGER and parameter.id in self._set_for_all:
+                value = self._set_for_all[parameter.id]
+                self._set(parameter.name, round(value) if parameter.kind is ParameterKind.INT else value, None)
+
+    def reload(self, character: Character) -> None:
+        """Play an edited character on from where the crowd stands."""
+        if self.controller:
+            self.controller.reload(self, character)
+        else:
+            self.animator._reload(character)
+        self.box = self._box_of(character)
+        self.character, self._crowd = character, None
+
+    def take_over(self, animator: Animator) -> None:
+        """Show a controller's own animator, whose positions are where the instances stand."""
+        self.animator, self._crowd, self._stands_on_origin = animator, None, True
+
+    def add_detail_levels(self) -> None:
+        self.reload(replace(self.character, detail_levels=detail_levels_of(self.character)))
+
+    def watched_at_start(self) -> Animator:
+        """An animator of one instance, as the watched one began. Apply `history` to it to play the take again."""
+        return self._in_first_state(self.recipe.animator(self.character, self.box, self.watched))
+
+    def footings(self, instances: slice) -> Floats:
+        """Where the instances stand, shape (count, 3)."""
+        if self._stands_on_origin:
+            return self.animator.positions[instances]
+        return self.animator.positions[instances] + turned(footing_of(self.box), self.animator.headings[instances])
+
+    def crowd(self) -> Crowd:
+        """What to draw. Every view of one moment shares it."""
+        if self._crowd is None or not self.playing:  # while paused, a script may have moved the animator
+            animator = self.animator
+            self._crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+        return self._crowd
+
+    def _in_first_state(self, animator: Animator) -> Animator:
+        if self._first_state in _unconnected_states(animator):
+            animator.play(self._first_state, animator.progress())
+        return animator
+
+    def _box_of(self, character: Character) -> Floats:
+        is_same = character.meshes is self.character.meshes and character.skeleton is self.character.skeleton
+        return self.box if is_same else box_of(character.meshes, character.skeleton)
+
+    def _set(self, name: str, value: float, instance: int | None) -> None:
+        self.animator.set(name, value, instance)
+        self.history.append(Change(name, float(value), instance))
+        if instance is None:
+            self._set_for_all |= {known.id: float(value) for known in self.parameters if known.name == name}
+
+
+def _unconnected_states(animator: Animator) -> list[str]:
+    base = animator._stepper.playable.graph.layers[0]
+    return [] if base.transitions else [state.name for state in base.states]

@@ -1,0 +1,142 @@
+"""How a rig is previewed. Saved in the .blend, on the armature or on a static model's root."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+
+from ..model.errors import AnimatorError
+from ..scene.properties.saved import SAVED, stamp_version
+from ..scene.translations import OUR_SENSE
+
+VERSION = 1
+_SHARE: dict[str, Any] = {"min": 0.0, "max": 1.0, "subtype": "FACTOR", **SAVED}
+
+LAYOUTS = (
+    ("GRID", "Grid", "Rows beside and behind the rig", 0),
+    ("SCATTER", "Scatter", "An uneven disc around the rig", 1),
+    ("POINTS", "Points", "One character on each vertex or point of another object", 2),
+)
+COLORINGS = (
+    ("MATERIAL", "Material", "The materials as they are exported", 0),
+    ("WEIGHTS", "Weights", "A color for each bone. In Pose Mode, the weights of the active bone", 1),
+    ("DETAIL", "Detail", "A color for each level of detail: grey for full detail, then green, yellow and red", 2),
+)
+
+
+def _has_points(_settings: object, candidate: bpy.types.Object) -> bool:
+    return candidate.type in {"MESH", "CURVE", "CURVES", "POINTCLOUD", "SURFACE", "FONT"}
+
+
+class PreviewSettings(bpy.types.PropertyGroup):
+    version: IntProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})  # 0 until it is saved
+    count: IntProperty(
+        name="Instances",
+        description="How many characters to show. Each runs its own copy of the graph",
+        default=1,
+        min=1,
+        soft_max=10_000,
+        max=1_000_000,
+        **SAVED,
+    )
+    layout: EnumProperty(
+        name="Layout", description="Where the characters stand", items=LAYOUTS, default="GRID", **SAVED
+    )
+    spacing: FloatProperty(
+        name="Spacing",
+        description="Distance between neighbors. At zero it follows the character's size",
+        min=0.0,
+        soft_max=10.0,
+        unit="LENGTH",
+        **SAVED,
+    )
+    points: PointerProperty(
+        type=bpy.types.Object,
+        name="Points",
+        description="The object whose vertices or points, after its modifiers, the characters stand on",
+        poll=_has_points,
+        **SAVED,
+    )
+    seed: IntProperty(name="Seed", description="The same seed gives the same crowd", min=0, **SAVED)
+    vary_phase: FloatProperty(
+        name="Phase", description="How far into the first state each character may start", default=1.0, **_SHARE
+    )
+    vary_speed: FloatProperty(
+        name="Speed", description="How much faster or slower each character may play", default=0.1, **_SHARE
+    )
+    vary_heading: FloatProperty(name="Heading", description="How far each character may be turned", **_SHARE)
+    vary_parameters: FloatProperty(
+        name="Parameters",
+        description="The share of characters that start with random parameters, in the range that the graph uses",
+        **_SHARE,
+    )
+    watched: IntProperty(
+        name="Watch",
+        description="The character whose state the panels and the Animator editor show. A ring marks it",
+        min=0,
+        **SAVED,
+    )
+    watched_only: BoolProperty(
+        name="Watched Only", description="Set parameters for the watched character alone, not for all", **SAVED
+    )
+    time_scale: FloatProperty(
+        name="Time Scale",
+        translation_context=OUR_SENSE,
+        description="How fast time passes",
+        default=1.0,
+        min=0.0,
+        soft_max=4.0,
+        max=100.0,
+        **SAVED,
+    )
+    classic: BoolProperty(
+        name="As Classic Engine",
+        description="Step as the classic engine does, to see what a game built on it will show",
+        **SAVED,
+    )
+    classic_fps: IntProperty(
+        name="Game FPS",
+        description="The game's frame rate. The classic engine advances at most one clip frame in each of its own",
+        default=60,
+        min=1,
+        soft_max=240,
+        max=1000,
+        **SAVED,
+    )
+    use_detail: BoolProperty(
+        name="Levels of Detail",
+        description="In a large crowd, draw simpler meshes for characters that are small on screen",
+        default=True,
+        **SAVED,
+    )
+    coloring: EnumProperty(
+        name="Color", description="What the characters' color shows", items=COLORINGS, default="MATERIAL", **SAVED
+    )
+    show_skeleton: BoolProperty(name="Skeleton", description="Draw the bones in front of the bodies", **SAVED)
+    show_texture: BoolProperty(
+        name="Transform Texture",
+        description="Show the texture layer that the watched character plays, with a line at its frame",
+        **SAVED,
+    )
+    show_statistics: BoolProperty(
+        name="Statistics", description="Show instances, triangles and frame time", default=True, **SAVED
+    )
+
+
+def preview_settings(rig: Any) -> PreviewSettings:
+    return rig.blender_animator_preview
+
+
+@persistent
+def stamp_previews(*_: object) -> None:
+    """Call before saving."""
+    for obj in bpy.data.objects:
+        stamp_version(obj, "blender_animator_preview", VERSION)
+
+
+def check_version(rig: bpy.types.Object) -> None:
+    if preview_settings(rig).version > VERSION:
+        raise AnimatorError(
+            f"The preview settings of '{rig.name}' were saved by a newer Blender Animator. Update the add-on."
+        )

@@ -1,0 +1,66 @@
+"""Seeded differences between the members of a crowd."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.arrays import Floats
+from ..model.graph import BlendTree, Graph, Parameter, ParameterKind
+from ..runtime.animator import Animator
+
+
+@dataclass(frozen=True)
+class Variety:
+    """Each amount is 0 to 1. The first instance never varies: it shows the graph as it was drawn."""
+
+    seed: int = 0
+    phase: float = 1.0
+    speed: float = 0.1
+    heading: float = 0.0
+    parameters: float = 0.0  # the share of instances that get a random value
+
+    def headings(self, count: int) -> Floats:
+        return self.heading * np.pi * self._noise(0, count, -1)
+
+    def apply(self, animator: Animator, graph: Graph | None, first: int = 0) -> None:
+        """Vary a new animator, whose instances stand for those of the crowd from `first` on."""
+        count = first + animator.count
+        animator.speeds = 1 + self.speed * self._noise(1, count, -1)[first:]
+        if self.phase and count > 1:
+            animator.play(progress=self.phase * self._noise(2, count)[first:])
+        if not graph or not self.parameters:
+            return
+        for place, parameter in enumerate(graph.parameters):
+            if parameter.kind is not ParameterKind.TRIGGER:
+                values = _spread(graph, parameter, self._noise(3 + 2 * place, count))
+                varied = self._noise(4 + 2 * place, count) > 1 - self.parameters
+                animator.set(parameter.name, np.where(varied, values, parameter.default)[first:])
+
+    def _noise(self, stream: int, count: int, low: float = 0.0) -> Floats:
+        """Uniform up to 1. An instance keeps its value when the crowd grows."""
+        values = np.random.default_rng([self.seed, stream]).uniform(low, 1, count)
+        values[0] = 0
+        return values
+
+
+def _spread(graph: Graph, parameter: Parameter, noise: Floats) -> Floats:
+    """Values on both sides of every threshold that the graph holds the parameter against."""
+    if parameter.kind is ParameterKind.BOOL:
+        return (noise < 0.5).astype(float)
+    low, high = _range_of(graph, parameter)
+    if parameter.kind is ParameterKind.INT:
+        return np.floor(np.floor(low) + noise * (np.ceil(high) - np.floor(low) + 1))
+    return low + noise * (high - low)
+
+
+def _range_of(graph: Graph, parameter: Parameter) -> tuple[float, float]:
+    marks = [parameter.default]
+    for layer in graph.layers:
+        conditions = (condition for transition in layer.transitions for condition in transition.conditions)
+        for condition in conditions:
+            if condition.parameter == parameter.id:  # reach a little past it, or nobody would cross
+                marks.append(condition.value + 0.3 * (condition.value - parameter.default))
+        for tree in (state.motion for state in layer.states if isinstance(state.motion, BlendTree)):
+            axes = [axis for axis, used in enumerate(tree.parameters) if used == parameter.id]
+            marks += [child.position[axis] for axis in axes for child in tree.children]
+    return (min(marks), max(marks)) if min(marks) < max(marks) else (marks[0], marks[0] + 1)

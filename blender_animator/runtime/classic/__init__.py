@@ -1,0 +1,1 @@
+"""Emulates the classic engine."""

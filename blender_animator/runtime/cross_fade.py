@@ -1,0 +1,163 @@
+"""What one layer shows: the current state over the one fading out, or over the pose as it stood when interrupted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..model.arrays import Floats, Ints
+from ..model.clip_table import Bake
+from ..model.graph import Blending
+from ..model.pose import Pose
+from .driver import Driver
+from .evaluate import batches, layer_pose, skin_of
+from .parameters import Parameters
+from .samples import ExplicitPoses, LayerSamples, Samples
+from .state_cursor import Track, Who
+from .tables import StateTable
+
+FROZEN_SLOTS = 8  # an interrupted blend stays a list of samples until it needs more than this
+
+
+class Mix:
+    def __init__(
+        self, table: StateTable, parameters: Parameters, bake: Bake, count: int, blending: Blending, additive: bool
+    ) -> None:
+        self._table, self._bake, self._blending, self._additive = table, bake, blending, additive
+        self.drivers: dict[int, Driver] = {}  # by state
+        self.current, self.previous = Track(table, parameters, count), Track(table, parameters, count)
+        self.fading = np.zeros(count, bool)  # the previous track plays
+        self.frozen = np.zeros(count, bool)
+        self.blend_start = np.full(count, -np.inf)
+        self.blend_seconds = np.ones(count)
+        self._frozen_clips = np.zeros((FROZEN_SLOTS, count), np.intp)
+        self._frozen_seconds, self._frozen_weights = np.zeros((2, FROZEN_SLOTS, count))
+        self._frozen_slots = np.zeros(count, np.int8)
+        self._pose_weights = np.zeros(count)
+        self._poses: Pose | None = None  # (instances, bones), made when first needed
+        self._everyone = np.arange(count)
+
+    def share(self, who: Who, now: Floats) -> Floats:
+        """The current state's weight."""
+        return np.minimum(np.maximum((now - self.blend_start[who]) / self.blend_seconds[who], 0), 1)
+
+    def end_blend(self, instances: Ints) -> None:
+        self.fading[instances] = self.frozen[instances] = False
+        self.blend_start[instances], self.blend_seconds[instances] = -np.inf, 1
+
+    def freeze(self, instances: Ints, now: Floats) -> None:
+        """Make all that shows now the side that fades out."""
+        stood = self._gathered(instances, now)
+        used = stood.weights > 0
+        counts = used.sum(axis=1)
+        self._pose_weights[instances] = 0
+        if stood.explicit:
+            self._keep(instances[stood.explicit.instances], stood.explicit.poses, stood.explicit.weights)
+        full = (counts > FROZEN_SLOTS).nonzero()[0]
+        if len(full):
+            whole = normalized(stood)
+            for batch in batches(self._bake, full):
+                self._keep(instances[batch], self._pose_of(whole, batch), whole.layer_weights[batch])
+            used[full], counts[full] = False, 0
+        rows, columns = used.nonzero()
+        slots, owners = (used.cumsum(axis=1) - 1)[rows, columns], instances[rows]
+        self._frozen_weights[:, instances] = 0
+        self._frozen_clips[slots, owners] = stood.clips[rows, columns]
+        self._frozen_seconds[slots, owners] = stood.seconds[rows, columns]
+        self._frozen_weights[slots, owners] = stood.weights[rows, columns]
+        self._frozen_slots[instances] = counts
+        self.fading[instances], self.frozen[instances] = False, True
+
+    def samples(self, now: Floats) -> LayerSamples:
+        """Every instance's. The weights sum to less than 1 where an empty state lets lower layers through."""
+        return self._gathered(slice(None), now)
+
+    def _gathered(self, who: Who, now: Floats) -> LayerSamples:
+        """The side that fades out comes first, so that freezing keeps the order in which rotations are summed."""
+        share, fading, frozen = self.share(who, now), self.fading[who], self.frozen[who]
+        held = int((self._frozen_slots[who] * frozen).max()) if frozen.any() else 0
+        slots = self._table.slots
+        first = max(held, slots * bool(fading.any()))
+        clips, (seconds, weights) = np.zeros((first + slots, len(now)), np.intp), np.zeros((2, first + slots, len(now)))
+        explicit: list[ExplicitPoses] = []
+        if fading.any():
+            out = clips[:slots], seconds[:slots], weights[:slots]
+            explicit += self._play(self.previous, who, now, (1 - share) * fading, *out)
+        if frozen.any():
+            np.copyto(clips[:held], self._frozen_clips[:held, who], where=frozen)
+            np.copyto(seconds[:held], self._frozen_seconds[:held, who], where=frozen)
+            weights[:held] += self._frozen_weights[:held, who] * ((1 - share) * frozen)
+            rows = (frozen & (self._pose_weights[who] > 0)).nonzero()[0]
+            if self._poses and len(rows):
+                owners = self._everyone[who][rows]
+                explicit.append(
+                    ExplicitPoses(rows, self._pose_weights[owners] * (1 - share[rows]), self._poses[owners])
+                )
+        explicit += self._play(self.current, who, now, share, clips[first:], seconds[first:], weights[first:])
+        return LayerSamples(clips.T, seconds.T, weights.T, np.ones(len(now)), _merged(explicit), self._additive)
+
+    def _play(
+        self, track: Track, who: Who, now: Floats, share: Floats, clips: Ints, seconds: Floats, weights: Floats
+    ) -> list[ExplicitPoses]:
+        """Fill the (slots, count) arrays with one track's samples. Returns the poses of its drivers."""
+        clips[:] = track.clips[:, who]
+        np.multiply(self._table.clip_seconds.take(clips), track.phase(who, now), out=seconds)
+        np.multiply(track.weights[:, who], share, out=weights)
+        explicit = []
+        for state, driver in self.drivers.items():
+            rows = ((track.state[who] == state) & (share > 0)).nonzero()[0]
+            shown = driver.shown(self._everyone[who][rows]) if len(rows) else None
+            if isinstance(shown, Pose):
+                weights[:, rows] = 0
+                explicit.append(ExplicitPoses(rows, share[rows], shown))
+            elif shown:
+                clips[0, rows], seconds[0, rows], weights[0, rows] = *shown, share[rows]
+        return explicit
+
+    def _pose_of(self, layer: LayerSamples, rows: Ints) -> Pose:
+        if self._blending is Blending.LOCAL:
+            return layer_pose(self._bake, layer, rows)
+        skeleton = self._bake.skeleton
+        skin = skin_of(self._bake, Samples((layer,), Blending.MATRIX), rows)
+        return Pose.from_matrices(skeleton.to_local(skin @ skeleton.bind))
+
+    def _keep(self, instances: Ints, poses: Pose, weights: Floats) -> None:
+        self._poses = self._poses or _blank(len(self.frozen), len(self._bake.skeleton))
+        _assign(self._poses, instances, poses)
+        self._pose_weights[instances] = weights
+
+
+def normalized(layer: LayerSamples) -> LayerSamples:
+    """The same samples with weights that sum to 1, and what they summed to as the layer's weights."""
+    total = layer.weights.sum(axis=1)
+    if explicit := layer.explicit:
+        total[explicit.instances] += explicit.weights
+    divisor = np.where(total > 0, total, 1)
+    weights = layer.weights / divisor[:, None]
+    weights[:, 0] += total <= 0
+    if explicit:
+        explicit = replace(explicit, weights=explicit.weights / divisor[explicit.instances])
+    return replace(layer, weights=weights, layer_weights=total, explicit=explicit)
+
+
+def _merged(parts: list[ExplicitPoses]) -> ExplicitPoses | None:
+    """One pose an instance: where it has several, they blend bone by bone."""
+    if len(parts) < 2:
+        return parts[0] if parts else None
+    instances = np.unique(np.concatenate([part.instances for part in parts]))
+    poses, weights = _blank(len(instances), parts[0].poses.shape[1]), np.zeros(len(instances))
+    for part in parts:
+        rows = np.searchsorted(instances, part.instances)
+        share = np.where(weights[rows] > 0, part.weights / np.maximum(weights[rows] + part.weights, 1e-300), 1)
+        _assign(poses, rows, poses[rows].blend(part.poses, share[:, None]))
+        weights[rows] += part.weights
+    return ExplicitPoses(instances, weights, poses)
+
+
+def _blank(count: int, bones: int) -> Pose:
+    """Zeros take no memory until they are written."""
+    return Pose(np.zeros((count, bones, 3)), np.zeros((count, bones, 4)), np.zeros((count, bones, 3, 3)))
+
+
+def _assign(poses: Pose, rows: Ints, values: Pose) -> None:
+    poses.translation[rows], poses.rotation[rows] = values.translation, values.rotation
+    poses.stretch[rows] = values.stretch

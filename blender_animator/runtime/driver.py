@@ -1,0 +1,34 @@
+"""How a state that isn't played by time alone, such as distance or motion matching, plugs into an animator."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from ..model.arrays import Floats, Ints
+from ..model.graph import State
+from ..model.pose import Pose
+
+
+class Driver(Protocol):
+    """Plays one state. Every array has one element for each of `instances`, which are distinct.
+
+    The animator keeps the state's unwrapped progress, and spreads each advance evenly over its time. So exit times and
+    events work as for any clip. Progress may go back; events and exit times then stay passed.
+    """
+
+    def enter(self, instances: Ints, offset: Floats) -> Floats:
+        """The instances enter the state, at the transition's `offset`. Returns the progress they start at."""
+
+    def advance(self, instances: Ints, progress: Floats, seconds: Floats) -> Floats:
+        """Progress after `seconds` (0 or more, times the state's speed).
+
+        Called once a step for instances in the state or fading out of it, and after `enter` for the rest of that step.
+        """
+
+    def shown(self, instances: Ints) -> Pose | tuple[Ints, Floats] | None:
+        """Local poses (instances, bones), or places in the bake with seconds, or None for the state's own clip."""
+
+
+# Asked once for each state with a DistanceMotion or a MatchingMotion, and again after the graph is edited; a new
+# driver is then entered by those already in its state. Without a driver the first plays by time
+# and the second is an empty state.
+DriverFactory = Callable[[State], Driver | None]

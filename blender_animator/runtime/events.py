@@ -1,0 +1,96 @@
+"""What a step reports: the states entered and the events fired."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple, overload
+
+import numpy as np
+
+from ..model.arrays import Floats, Ints
+
+
+class Happening(NamedTuple):
+    time: float  # seconds since the animator was made
+    kind: str  # "enter" or "event"
+    name: str  # the state's, or the event's Script::Method
+    instance: int
+    layer: str
+
+
+class Labels:
+    """Numbers each (kind, name, layer), so that a step records plain arrays."""
+
+    def __init__(self) -> None:
+        self.codes: dict[tuple[str, str, str], int] = {}
+
+    def code(self, kind: str, name: str, layer: str) -> int:
+        return self.codes.setdefault((kind, name, layer), len(self.codes))
+
+
+class Log:
+    """One step's records, in the order that each instance met them."""
+
+    def __init__(self) -> None:
+        self.parts: list[tuple[Ints, Floats, Ints]] = []
+
+    def add(self, instances: Ints, times: Floats, codes: Ints) -> None:
+        if len(instances):
+            self.parts.append((instances, times, codes))
+
+    def columns(self) -> tuple[Ints, Floats, Ints]:
+        if not self.parts:
+            return np.zeros(0, int), np.zeros(0), np.zeros(0, int)
+        instances, times, codes = map(np.concatenate, zip(*self.parts, strict=True))
+        return instances, times, codes
+
+
+class Happenings(Sequence[Happening]):
+    """What one step did, in time order. A crowd's records stay in arrays until they are read."""
+
+    def __init__(self, labels: Labels, instances: Ints, times: Floats, codes: Ints) -> None:
+        self._labels, self._instances, self._times, self._codes = labels, instances, times, codes
+
+    def of(self, instance: int) -> list[Happening]:
+        """Those of one instance."""
+        return self._where(self._instances == instance)
+
+    def instances(self, name: str) -> Ints:
+        """The instances that entered the state or fired the event called `name`, once for each time."""
+        codes = [code for (_, known, _), code in self._labels.codes.items() if known == name]
+        return self._instances[np.isin(self._codes, codes)]
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def __iter__(self) -> Iterator[Happening]:
+        return iter(self._all)
+
+    @overload
+    def __getitem__(self, index: int) -> Happening: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Happening]: ...
+    def __getitem__(self, index: int | slice) -> Happening | list[Happening]:
+        return self._all[index]
+
+    def __repr__(self) -> str:
+        return f"Happenings({self._all})"
+
+    def _events(self, names: Sequence[str]) -> list[Happening]:
+        wanted = np.array([kind == "event" and name in names for kind, name, _ in self._labels.codes])
+        return self._where(wanted[self._codes])
+
+    @cached_property
+    def _all(self) -> list[Happening]:
+        return self._where(np.ones(len(self), bool))
+
+    def _where(self, chosen: np.ndarray) -> list[Happening]:
+        rows = chosen.nonzero()[0]
+        if not len(rows):
+            return []
+        rows = rows[np.argsort(self._times[rows], kind="stable")]
+        labels = list(self._labels.codes)
+        columns = self._times[rows].tolist(), self._codes[rows].tolist(), self._instances[rows].tolist()
+        return [
+            Happening(time, labels[code][0], labels[code][1], instance, labels[code][2])
+            for time, code, instance in zip(*columns, strict=True)
+        ]

@@ -1,0 +1,58 @@
+"""Drives one character through a list of timed inputs, and records where its joints go."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.arrays import Floats
+from ...model.ground import turned
+from .locomotion import Locomotion
+
+TICKS_A_SECOND = 60
+
+
+@dataclass(frozen=True)
+class Leg:
+    """Input that is held for a while. A jump is one press, made as soon as the character is on the ground."""
+
+    seconds: float
+    move: tuple[float, float] = (0.0, 0.0)
+    face: tuple[float, float] = (0.0, 0.0)
+    walk: bool = False
+    sprint: bool = False
+    crouch: bool = False
+    jump: bool = False
+
+
+def ticks(locomotion: Locomotion, course: Sequence[Leg]) -> Iterator[None]:
+    """Steps through the course, pausing after each tick. Legs end on the tick nearest their time, so none drifts."""
+    controller, done = locomotion.controller, 0
+    for place, leg in enumerate(course):
+        end = round(math.fsum(leg.seconds for leg in course[: place + 1]) * TICKS_A_SECOND)
+        controller.set_input(move=leg.move, face=leg.face, walk=leg.walk, sprint=leg.sprint, crouch=leg.crouch)
+        jump = leg.jump
+        for _ in range(end - done):
+            if jump and not controller.snapshot.in_air[0]:
+                controller.set_input(jump=True)
+                jump = False
+            locomotion.step(1 / TICKS_A_SECOND)
+            yield
+        done = end
+
+
+def joints_of(locomotion: Locomotion) -> Floats:
+    """Every bone's head in world space, shape (instances, bones, 3)."""
+    animator = locomotion.animator
+    heads = np.einsum("nbij,bj->nbi", animator.skin_matrices()[..., :3, :], animator._bake.skeleton.bind[..., 3])
+    return turned(heads, animator.headings[:, None]) + animator.positions[:, None]
+
+
+def drive(locomotion: Locomotion, course: Sequence[Leg]) -> tuple[Floats, Floats]:
+    """The first instance's joints (ticks, bones, 3) and controller (ticks, 3), after each tick."""
+    joints, controller = [], []
+    for _ in ticks(locomotion, course):
+        joints.append(joints_of(locomotion)[0])
+        controller.append(locomotion.controller.positions[0].copy())
+    return np.reshape(joints, (-1, len(locomotion.animator._bake.skeleton), 3)), np.reshape(controller, (-1, 3))

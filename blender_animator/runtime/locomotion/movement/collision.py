@@ -1,0 +1,134 @@
+"""The ground and walls that characters meet: an upright cylinder against triangles, found through a grid."""
+
+import numpy as np
+
+from ....model.arrays import Bools, Floats, Ints
+from ....model.ground import length, unit
+from ....model.locomotion import Movement
+
+_MAX_CELLS = 128  # along each side
+_MAX_SUBSTEPS = 64
+_PUSHES = 3  # enough to settle in a corner
+_SKIN = 1e-4  # metres
+
+
+class Grid:
+    """Which triangles lie within `margin` of a point, seen from above."""
+
+    def __init__(self, triangles: Floats, margin: float) -> None:
+        self.triangles = triangles
+        low, high = triangles[..., :2].min(axis=1) - margin, triangles[..., :2].max(axis=1) + margin
+        self._origin: Floats = low.min(axis=0) if len(triangles) else np.zeros(2)
+        top = high.max(axis=0) if len(triangles) else np.ones(2)
+        self._cell = max((top - self._origin).max() / (_MAX_CELLS - 1), np.median(high - low) / 2 if len(low) else 1)
+        first, last = self._cells(low), self._cells(high)
+        spans = last - first + 1
+        owners, ranks = _expanded(spans.prod(axis=1))
+        cells = (first[owners] + np.column_stack(np.divmod(ranks, spans[owners, 1]))) @ (_MAX_CELLS, 1)
+        order = np.argsort(cells, kind="stable")
+        self._members, self._starts = owners[order], np.searchsorted(cells[order], np.arange(_MAX_CELLS**2 + 1))
+
+    def near(self, points: Floats) -> tuple[Ints, Floats]:
+        """Candidate pairs: places in `points`, and triangles (pairs, 3, 3)."""
+        cells = self._cells(points[:, :2]) @ (_MAX_CELLS, 1)
+        owners, ranks = _expanded(self._starts[cells + 1] - self._starts[cells])
+        return owners, self.triangles[self._members[self._starts[cells[owners]] + ranks]]
+
+    def _cells(self, points: Floats) -> Ints:
+        return np.minimum(np.maximum((points - self._origin) / self._cell, 0), _MAX_CELLS - 1).astype(int)
+
+
+def _expanded(counts: Ints) -> tuple[Ints, Ints]:
+    """Each index as often as its count, and each copy's rank."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+class World:
+    """Triangles (count, 3, 3) in world space, of either winding, over an endless floor at height `floor`."""
+
+    def __init__(self, triangles: Floats, floor: float, movement: Movement) -> None:
+        self.triangles, self.floor, self._movement = triangles, floor, movement
+        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        real = length(normals) > 1e-12
+        level = np.abs(unit(normals)[:, 2]) >= max(np.cos(movement.max_slope), 1e-3)
+        self._grounds = Grid(triangles[real & level], _SKIN)
+        self._walls = Grid(triangles[real & ~level], movement.radius)
+
+    def move(
+        self, places: Floats, shifts: Floats, rising: Floats, in_air: Bools, seconds: float
+    ) -> tuple[Floats, Floats, Bools, Floats]:
+        """Slide `places` (count, 3) by `shifts` (count, 2), following the ground or falling.
+
+        Returns the new places, upward speeds, who is in the air, and the upward speed at a landing (else NaN).
+        """
+        movement, places = self._movement, places.copy()
+        longest = length(shifts).max() if len(self.triangles) else 0
+        substeps = int(np.clip(np.ceil(longest / (0.8 * movement.radius)), 1, _MAX_SUBSTEPS))
+        seconds, landing = seconds / substeps, np.full(len(places), np.nan)
+        for _ in range(substeps):
+            places[:, :2] += shifts / substeps
+            self._push_out(places)
+            ground, ceiling = self._ground_and_ceiling(places)
+            in_air = in_air | (places[:, 2] - ground > movement.step_height)
+            height = places[:, 2] + (rising - movement.gravity * seconds / 2) * seconds
+            lands = in_air & (height <= ground) & (rising < movement.gravity * seconds)
+            fall = np.maximum(places[lands, 2] - ground[lands], 0)
+            landing[lands] = -np.sqrt(rising[lands] ** 2 + 2 * movement.gravity * fall)
+            in_air = in_air & ~lands
+            bumps = (rising > 0) & (height + movement.height > ceiling)
+            rising = np.where(in_air & ~bumps, rising - movement.gravity * seconds, 0)
+            places[:, 2] = np.maximum(np.where(in_air, np.where(bumps, places[:, 2], height), ground), ground)
+        return places, rising, in_air, landing
+
+    def _ground_and_ceiling(self, places: Floats) -> tuple[Floats, Floats]:
+        ground, ceiling = np.full(len(places), self.floor), np.full(len(places), np.inf)
+        if not len(self._grounds.triangles):
+            return ground, ceiling
+        owners, triangles = self._grounds.near(places)
+        corners = triangles - places[owners, None]
+        after, last = corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]
+        shares = after[..., 0] * last[..., 1] - after[..., 1] * last[..., 0]
+        shares /= shares.sum(axis=1, keepdims=True)
+        heights, inside = (shares * triangles[..., 2]).sum(axis=1), (shares > -1e-9).all(axis=1)
+        below = heights <= places[owners, 2] + self._movement.step_height
+        np.maximum.at(ground, owners[inside & below], heights[inside & below])
+        np.minimum.at(ceiling, owners[inside & ~below], heights[inside & ~below])
+        return ground, ceiling
+
+    def _push_out(self, places: Floats) -> None:
+        """Moves `places` out of the walls, each from its deepest first."""
+        if not len(self._walls.triangles):
+            return
+        owners, triangles = self._walls.near(places)
+        low = np.maximum(triangles[..., 2].min(axis=1), places[owners, 2] + self._movement.step_height) + _SKIN
+        high = np.minimum(triangles[..., 2].max(axis=1), places[owners, 2] + self._movement.height) - _SKIN
+        met = low < high
+        if not met.any():
+            return
+        owners = np.tile(owners[met], 2)
+        start, end = _sections(np.tile(triangles[met], (2, 1, 1)), np.concatenate([low[met], high[met]]))
+        along = end - start
+        for _ in range(_PUSHES):
+            away = places[owners, :2] - start
+            share = (away * along).sum(axis=1) / np.maximum((along * along).sum(axis=1), 1e-24)
+            away -= np.clip(share, 0, 1)[:, None] * along
+            depth = self._movement.radius - length(away)
+            hits = np.flatnonzero(depth > 1e-9)
+            if not len(hits):
+                return
+            hits = hits[np.argsort(-depth[hits])]
+            pushed, deepest = np.unique(owners[hits], return_index=True)
+            places[pushed, :2] += unit(away[hits[deepest]]) * depth[hits[deepest], None]
+
+
+def _sections(triangles: Floats, heights: Floats) -> tuple[Floats, Floats]:
+    """Where each triangle crosses a height within its range: a segment's ends, shape (count, 2) each."""
+    low, middle, high = np.take_along_axis(triangles, triangles[..., 2:].argsort(axis=1), axis=1).transpose(1, 0, 2)
+
+    def crossing(start: Floats, end: Floats) -> Floats:
+        share = (heights - start[:, 2]) / np.maximum(end[:, 2] - start[:, 2], 1e-12)
+        return (start + share[:, None] * (end - start))[:, :2]
+
+    under = (heights < middle[:, 2])[:, None]
+    return crossing(low, high), crossing(np.where(under, low, middle), np.where(under, middle, high))

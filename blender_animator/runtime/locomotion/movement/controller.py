@@ -1,0 +1,225 @@
+"""The character model: input in, an immutable snapshot out."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import astuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ....model.arrays import Floats, Ints
+from ....model.character import Character
+from ....model.errors import AnimatorError, Report
+from ....model.ground import length, limited
+from ....model.locomotion import Gait, LocomotionSet
+from ....model.locomotion_checks import check_settings
+from ...animator import Instances, _numbers
+from .approach import stop_distance
+from .collision import World
+from .motor import Motor
+from .replication import ReplicatedState, Wishes
+from .snapshot import Snapshot, Tick
+from .trajectory import History, Trajectory, sample_times, swept
+
+_STOP_SHARES = np.linspace(0, 1, 9)  # a pivot's way is curved, so its length is summed in pieces
+
+
+class Controller:
+    """Moves `count` characters. It needs no clips, so a server can run it alone; without a character, on defaults."""
+
+    def __init__(self, character: Character | None = None, count: int = 1) -> None:
+        if not isinstance(count, int | np.integer) or count < 1:
+            raise AnimatorError(f"A Controller needs a whole number of instances, 1 or more, not {count!r}.")
+        self._everyone, self._motor, self._history = np.arange(count), Motor(count), History(count)
+        self._sequences, self._time = np.zeros(count, np.int64), 0.0
+        self._world = World(np.zeros((0, 3, 3)), 0.0, LocomotionSet().movement)
+        self._configure((character and character.locomotion) or LocomotionSet())
+        self._snapshot = self._look(self._motor.tick(self._settings))
+
+    @property
+    def positions(self) -> Floats:
+        """Of the feet, in world metres, shape (count, 3). Writing to them teleports."""
+        return self._motor.positions
+
+    @positions.setter
+    def positions(self, values: ArrayLike) -> None:
+        self._motor.positions[:] = _numbers(values, self.positions.shape, "positions")
+
+    @property
+    def headings(self) -> Floats:
+        """Radians about Z, shape (count,); at 0 a character faces -Y. They can be written."""
+        return self._motor.headings
+
+    @headings.setter
+    def headings(self, values: ArrayLike) -> None:
+        self._motor.headings[:] = _numbers(values, self.headings.shape, "headings")
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """What the latest step returned."""
+        return self._snapshot
+
+    def set_input(
+        self,
+        instances: Instances = None,
+        *,
+        move: ArrayLike | None = None,
+        face: ArrayLike | None = None,
+        walk: ArrayLike | None = None,
+        sprint: ArrayLike | None = None,
+        crouch: ArrayLike | None = None,
+        jump: ArrayLike | None = None,
+    ) -> None:
+        """Change the inputs given; the others hold. Each takes one value, or one for each of `instances`.
+
+        `move` is a world x and y no longer than 1. `face` is a direction, or (0, 0) to face the way of travel.
+        Sprinting cancels walking, and `walk` is ignored meanwhile. A jump is used up by the next step.
+        """
+        motor, chosen = self._motor, self._chosen(instances)
+        if move is not None:
+            motor.move[chosen] = limited(_numbers(move, (len(chosen), 2), "move input"), 1.0)
+        if face is not None:
+            motor.face[chosen] = limited(_numbers(face, (len(chosen), 2), "face input"), 1.0)
+        for name, flags in (("walk", walk), ("sprint", sprint), ("crouch", crouch), ("jump", jump)):
+            if flags is not None:
+                getattr(motor, name)[chosen] = _numbers(flags, chosen.shape, f"{name} input") != 0
+        motor.walk &= ~motor.sprint
+
+    def toggle_walk(self, instances: Instances = None) -> None:
+        """Switch between walking and running. Does nothing while sprinting."""
+        self.set_input(instances, walk=~self._motor.walk[self._chosen(instances)])
+
+    def signal_traversed(self, instances: Instances = None) -> None:
+        """Say that a vault or climb, which the game moves itself, has just ended."""
+        self._motor.since_traversed[self._chosen(instances)] = -np.inf
+
+    def set_collision(self, triangles: ArrayLike = (), floor: float | None = 0.0) -> None:
+        """What the characters meet: world triangles (count, 3, 3), over an endless floor at that height, or none."""
+        corners = np.array(triangles, float)
+        if (corners.size and corners.shape[1:] != (3, 3)) or not math.isfinite(floor or 0):
+            raise AnimatorError(f"Collision takes triangles of shape (count, 3, 3), not {corners.shape}, and a floor.")
+        if not np.isfinite(corners).all():
+            raise AnimatorError("A collision triangle has a corner that is NaN or infinite. Check its object.")
+        self._world = World(corners.reshape(-1, 3, 3), -np.inf if floor is None else floor, self._settings.movement)
+
+    def step(self, dt: float) -> Snapshot:
+        """Let `dt` seconds pass."""
+        if not 0 <= dt < math.inf:
+            raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. A controller can't run backward.")
+        motor = self._motor
+        if not (np.isfinite(motor.positions).all() and np.isfinite(motor.headings).all()):
+            raise AnimatorError("A position or heading is NaN or infinite. Check what was written to the controller.")
+        if dt > 0:
+            motor.step(self._settings.movement, self._world, dt)
+            self._time += dt
+            self._history.record(self._time, motor.travel, -self._past[0])
+        motor.aim()
+        np.maximum(motor.since_traversed, 0, out=motor.since_traversed)
+        self._snapshot = self._look(Tick(*(getattr(self._snapshot, name) for name in Tick.__dataclass_fields__)))
+        return self._snapshot
+
+    def wishes(self, instance: int = 0) -> Wishes:
+        """On the owner, before each step: the input to send, and to keep until the authority has applied it."""
+        motor, at = self._motor, int(self._chosen(instance)[0])
+        self._sequences[at] += 1
+        flags = (bool(flag[at]) for flag in (motor.walk, motor.sprint, motor.crouch, motor.jump))
+        move, face = (tuple(vector[at].astype(np.float32).tolist()) for vector in (motor.move, motor.face))
+        return Wishes(int(self._sequences[at]), move, face, *flags)
+
+    def apply_wishes(self, wishes: Wishes, instance: int = 0) -> None:
+        """On the authority, before each step. Gait and speed follow from this side's own settings."""
+        inputs = {name: getattr(wishes, name) for name in ("move", "face", "walk", "sprint", "crouch", "jump")}
+        self.set_input(instance, **inputs)
+        self._sequences[instance] = wishes.sequence
+
+    def replicated_state(self, instance: int = 0) -> ReplicatedState:
+        """On the authority, after a step: what to send to the owner and the observers."""
+        motor, at = self._motor, int(self._chosen(instance)[0])
+        return ReplicatedState(
+            int(self._sequences[at]),
+            tuple(motor.positions[at].tolist()),
+            tuple(motor.velocities[at].tolist()),
+            float(motor.headings[at]),
+            float(motor.turn_rates[at]),
+            float(motor.wanted_headings[at]),
+            tuple(motor.move[at].tolist()),
+            tuple(motor.landing_velocities[at].tolist()),
+            int(motor.gaits[at]),
+            bool(motor.crouch[at]),
+            bool(motor.in_air[at]),
+            bool(motor.since_landed[at] <= self._settings.thresholds.landed_seconds),
+        )
+
+    def follow(self, state: ReplicatedState, instance: int = 0) -> None:
+        """On an observer: take the authority's state. Steps carry on from it until the next arrives."""
+        motor, at = self._motor, int(self._chosen(instance)[0])
+        gait = {"walk": state.gait == Gait.WALK, "sprint": state.gait == Gait.SPRINT}
+        face = (math.sin(state.wanted_heading), -math.cos(state.wanted_heading))
+        self.set_input(at, move=state.move, face=face, crouch=state.crouching, **gait)
+        self._place(state, at)
+        motor.landing_velocities[at] = state.landing_velocity
+        if state.landed != (motor.since_landed[at] <= self._settings.thresholds.landed_seconds):
+            motor.since_landed[at] = 0 if state.landed else np.inf
+
+    def reconcile(self, state: ReplicatedState, sent: Iterable[tuple[Wishes, float]], instance: int = 0) -> None:
+        """On the owner: take the authority's state, and replay the (wishes, dt) that it hasn't applied yet."""
+        replay = Controller()
+        replay._settings, replay._world = self._settings, self._world
+        replay._place(state, 0)
+        for wishes, dt in sent:
+            if wishes.sequence > state.sequence and dt > 0:
+                replay.apply_wishes(wishes)
+                replay._motor.step(self._settings.movement, self._world, dt)
+        self._place(replay.replicated_state(), int(self._chosen(instance)[0]))
+
+    def _place(self, state: ReplicatedState, at: int) -> None:
+        motor = self._motor
+        # A correction counts as travel, so that the animated body catches up instead of jumping.
+        motor.travel[at, :3] += state.position - motor.positions[at]
+        motor.positions[at], motor.velocities[at], motor.in_air[at] = state.position, state.velocity, state.in_air
+        motor.restore_heading(at, state.heading, state.turn_rate, state.wanted_heading)
+
+    def _configure(self, settings: LocomotionSet) -> None:
+        check_settings(settings, Report())
+        self._settings = settings
+        self._past, self._future = sample_times(settings)
+        self._predictions = np.array([astuple(settings.trajectory.idle), astuple(settings.trajectory.moving)])
+        self._world = World(self._world.triangles, self._world.floor, settings.movement)
+
+    def _look(self, last: Tick) -> Snapshot:
+        motor, settings, movement = self._motor, self._settings, self._settings.movement
+        now = motor.tick(settings)
+        approach = motor.approach(movement)
+        way, _ = approach.after(np.where(now.in_air, 0, approach.until_stop())[:, None] * _STOP_SHARES)
+        return Snapshot(
+            **vars(now),
+            last=last,
+            trajectory=self._trajectory(now),
+            stop_positions=now.positions + np.pad(way[:, -1], ((0, 0), (0, 1))),
+            stop_distances=length(np.diff(way, axis=1)).sum(axis=1),
+            landing_velocities=motor.landing_velocities.copy(),
+            just_landed=motor.since_landed <= settings.thresholds.landed_seconds,
+            just_traversed=motor.since_traversed <= settings.thresholds.traversed_seconds,
+            _thresholds=settings.thresholds,
+            _braking_distances=stop_distance(now.speeds, *np.array([movement.braking, movement.braking_friction])),
+            _travel=motor.travel[:, :3].copy(),
+        )
+
+    def _trajectory(self, now: Tick) -> Trajectory:
+        motor, movement = self._motor, self._settings.movement
+        speed_scale, push_scale, turn_scale = self._predictions[now.moving.astype(int)].T
+        shifts, _ = motor.approach(movement, speed_scale, push_scale).after(self._future)
+        turns, _ = motor.turning(movement.turn_seconds / turn_scale[:, None], self._future)
+        ahead = swept(self._world, now.positions, shifts, now.velocities[:, 2], now.in_air, self._future)
+        behind = self._history.before_now(self._past)
+        positions = np.concatenate([behind[..., :3] + now.positions[:, None], ahead], axis=1)
+        headings = np.concatenate([behind[..., 3], turns], axis=1) + now.headings[:, None]
+        return Trajectory(np.concatenate([self._past, self._future]), positions, headings)
+
+    def _chosen(self, instances: Instances) -> Ints:
+        if instances is None:
+            return self._everyone
+        try:
+            return self._everyone[instances if isinstance(instances, slice) else np.asarray(instances)].reshape(-1)
+        except IndexError as error:
+            raise AnimatorError(f"Instances are numbered 0 to {len(self._everyone) - 1}: {error}") from None

@@ -1,0 +1,124 @@
+"""The characters' changing state, and the physics that turns their input into movement."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....model.arrays import Floats, Ints
+from ....model.ground import facing_of, heading_of, length, unit, wrapped
+from ....model.locomotion import Gait, LocomotionSet, Movement
+from .approach import closing, closing_seconds, settle
+from .collision import World
+from .snapshot import Tick
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    """Velocities that go straight to the wanted ones. Vectors have shape (count, 2), the rest (count,)."""
+
+    wanted: Floats
+    gaps: Floats  # the velocity less the wanted one
+    acceleration: Floats
+    friction: Floats
+
+    def after(self, seconds: Floats) -> tuple[Floats, Floats]:
+        """Shifts and velocities at `seconds` (times,) or (count, times), shape (count, times, 2) each."""
+        left, lag = closing(length(self.gaps)[:, None], self.acceleration[:, None], self.friction[:, None], seconds)
+        wanted, along = self.wanted[:, None], unit(self.gaps)[:, None]
+        shifts: Floats = np.multiply(wanted, seconds[..., None]) + along * lag[..., None]
+        return shifts, wanted + along * left[..., None]
+
+    def until_stop(self) -> Floats:
+        """Seconds until each stops, or until it no longer moves against its wanted velocity. 0 for the others."""
+        gap, speed = length(self.gaps), length(self.wanted)
+        against = -(unit(self.gaps) * unit(self.wanted)).sum(axis=1)
+        left = np.where(speed > 0, np.minimum(speed / np.maximum(against, 1e-12), gap), 0)
+        return closing_seconds(gap, left, self.acceleration, self.friction)
+
+
+class Motor:
+    """Arrays over instances, in world space."""
+
+    def __init__(self, count: int) -> None:
+        self.move, self.face = np.zeros((2, count, 2))
+        self.walk, self.sprint, self.crouch, self.jump, self.in_air = np.zeros((5, count), bool)
+        self.positions, self.velocities, self.accelerations, self.landing_velocities = np.zeros((4, count, 3))
+        self.headings, self.turn_rates, self.wanted_headings = np.zeros((3, count))
+        self.since_landed, self.since_traversed = np.full((2, count), np.inf)
+        self.travel = np.zeros((count, 4))  # x, y, z and heading, summed over every step
+        self._stepped_headings = np.zeros(count)
+
+    @property
+    def gaits(self) -> Ints:
+        return np.where(self.sprint, Gait.SPRINT, np.where(self.walk, Gait.WALK, Gait.RUN))
+
+    def aim(self) -> None:
+        """Want to face where asked, else where going. A heading that the game has set stays as set."""
+        moved = self.headings != self._stepped_headings
+        self.wanted_headings[moved] = self._stepped_headings[moved] = self.headings[moved]
+        toward = np.where(self.face.any(axis=1, keepdims=True), self.face, self.move)
+        self.wanted_headings[:] = np.where(toward.any(axis=1), heading_of(toward), self.wanted_headings)
+
+    def restore_heading(self, instance: int, heading: float, rate: float, wanted: float) -> None:
+        self.headings[instance] = self._stepped_headings[instance] = heading
+        self.turn_rates[instance], self.wanted_headings[instance] = rate, wanted
+
+    def approach(self, movement: Movement, speed_scale: Floats | float = 1, push_scale: Floats | float = 1) -> Approach:
+        speeds = np.array([movement.walk_speed, movement.run_speed, movement.sprint_speed])[self.gaits]
+        ahead = (unit(self.move) * facing_of(self.wanted_headings)).sum(axis=1)
+        share = np.interp(ahead, (-1, 0, 1), (movement.backward_share, movement.sideways_share, 1))
+        wanted = self.move * (np.where(self.crouch, movement.crouch_speed, speeds) * share * speed_scale)[:, None]
+        pushed = self.move.any(axis=1)
+        wanted = np.where((self.in_air & ~pushed)[:, None], self.velocities[:, :2], wanted)
+        grip = np.where(self.in_air, max(movement.air_control, 1e-9), 1) * push_scale
+        acceleration = np.where(pushed, movement.acceleration, movement.braking) * grip
+        friction = np.where(pushed, movement.friction, movement.braking_friction) * grip
+        return Approach(wanted, self.velocities[:, :2] - wanted, acceleration, friction)
+
+    def turning(self, settling: Floats | float, seconds: Floats) -> tuple[Floats, Floats]:
+        """Turns and turn rates after `seconds` (times,), shape (count, times) each."""
+        error = wrapped(self.headings - self.wanted_headings)[:, None]
+        left, rates = settle(error, self.turn_rates[:, None], settling, seconds)
+        return left - error, rates
+
+    def step(self, movement: Movement, world: World, seconds: float) -> None:
+        self.aim()
+        before = self.velocities.copy()
+        jumps = self.jump & ~self.in_air
+        rising = np.where(jumps, movement.jump_speed, np.where(self.in_air, before[:, 2], 0))
+        self.in_air |= jumps
+        self.jump[:] = False
+        shifts, velocities = (values[:, 0] for values in self.approach(movement).after(np.array([seconds])))
+        places, rising, self.in_air[:], landing = world.move(self.positions, shifts, rising, self.in_air, seconds)
+        pushed = places[:, :2] - self.positions[:, :2] - shifts
+        walls = unit(pushed) * (length(pushed) > 1e-7)[:, None]
+        velocities = velocities - walls * np.minimum((velocities * walls).sum(axis=1, keepdims=True), 0)
+        turns, self.turn_rates[:] = (
+            values[:, 0] for values in self.turning(movement.turn_seconds, np.array([seconds]))
+        )
+        self.travel += np.column_stack([places - self.positions, turns])
+        self.positions[:], self.velocities[:] = places, np.column_stack([velocities, rising])
+        self.headings[:] = self._stepped_headings[:] = wrapped(self.headings + turns)
+        self.accelerations[:] = (self.velocities - before) / seconds
+        self.since_landed += seconds
+        self.since_traversed += seconds
+        landed = ~np.isnan(landing)
+        self.since_landed[landed] = 0
+        self.landing_velocities[landed] = np.column_stack([velocities, landing])[landed]
+
+    def tick(self, settings: LocomotionSet) -> Tick:
+        speeds = length(self.velocities[:, :2])
+        return Tick(
+            self.positions.copy(),
+            self.headings.copy(),
+            self.velocities.copy(),
+            self.move * settings.movement.acceleration,
+            length(self.move),
+            self.accelerations.copy(),
+            speeds,
+            self.wanted_headings.copy(),
+            self.in_air.copy(),
+            speeds > settings.thresholds.moving_speed,
+            self.gaits,
+            self.crouch.copy(),
+        )

@@ -1,0 +1,142 @@
+"""One side of a blend: the state that each instance plays there, and how far it has come."""
+
+import numpy as np
+
+from ..model.arrays import Floats, Ints
+from .events import Log
+from .parameters import Parameters
+from .tables import INSTANT, StateTable
+
+Who = Ints | slice  # chosen instances, or all of them without a copy
+
+_STOPPED = 1e-200  # a rate that never gets anywhere, yet can be divided by
+_ROUNDING = 1e-12  # of progress
+
+
+def slack(now: Floats) -> Floats:
+    """One instant, widened once the clock is so far on that float64 can't tell it."""
+    return INSTANT + now * 1e-15
+
+
+class Track:
+    """Progress is a straight line through an anchor, so time passes at no cost and steps add no rounding."""
+
+    def __init__(self, table: StateTable, parameters: Parameters, count: int) -> None:
+        self._table, self._parameters = table, parameters
+        self._numbers = np.zeros((5 + table.slots, count))
+        self._indices = np.zeros((2 + table.slots, count), np.intp)
+        # `passed` is the progress up to which events have fired and exit times hold; `limit` is 1 unless it loops.
+        self.anchor, self.anchor_time, self.rate, self.limit, self.passed = self._numbers[:5]
+        self.state, self.heaviest = self._indices[:2]  # `heaviest` is a row of the motion table
+        self.weights, self.clips = self._numbers[5:], self._indices[2:]  # (slots, instances)
+
+    def copy(self, other: "Track", instances: Ints) -> None:
+        self._numbers[:, instances] = other._numbers.take(instances, axis=1)
+        self._indices[:, instances] = other._indices.take(instances, axis=1)
+
+    def start(self, instances: Ints, now: Floats, states: Ints, progress: Floats) -> None:
+        self.state[instances] = states
+        self.limit[instances] = self._table.limit[states]
+        self.anchor[instances], self.anchor_time[instances] = progress, now
+        self._weigh(instances, states)
+        self.passed[instances] = progress - (INSTANT * self.rate[instances] + _ROUNDING)
+
+    def retime(self, instances: Ints, now: Floats) -> None:
+        """Follow a change of the parameters that set speeds and blend weights."""
+        self._anchor(instances, now)
+        self._weigh(instances, self.state[instances])
+
+    def steer(self, instances: Ints, now: Floats, progress: Floats, seconds: Floats) -> None:
+        """Reach `progress` evenly in `seconds`, or at once where that can't be done by playing forward."""
+        self._anchor(instances, now)
+        progress = np.clip(progress, 0, self.limit[instances])
+        way = progress - self.anchor[instances]
+        plays = (way > 0) & (seconds > INSTANT)
+        self.rate[instances] = np.where(plays, way / np.where(plays, seconds, 1), _STOPPED)
+        self.anchor[instances[~plays]] = progress[~plays]
+
+    def progress(self, who: Who, now: Floats) -> Floats:
+        """Unwrapped, offset included."""
+        return np.minimum(self.anchor[who] + self.rate[who] * (now - self.anchor_time[who]), self.limit[who])
+
+    def phase(self, who: Who, now: Floats) -> Floats:
+        """Progress within the clip, 0 to 1. A loop that has just ended is at 0."""
+        progress = self.progress(who, now)
+        progress -= np.floor(progress + INSTANT * self.rate[who]) * (self.limit[who] > 1)
+        return np.maximum(progress, 0, out=progress)
+
+    def time_at(self, instances: Ints, progress: Floats) -> Floats:
+        return self.anchor_time[instances] + (progress - self.anchor[instances]) / self.rate[instances]
+
+    def speeds(self, instances: Ints, states: Ints) -> Floats:
+        speeds = self._table.speed[states]
+        for key, driven in self._table.speed_parameters.items():
+            if key in self._parameters.by_id:
+                rows = driven[states].nonzero()[0]
+                speeds[rows] *= np.maximum(self._parameters.get(key, instances[rows]), 0)
+        return speeds
+
+    def reach(self, instances: Ints, now: Floats, log: Log | None) -> Floats:
+        """Move `passed` up to this instant, logging the events on the way. Returns it."""
+        before = self.passed[instances]
+        passed = np.maximum(before, self.progress(instances, now + slack(now)) + _ROUNDING)
+        self.passed[instances] = passed
+        if log and len(self._table.event_time):
+            motions = self.heaviest[instances]
+            times, labels = self._table.event_time.take(motions, 1), self._table.event_label.take(motions, 1)
+            laps = self._next_laps(before, times)
+            due = (self._next_laps(passed, times) > laps) & (labels >= 0) & (laps < self.limit[instances])
+            events, rows = due.nonzero()
+            if len(rows):
+                order = np.argsort(laps[events, rows], kind="stable")  # at a wrap, 1 fires before 0
+                events, rows = events[order], rows[order]
+                log.add(instances[rows], now[rows], labels[events, rows])
+        return passed
+
+    def next_event(self, instances: Ints) -> Floats:
+        """The progress at which the next event fires, or infinity."""
+        motions = self.heaviest[instances]
+        times, labels = self._table.event_time.take(motions, 1), self._table.event_label.take(motions, 1)
+        laps = self._next_laps(self.passed[instances], times)
+        return np.where((labels >= 0) & (laps < self.limit[instances]), times + laps, np.inf).min(axis=0)
+
+    @staticmethod
+    def _next_laps(passed: Floats, times: Floats) -> Floats:
+        """The lap, from 0, in which each event comes next."""
+        return np.maximum(np.floor(passed - times) + 1, 0)
+
+    def _anchor(self, instances: Ints, now: Floats) -> None:
+        progress = self.progress(instances, now)
+        moved = progress > self.anchor[instances]  # else the events at the point of entry may be still to fire
+        # Half an instant: clear of rounding, yet short of any event that waits for the next step.
+        passed = np.where(moved, progress + INSTANT / 2 * self.rate[instances], -np.inf)
+        self.passed[instances] = np.maximum(self.passed[instances], passed)
+        self.anchor[instances], self.anchor_time[instances] = progress, now
+
+    def _weigh(self, instances: Ints, states: Ints) -> None:
+        table = self._table
+        seconds = table.seconds[states]
+        self.heaviest[instances] = states
+        self.clips[0][instances], self.weights[0][instances] = table.clip[states], table.shows[states]
+        for weights in self.weights[1:]:
+            weights[instances] = 0
+        for state in table.trees:
+            rows = (states == state).nonzero()[0]
+            if len(rows):
+                seconds[rows] = self._weigh_tree(state, instances[rows])
+        self.rate[instances] = np.maximum(self.speeds(instances, states) / seconds, _STOPPED)
+
+    def _weigh_tree(self, state: int, instances: Ints) -> Floats:
+        """Returns the weighted mean of the clips' lengths: they share one progress, so they stay in phase."""
+        table, tree, parameters = self._table, self._table.trees[state], self._parameters
+        inputs = [
+            parameters.get(key, instances) if key in parameters.by_id else np.zeros(len(instances))
+            for key in tree.parameters
+        ]
+        children, weights = tree.space.weights(np.array(inputs))
+        motions = tree.motions[children]
+        for slot in range(len(motions)):
+            self.clips[slot][instances], self.weights[slot][instances] = table.clip[motions[slot]], weights[slot]
+        heaviest = weights >= weights.max(axis=0) - _ROUNDING
+        self.heaviest[instances] = np.where(heaviest, motions, len(table.clip)).min(axis=0)
+        return (weights * table.seconds[motions]).sum(axis=0)

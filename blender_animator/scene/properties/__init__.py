@@ -1,0 +1,1 @@
+"""What we save in a .blend."""

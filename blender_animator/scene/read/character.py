@@ -1,0 +1,203 @@
+"""A rig with its meshes and actions as a Character."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import bpy
+import numpy as np
+from bpy.types import Action, Depsgraph, Object
+
+from ...model.arrays import Floats
+from ...model.character import Character
+from ...model.clip import Clip
+from ...model.errors import AnimatorError, Report
+from ...model.mesh import Mesh
+from ...model.skeleton import Skeleton
+from ...model.steps import Steps, finish, part_of
+from ...offline.clips.root_motion import in_place
+from .. import marks
+from ..properties.export import require_known_version, settings_of
+from ..properties.rigs import actions_of, is_imported, meshes_of
+from ..stage import staged
+from .action_ranges import Motion, Take, rows_of, take_of
+from .atlas import with_single_material
+from .capture import Origin, Reading
+from .carriers import RIG, Carrier, bones_behind, carrier_of
+from .joints import Binding, Joint, Rest, bind_joints
+from .keys import able_parents, local_keys
+from .losses import some_of, warn_of_mesh, warn_of_model, warn_of_own_action
+from .materials import Materials
+from .parts import Part, read_parts
+from .sampling import sample_takes
+from .static import read_static
+
+_bindings: WeakKeyDictionary[Skeleton, Binding] = WeakKeyDictionary()
+
+
+def read_character(rig: Object, report: Report) -> Character:
+    """`rig` is an armature or the root of a static model. The result has no graph. Blender is left as it was."""
+    return finish(reading_steps(rig, report)).character
+
+
+def reading_steps(rig: Object, report: Report) -> Steps[Reading]:
+    """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
+    require_known_version(rig)
+    marks.require_known_marks(rig)
+    reading = (yield from _rig_steps(rig, report)) if rig.type == "ARMATURE" else read_static(rig, report)
+    warn_of_model(rig, report)
+    settings = settings_of(rig)
+    if settings.single_material:
+        return replace(reading, character=with_single_material(reading.character, settings.atlas_size, report))
+    return reading
+
+
+def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
+    with staged(rig) as stage:
+        objects = meshes_of(rig)
+        carriers = {obj: carrier_of(obj, rig) for obj in objects}
+        free = [obj for obj in objects if carriers[obj].kind == "OBJECT"]
+        always, sampled = _choose_bones(rig, objects, report)
+        takes = [take_of(rig, action) for action in actions_of(rig)]
+        motion = (yield from sample_takes(stage, takes, sampled, free, part_of(report, 0, 0.7))) if takes else None
+        rest_at = _where_to_rest(takes, motion) if motion else (None, bpy.context.scene.frame_start)
+
+        stage.show(objects)
+        graph = stage.rest(*rest_at)
+        rest = _rest_of(rig, sampled, free, graph, motion)
+        materials = Materials(report)
+        parts = []
+        for part in read_parts(objects, rig, graph, materials, part_of(report, 0.7, 0.9)):
+            parts.append(part)
+            yield
+        worlds = {obj: rest.objects.get(obj.name_full, _world(obj, graph)) for obj in objects}
+
+    homes = {obj.name_full: bones_behind(obj, rig) for obj in free}
+    joints = dict(zip(parts, _joints_of(parts, carriers, homes, rest, motion), strict=True))
+    used = [joint for of_part in joints.values() for joint in of_part.values()]
+    skeleton, binding = bind_joints(rig, rest, always, used, homes, report)
+    records = []
+    for part in parts:
+        warn_of_mesh(part.source, rig, joints[part], report)
+        warn_of_own_action(part.source, rig, report)
+        records += _skinned(part, joints[part], worlds[part.source], binding)
+
+    clips: dict[str, Clip] = {}
+    if motion:
+        model = binding.model(motion)
+        skeleton = _with_able_parents(skeleton, model, report)
+        keys = yield from local_keys(skeleton, model, takes, part_of(report, 0.9, 1))
+        clips = {take.name: Clip(take.name, take.rate, own) for take, own in zip(takes, keys, strict=True)}
+    _bindings[skeleton] = binding
+    placed = tuple(_placed(take, skeleton, clips[take.name]) for take in takes)
+    character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
+    return Reading(character, [origin for _, origin in records], takes, clips, rest_at)
+
+
+def reread_clip(rig: Object, character: Character, action: Action, report: Report) -> Clip:
+    """One action again, on the skeleton that `read_character` gave. Read it all again once bones or objects change."""
+    binding = _bindings.get(character.skeleton)
+    objects = {obj.name_full: obj for obj in bpy.data.objects}
+    with staged(rig) as stage:
+        if not binding or set(binding.rest.bones) - set(rig.pose.bones.keys()) or binding.rest.objects.keys() - objects:
+            raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
+        take, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
+        motion = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
+    (keys,) = finish(local_keys(character.skeleton, binding.model(motion), [take], part_of(report, 1, 1)))
+    return _placed(take, character.skeleton, Clip(take.name, take.rate, keys))
+
+
+def _placed(take: Take, skeleton: Skeleton, clip: Clip) -> Clip:
+    return in_place(skeleton, clip) if take.in_place else clip
+
+
+def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tuple[list[str], list[str]]:
+    """The bones that are exported in any case, and all that may turn out to be needed."""
+    settings, bones = settings_of(rig), rig.data.bones  # type: ignore[union-attr]
+    kept = [each.bone for each in settings.kept_bones if each.bone]
+    if missing := [name for name in kept if name not in bones]:
+        report.warn(
+            f"'{rig.name}' has no bone for the attachment point {some_of(missing)}. Choose it again under Export."
+        )
+    real = [bone for bone in bones if bone.get(marks.HELPER) is None]
+    choice = settings.bones
+    if not objects and (choice == "WEIGHTED" or not any(bone.use_deform for bone in real)):
+        choice = "ALL"
+    always = [
+        bone.name
+        for bone in real
+        if choice == "ALL" or bone.name in kept or (choice == "DEFORM" and (bone.use_deform or is_imported(bone)))
+    ]
+    needed = {*always, *(name for obj in objects for name in bones_behind(obj, rig))}
+    return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
+
+
+def _where_to_rest(takes: Sequence[Take], motion: Motion) -> tuple[Action, float]:
+    """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
+    starts = []
+    for take, rows in sorted(zip(takes, rows_of(takes), strict=True), key=lambda pair: pair[0].name):
+        row = _first_whole(motion.rig[rows])
+        starts.append((take.action, float(take.frames[row]), motion.rig[rows][row]))
+    places = [np.round(matrix, 5).tolist() for *_, matrix in starts]
+    best = max(range(len(starts)), key=lambda i: (np.linalg.det(starts[i][2]) != 0, places.count(places[i])))
+    return starts[best][:2]
+
+
+def _first_whole(matrices: Floats) -> int:
+    """The first of (frames, 4, 4) matrices, unless it has shrunk away; then the largest."""
+    volumes = np.abs(np.linalg.det(matrices))
+    return 0 if volumes[0] > 1e-3 * volumes.max() else int(volumes.argmax())
+
+
+def _world(obj: Object, graph: Depsgraph) -> Floats:
+    return np.array(obj.evaluated_get(graph).matrix_world, float)
+
+
+def _rest_of(
+    rig: Object, bones: Sequence[str], free: Sequence[Object], graph: Depsgraph, motion: Motion | None
+) -> Rest:
+    world = _world(rig, graph)
+    if not np.linalg.det(world):
+        raise AnimatorError(f"'{rig.name}' is scaled to nothing. Give the object and its parents a size.")
+    objects = {obj.name_full: _world(obj, graph) for obj in free}
+    for name, track in motion.objects.items() if motion else ():
+        choices = np.concatenate([objects[name][None], track])
+        objects[name] = choices[_first_whole(choices)]
+    return Rest(world, {name: np.array(rig.pose.bones[name].bone.matrix_local, float) for name in bones}, objects)
+
+
+def _joints_of(
+    parts: Sequence[Part],
+    carriers: Mapping[Object, Carrier],
+    homes: Mapping[str, Sequence[str]],
+    rest: Rest,
+    motion: Motion | None,
+) -> Iterator[dict[str | None, Joint]]:
+    """For each part, the joint that stands for each bone that it has weights on."""
+    seen: dict[Carrier, None] = {}
+    for part in parts:
+        carrier = carriers[part.source]
+        near = [Carrier("BONE", name) for name in homes.get(part.source.name_full, ())]
+        carrier = rest.simplest(carrier, [*near, RIG, *seen], motion)
+        seen[carrier] = None
+        bones = part.weights.used(part.surface.vertices)
+        yield {bone: Joint.following(carrier) if bone is None else Joint(bone, carrier) for bone in bones}
+
+
+def _skinned(
+    part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding
+) -> list[tuple[Mesh, Origin]]:
+    weights = part.weights
+    places = np.array([binding.joints.index(joints[bone]) if bone in joints else 0 for bone in weights.bones])
+    skin = np.where(weights.shares > 0, places[weights.slots], 0), weights.shares
+    matrix = np.diag([binding.scale] * 3 + [1]) @ world
+    # An engine that draws the model without clips multiplies by this bone's bind matrix.
+    bone = int(np.abs(binding.bind - np.eye(4)).max(axis=(1, 2)).argmin())
+    return part.records(matrix, bone, skin)
+
+
+def _with_able_parents(skeleton: Skeleton, model: Floats, report: Report) -> Skeleton:
+    parents = able_parents(skeleton, model)
+    if moved := [skeleton.names[bone] for bone in np.flatnonzero(parents != skeleton.parents)]:
+        report.note(f"Attached further up, because they stay while their parents shrink away: {some_of(moved)}.")
+    return replace(skeleton, parents=parents)

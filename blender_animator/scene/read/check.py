@@ -1,0 +1,128 @@
+"""How far a character that was read back from its files is from Blender's own meshes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object
+from mathutils.kdtree import KDTree
+
+from ...model.arrays import Floats
+from ...model.character import Character
+from ...model.clip_table import skin_matrices
+from ...model.errors import AnimatorError, Report
+from ...model.steps import Steps
+from ...offline.clips.root_motion import travel_of
+from ..columns import column
+from ..properties.export import settings_of
+from ..stage import edits_applied, staged
+from .capture import Reading
+
+_BUDGET = 20_000_000  # vertices times frames; past it, frames are skipped evenly
+
+
+@dataclass(frozen=True)
+class Deviation:
+    distance: float  # Blender units
+    share: float  # of the model's diagonal
+    mesh: str
+    vertex: int
+    bone: str
+    clip: str = ""
+    frame: float = 0.0
+
+
+def checking_steps(rig: Object, reading: Reading, loaded: Character, report: Report) -> Steps[Deviation]:
+    """The worst place. Nothing is switched off first, so every loss counts: bendy bones, fifth weights and so on."""
+    ruler = _Ruler(reading, loaded, settings_of(rig).unit_scale)
+    rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
+    if rig.type != "ARMATURE":
+        with edits_applied():
+            return ruler.measure(loaded.skeleton.bind, bpy.context.evaluated_depsgraph_get())
+    clips = {clip.name: clip for clip in loaded.clips}
+    takes = [take for take in reading.takes if take.name in clips and clips[take.name].frames == len(take.frames)]
+    stride = max(1, ruler.count * sum(len(take.frames) for take in takes) / _BUDGET)
+    with staged(rig) as stage:
+        stage.show(ruler.objects)
+        if not takes:
+            return ruler.measure(rest, stage.rest(*reading.rest_at))
+        found = []
+        for done, take in enumerate(takes):
+            skins = skin_matrices(loaded.skeleton, clips[take.name].keys)
+            if take.in_place:
+                skins = (
+                    _ground_moves(travel_of(reading.character.skeleton, reading.travelling[take.name]))[:, None] @ skins
+                )
+            stage.play(take.action)
+            count = max(round(len(take.frames) / stride), 2)
+            for row in np.linspace(0, len(take.frames) - 1, count).round().astype(int).tolist():
+                report.progress(done / len(takes), take.name)
+                frame = float(take.frames[row])
+                found.append(ruler.measure(skins[row], stage.at(frame), take.name, frame))
+                yield
+    return max(found, key=lambda deviation: deviation.distance)
+
+
+def _ground_moves(travel: Floats) -> Floats:
+    moves = np.tile(np.eye(4), (len(travel), 1, 1))
+    cos, sin = np.cos(travel[:, 2]), np.sin(travel[:, 2])
+    moves[:, :2, :2] = np.array([[cos, -sin], [sin, cos]]).transpose(2, 0, 1)
+    moves[:, :2, 3] = travel[:, :2]
+    return moves
+
+
+class _Ruler:
+    """Pairs each vertex of the files with the Blender vertex that it came from, through the triangles' corners."""
+
+    def __init__(self, reading: Reading, loaded: Character, scale: float) -> None:
+        meshes, origins = loaded.meshes, reading.origins
+        starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+        corners = np.concatenate([mesh.triangles.ravel() + start for mesh, start in zip(meshes, starts, strict=False)])
+        if len(corners) != sum(len(origin.corners) for origin in origins):
+            raise AnimatorError(
+                f"The mesh file of '{loaded.name}' is not of this model as it is now. Export everything."
+            )
+        self._counts = {origin.source: origin.vertices for origin in origins}
+        self.objects: Sequence[Object] = list(self._counts)
+        owners = np.concatenate([np.full(len(each.corners), self.objects.index(each.source)) for each in origins])
+        theirs = np.concatenate([origin.corners for origin in origins])
+        ours, first = np.unique(corners, return_index=True)
+        self._owners, self._theirs, self.count = owners[first], theirs[first], len(ours)
+
+        positions = np.concatenate([mesh.positions for mesh in meshes])[ours]
+        self._points = np.column_stack([positions, np.ones(len(ours))])
+        self._joints = np.concatenate([m.joints if m.skinned else np.full_like(m.joints, m.bone) for m in meshes])[ours]
+        self._weights = np.concatenate([m.weights if m.skinned else np.full_like(m.weights, 0.25) for m in meshes])[
+            ours
+        ]
+        self._names, self._scale = loaded.skeleton.names, scale
+        placed = self._placed(loaded.skeleton.bind) if not meshes[0].skinned else positions / scale
+        self._size = max(float(np.linalg.norm(np.ptp(placed, axis=0))), 1e-30)
+
+    def _placed(self, skin: Floats) -> Floats:
+        blended = np.einsum("vk,vkij->vij", self._weights, skin[:, :3][self._joints])
+        return np.einsum("vij,vj->vi", blended, self._points) / self._scale
+
+    def measure(self, skin: Floats, graph: Depsgraph, clip: str = "", frame: float = 0.0) -> Deviation:
+        placed, distances = self._placed(skin), np.zeros(self.count)
+        for index, obj in enumerate(self.objects):
+            evaluated, rows = obj.evaluated_get(graph), self._owners == index
+            world = np.array(evaluated.matrix_world, float)
+            points = column(evaluated.data.vertices, "co", 3) @ world[:3, :3].T + world[:3, 3]  # type: ignore[union-attr]
+            if len(points) == self._counts[obj]:
+                distances[rows] = np.linalg.norm(placed[rows] - points[self._theirs[rows]], axis=1)
+            elif len(points):  # a modifier makes other vertices in this pose
+                distances[rows] = _to_nearest(placed[rows], points)
+        worst = int(distances.argmax())
+        bone = self._names[self._joints[worst, self._weights[worst].argmax()]]
+        distance, mesh = float(distances[worst]), self.objects[self._owners[worst]].name
+        return Deviation(distance, distance / self._size, mesh, int(self._theirs[worst]), bone, clip, frame)
+
+
+def _to_nearest(points: Floats, others: Floats) -> list[float]:
+    tree = KDTree(len(others))
+    for index, point in enumerate(others.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    return [tree.find(point)[2] for point in points.tolist()]

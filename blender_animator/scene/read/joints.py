@@ -1,0 +1,180 @@
+"""The exported bones, and how each follows Blender's bones and objects.
+
+Blender moves a vertex by `rig @ pose @ inverse(rest) @ inverse(rig) @ mesh`. While the mesh travels with the rig, the
+last two cancel. Where it doesn't, the same bone moves its vertices differently, and becomes a joint of its own.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object
+
+from ...model.arrays import Floats
+from ...model.errors import Report
+from ...model.skeleton import Skeleton, compose, invert
+from .. import marks
+from ..properties.export import settings_of
+from .action_ranges import Motion
+from .carriers import RIG, WORLD, Carrier
+from .hierarchy import parents_of
+
+_SAME = 4e-6  # of the matrices' size; Blender's rounding is less
+
+
+class Joint(NamedTuple):
+    bone: str | None  # None for what only follows the carrier
+    carrier: Carrier = RIG
+
+    @classmethod
+    def following(cls, carrier: Carrier) -> "Joint":
+        return cls(carrier.name) if carrier.kind == "BONE" else cls(None, carrier)
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    """Where things are in the pose that the meshes are stored in. It holds nothing of Blender's, so it can be kept."""
+
+    rig: Floats  # (4, 4) in the world
+    bones: Mapping[str, Floats]  # (4, 4) in the armature's space, in the order of a Motion's bones
+    objects: Mapping[str, Floats]  # (4, 4) in the world
+
+    def moves(self, joint: Joint, motion: Motion, then: Floats) -> Floats:
+        """The joint's skin matrices times `then` (4, 4), shape (frames, 4, 4)."""
+        bone, (kind, name) = joint
+        if bone is not None:
+            posed = compose(motion.rig, motion.bones[:, list(self.bones).index(bone)])
+            if kind == "RIG":
+                return compose(posed, np.linalg.solve(self.rig @ self.bones[bone], then))
+            carried = self.moves(Joint.following(joint.carrier), motion, then)
+            return posed @ invert(motion.rig @ self.bones[bone]) @ carried
+        if kind == "WORLD":
+            return np.broadcast_to(then, motion.rig.shape)
+        now, rest = (motion.rig, self.rig) if kind == "RIG" else (motion.objects[name], self.objects[name])
+        return now @ (invert(rest) @ then)
+
+    def simplest(self, carrier: Carrier, others: Iterable[Carrier], motion: Motion | None) -> Carrier:
+        """The first of `others` that moves just as `carrier` does, or else `carrier`."""
+        if motion is None:
+            return next(iter(others), carrier) if carrier.kind != "BONE" else carrier
+        if carrier.kind in ("RIG", "BONE"):
+            return carrier
+        place = self.objects.get(carrier.name, self.rig)
+        own = self.moves(Joint.following(carrier), motion, place)
+        tolerance = _SAME * np.abs(own[:, :3]).max(axis=(0, 1)) + (0, 0, 0, _SAME * np.abs(self.rig[:3, :3]).max())
+        for other in others:
+            if (np.abs(self.moves(Joint.following(other), motion, place) - own) <= tolerance).all():
+                return other
+        return carrier
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    """All that it takes to turn a Motion into poses of one skeleton."""
+
+    rest: Rest
+    joints: tuple[Joint, ...]
+    bind: Floats  # (joints, 4, 4) in Blender's world
+    scale: float  # model units for one of Blender's
+
+    def model(self, motion: Motion) -> Floats:
+        """Model-space matrices, shape (frames, joints, 4, 4)."""
+        model = np.empty((len(motion.rig), len(self.joints), 4, 4), order="F")
+        for index, joint in enumerate(self.joints):
+            model[:, index] = self.rest.moves(joint, motion, self.bind[index])
+        model[..., :3, 3] *= self.scale
+        return model
+
+
+def bind_joints(
+    rig: Object,
+    rest: Rest,
+    bones: Sequence[str],
+    used: Iterable[Joint],
+    homes: Mapping[str, Sequence[str]],
+    report: Report,
+) -> tuple[Skeleton, Binding]:
+    """`bones` and the joints in `used`. `homes` names the bones near each object that moves by itself."""
+    used = list(dict.fromkeys(used))
+    carriers = [joint.carrier for joint in used if joint.bone is not None]
+    counts = {carrier: carriers.count(carrier) for carrier in (RIG, *carriers)}
+    main = max(counts, key=counts.__getitem__)
+    named = {*bones, *(joint.bone for joint in used if joint.bone is not None)}
+    above = parents_of(rig, [name for name in rest.bones if name in named])
+    places = {name: index for index, name in enumerate(above)}
+
+    extra = [joint for joint in used if joint.bone is None or joint.carrier != main]
+    joints = (*(Joint(name, main) for name in above), *extra) or (Joint(None),)
+    near = [[joint.bone] if joint.bone else homes.get(joint.carrier.name, ()) for joint in joints[len(above) :]]
+    parents = [places.get(parent or "", -1) for parent in above.values()]
+    parents += [next((places[name] for name in names if name in places), -1) for names in near]
+
+    scale, stretch = settings_of(rig).unit_scale, _kept_stretch(rig, rest, len(joints), report)
+    bind = np.array([_bind(rig, rest, joint, stretch) for joint in joints])
+    scaled = bind.copy()
+    scaled[:, :3, 3] *= scale
+    skeleton = Skeleton(distinct(_name(rig, joint, main) for joint in joints), np.array(parents), scaled)
+    return skeleton, Binding(rest, joints, bind, scale)
+
+
+def _kept_stretch(rig: Object, rest: Rest, joints: int, report: Report) -> bool:
+    """In an unevenly scaled rig, each bone of unit scale needs a shear helper. If those don't fit, bones stretch."""
+    sizes = np.linalg.svd(rest.rig[:3, :3], compute_uv=False)
+    crowded = bool(sizes[0] > 1.0001 * sizes[2]) and joints <= settings_of(rig).max_bones < 2 * joints
+    if crowded:
+        report.warn(
+            f"'{rig.name}' is scaled unevenly. To fit the bone limit its bones keep that stretch, and so will what the "
+            "game attaches to them. Apply the scale to avoid it."
+        )
+    return crowded
+
+
+def _bind(rig: Object, rest: Rest, joint: Joint, stretch: bool) -> Floats:
+    """Of unit scale, because games attach things to it. Imported bones keep the scale that their file had."""
+    if joint.bone is None:
+        return unscaled(rest.objects[joint.carrier.name]) if joint.carrier.kind == "OBJECT" else np.eye(4)
+    offset = rig.data.bones[joint.bone].get(marks.BIND_OFFSET)  # type: ignore[union-attr]
+    bone = rest.bones[joint.bone]
+    bind = rest.rig @ bone
+    if stretch:
+        bind[:3, :3] /= np.cbrt(np.linalg.det(bind))
+    else:
+        bind = unscaled(bind)
+    if not offset:
+        return bind
+    # The offset starts from the bone's matrix as Blender has it, which is not quite square.
+    return bind @ invert(unscaled(bone)) @ bone @ np.array(offset, float).reshape(4, 4)
+
+
+def unscaled(matrix: Floats) -> Floats:
+    """The nearest matrix that only turns and moves, shape (4, 4)."""
+    if np.linalg.det(matrix) < 0:
+        matrix = matrix * (-1, 1, 1, 1)  # of a mirrored bone's axes, the one along it should stay
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))  # a collapsed axis may come out either way
+    rigid = matrix.copy()
+    rigid[:3, :3] = left @ right
+    return rigid
+
+
+def _name(rig: Object, joint: Joint, main: Carrier) -> str:
+    carrier = {RIG: rig.name, WORLD: "World"}.get(joint.carrier, joint.carrier.name)
+    if joint.bone is None:
+        return carrier
+    name = marks.engine_name(rig.data.bones[joint.bone])  # type: ignore[union-attr]
+    return name if joint.carrier == main else f"{name}@{carrier}"
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """The names, with a number after those that repeat an earlier one."""
+    names = list(names)
+    taken = set(names)
+    given: dict[str, None] = {}
+    for name in names:
+        free, number = name, 0
+        while free in given or (number and free in taken):
+            number += 1
+            free = f"{name}.{number:03}"
+        given[free] = None
+    return tuple(given)

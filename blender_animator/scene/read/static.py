@@ -1,0 +1,63 @@
+"""Objects without an armature as a static model."""
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...model.character import Character
+from ...model.errors import AnimatorError, Report
+from ...model.skeleton import Skeleton, invert
+from .. import marks
+from ..properties.export import settings_of
+from ..properties.rigs import ancestors_of, followers_of, is_imported, meshes_of
+from ..stage import edits_applied
+from .capture import Reading
+from .joints import distinct, unscaled
+from .materials import Materials
+from .parts import read_parts
+
+
+def read_static(root: Object, report: Report) -> Reading:
+    """Transforms go into the vertices, because some shaders leave the bone's matrix out for normals.
+
+    The nodes of an imported model stay bones, with their meshes in their space. Empties become attachment points.
+    """
+    with edits_applied():
+        graph = bpy.context.evaluated_depsgraph_get()
+        materials = Materials(report)
+        parts = list(read_parts(meshes_of(root), root, graph, materials, report))
+        if not parts:
+            raise AnimatorError(
+                f"'{root.name}' has no visible mesh with faces. Show its meshes, or select another model."
+            )
+        worlds = {
+            obj: np.array(obj.evaluated_get(graph).matrix_world, float) for obj in (root, *root.children_recursive)
+        }
+    scale = settings_of(root).unit_scale
+    scaling = np.diag([scale, scale, scale, 1])
+    nodes = [obj for obj in worlds if is_imported(obj) and np.linalg.det(worlds[obj])]
+    nodes.sort(key=lambda obj: max((each.get(marks.FILE_ORDER, -1), each == obj) for each in (obj, *ancestors_of(obj))))
+    places = {obj: index for index, obj in enumerate(nodes)}
+    holders = [_nearest(places, part.source, *ancestors_of(part.source)) for part in parts]
+    rows = [(marks.engine_name(obj), _nearest(places, *ancestors_of(obj)), worlds[obj]) for obj in nodes]
+    if -1 in holders:
+        holders = [len(rows) if holder < 0 else holder for holder in holders]
+        rows.append((marks.engine_name(root), -1, np.eye(4)))
+    sockets = [
+        obj
+        for obj in followers_of(root)
+        if obj.type == "EMPTY" and obj in worlds and not obj.children and obj not in places
+    ]
+    rows += [(obj.name, _nearest(places, *ancestors_of(obj)), unscaled(worlds[obj])) for obj in sockets]
+
+    names, parents, binds = zip(*rows, strict=True)
+    skeleton = Skeleton(distinct(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
+    records = []
+    for part, bone in zip(parts, holders, strict=True):
+        records += part.records(skeleton.inverse_bind[bone] @ scaling @ worlds[part.source], bone)
+    meshes, origins = zip(*records, strict=True)
+    return Reading(Character(marks.engine_name(root), skeleton, meshes, materials.all()), origins)
+
+
+def _nearest(places: dict[Object, int], *line: Object) -> int:
+    return next((places[obj] for obj in line if obj in places), -1)

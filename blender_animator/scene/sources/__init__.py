@@ -1,0 +1,1 @@
+"""FBX, glTF and BVH, through Blender's importers."""
