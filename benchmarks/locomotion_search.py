@@ -9,9 +9,9 @@ import numpy as np
 
 from blender_animator.model.arrays import Floats
 from blender_animator.model.character import Character
-from blender_animator.model.locomotion import Database, Take
+from blender_animator.model.locomotion import ClipRange, Database
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion.matching.search import Index
+from blender_animator.runtime.locomotion.matching.search import PoseIndex
 from blender_animator.runtime.locomotion.movement.steering import Wanderer
 
 from .support.locomotion_takes import takes_from_command_line
@@ -27,7 +27,7 @@ def enlarged(character: Character) -> Character:
         for pace in np.linspace(0.85, 1.15, copies)
         for clip in character.clips
     )
-    database = Database("All", tuple(Take(clip.name, mirror=True) for clip in clips))
+    database = Database("All", tuple(ClipRange(clip.name, mirror=True) for clip in clips))
     chooser = replace(character.locomotion.chooser, rows=(), fallback=())
     return replace(
         character, clips=clips, locomotion=replace(character.locomotion, databases=(database,), chooser=chooser)
@@ -55,7 +55,7 @@ def fastest(*works: Callable[[], object]) -> list[float]:
     return times.min(axis=0).tolist()
 
 
-def compare(name: str, index: Index, queries: Floats) -> None:
+def compare(name: str, index: PoseIndex, queries: Floats) -> None:
     rows = index.rows
     table = np.ascontiguousarray(np.column_stack([-2 * rows, (rows**2).sum(axis=1)]).T)
     extended = np.column_stack([queries, np.ones(len(queries), np.float32)])
@@ -77,7 +77,7 @@ def main() -> None:
     crowd, _ = wander(enlarged(character), QUERIES, 4)
     ((_, driver),) = crowd._drivers.by_state.values()
     rows = driver.library.features.rows
-    index = Index(rows[np.sort(random.choice(len(rows), POSES, replace=False))])
+    index = PoseIndex(rows[np.sort(random.choice(len(rows), POSES, replace=False))])
     start = time.perf_counter()
     index.nearest(rows[:QUERIES])
     print(f"Indexed {POSES:,} poses of {rows.shape[1]} features in {time.perf_counter() - start:.2f} s")

@@ -19,9 +19,10 @@ from blender_animator.model.graph import (
     State,
     Transition,
 )
-from blender_animator.model.ground import facing_of, length, turned
+from blender_animator.model.ground import facing_of, turned
+from blender_animator.model.vectors import length
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion.course import TICKS_A_SECOND, Leg, joints_of, ticks
+from blender_animator.runtime.locomotion.course import TICKS_A_SECOND, CourseSegment, joints_of, ticks
 
 # Seconds and heading in degrees; None stands. Turns of 45 to 180 degrees each way, four starts and four stops.
 _ROUTE = (
@@ -31,9 +32,9 @@ _ROUTE = (
 )
 
 
-def fixed_course(walk: bool) -> list[Leg]:
+def fixed_course(walk: bool) -> list[CourseSegment]:
     moves = [(0.0, 0.0) if heading is None else tuple(facing_of(np.radians(heading))) for _, heading in _ROUTE]
-    return [Leg(seconds, move, walk=walk) for (seconds, _), move in zip(_ROUTE, moves, strict=True)]
+    return [CourseSegment(seconds, move, walk=walk) for (seconds, _), move in zip(_ROUTE, moves, strict=True)]
 
 
 def slides(joints: Floats, toes: Sequence[int], rate: float) -> Floats:
@@ -80,7 +81,7 @@ class Lap:
     switches: int
 
 
-def measure_course(character: Character, course: Sequence[Leg]) -> Lap:
+def measure_course(character: Character, course: Sequence[CourseSegment]) -> Lap:
     locomotion, skeleton = Locomotion(character), character.skeleton
     ((_, driver),) = locomotion._drivers.by_state.values()
     records = [
@@ -129,7 +130,7 @@ def measure_stop(character: Character, clip: str, speed: float, seconds: float =
     locomotion.step(10)
     records = [
         (joints_of(locomotion)[0], locomotion.controller.snapshot, locomotion.match().seconds)
-        for _ in ticks(locomotion, [Leg(seconds)])
+        for _ in ticks(locomotion, [CourseSegment(seconds)])
     ]
     joints, snapshots, times = zip(*records, strict=True)
     library = locomotion._drivers.library

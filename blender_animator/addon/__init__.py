@@ -5,14 +5,14 @@ from contextlib import ExitStack
 from . import exporting, game, graph, importing, language, locomotion, preview, saving, sidebar
 from .exit import let_go_at_exit
 
-_FEATURES = (language, sidebar, exporting, importing, graph, preview, locomotion, game, saving)
+FEATURES = (language, sidebar, exporting, importing, graph, preview, locomotion, game, saving)
 _undo = ExitStack()
 
 
 def register() -> None:
     with ExitStack() as attempt:
-        for module in _FEATURES:
-            module.FEATURE.enable(attempt)
+        for module in FEATURES:
+            module.REGISTRATION.enable(attempt)
         _undo.push(attempt.pop_all())
     let_go_at_exit()
 

@@ -6,7 +6,7 @@ from ..operators import export, export_lists
 from ..panels import clips
 from ..panels.export import BLENDER_ANIMATOR_PT_export
 from ..scene.properties import export as settings
-from .registration import Feature
+from .registration import Registration
 
 _SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
     type=settings.AnimatorSettings,
@@ -15,7 +15,7 @@ _SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
     override={"LIBRARY_OVERRIDABLE"},
 )
 
-FEATURE = Feature(
+REGISTRATION = Registration(
     classes=(*settings.CLASSES, *export.CLASSES, *export_lists.CLASSES, *clips.CLASSES, BLENDER_ANIMATOR_PT_export),
     properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
     handlers=[(bpy.app.handlers.save_pre, settings.stamp_export_settings)],

@@ -6,9 +6,9 @@ from bpy.props import PointerProperty
 from ..operators import game as operators
 from ..panels.game import BLENDER_ANIMATOR_PT_game
 from ..scene.properties.game import GameObjectSettings, GameSettings, stamp_game_settings
-from .registration import Feature
+from .registration import Registration
 
-FEATURE = Feature(
+REGISTRATION = Registration(
     classes=(
         GameSettings,
         GameObjectSettings,

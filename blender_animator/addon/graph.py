@@ -23,7 +23,7 @@ from ..panels.graph import menus
 from ..panels.graph import problems as graph_problems
 from ..panels.graph import selection as graph_selection
 from ..panels.graph import tree as graph_panels
-from .registration import Feature
+from .registration import Registration
 
 _DATA = (
     *(AnimatorParameter, AnimatorParameterUse, AnimatorCondition, AnimatorTransition, AnimatorEvent, AnimatorClip),
@@ -39,7 +39,7 @@ def _lead_context_menu() -> None:
     bpy.types.NODE_MT_context_menu.prepend(menus.draw_node_menu)
 
 
-FEATURE = Feature(
+REGISTRATION = Registration(
     classes=(*_DATA, *(cls for module in _INTERFACE for cls in module.CLASSES), menus.BLENDER_ANIMATOR_MT_add_action),
     menus=(
         (bpy.types.NODE_MT_add, menus.draw_add_menu),

@@ -3,9 +3,9 @@
 import bpy
 
 from ..operators import importing
-from .registration import Feature
+from .registration import Registration
 
-FEATURE = Feature(
+REGISTRATION = Registration(
     classes=(
         importing.BLENDER_ANIMATOR_OT_import_files,
         importing.BLENDER_ANIMATOR_OT_add_animations,

@@ -3,7 +3,7 @@
 import bpy
 
 from ..scene.translations import OUR_SENSE, catalogues
-from .registration import Feature
+from .registration import Registration
 
 
 def entries_of(catalogue: dict[str, dict[str, str]]) -> dict[tuple[str, str], str]:
@@ -16,4 +16,4 @@ def _add() -> None:
     bpy.app.translations.register(__name__, {locale: entries_of(it) for locale, it in catalogues().items()})  # type: ignore[misc]
 
 
-FEATURE = Feature(services=((_add, lambda: bpy.app.translations.unregister(__name__)),))
+REGISTRATION = Registration(services=((_add, lambda: bpy.app.translations.unregister(__name__)),))

@@ -11,7 +11,7 @@ from ..operators.locomotion.drive import BLENDER_ANIMATOR_OT_drive, hide_keys
 from ..panels.locomotion import lists
 from ..panels.locomotion import settings as panels
 from ..scene.properties.locomotion import settings
-from .registration import Feature
+from .registration import Registration
 
 _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
     type=settings.LocomotionSettings,
@@ -20,7 +20,7 @@ _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
     override={"LIBRARY_OVERRIDABLE"},
 )
 
-FEATURE = Feature(
+REGISTRATION = Registration(
     classes=(
         *settings.CLASSES,
         *operators.CLASSES,

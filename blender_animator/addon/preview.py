@@ -8,14 +8,14 @@ from ..panels import preview as panels
 from ..preview.live import LiveParameter
 from ..preview.playback import stop_all
 from ..preview.settings import PreviewSettings, stamp_previews
-from .registration import Feature
+from .registration import Registration
 
 _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
     type=PreviewSettings, name="Preview", description="How this model is previewed", override={"LIBRARY_OVERRIDABLE"}
 )
 _LIVE = CollectionProperty(type=LiveParameter, options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[func-returns-value]
 
-FEATURE = Feature(
+REGISTRATION = Registration(
     classes=(PreviewSettings, LiveParameter, *operators.CLASSES, *panels.CLASSES),
     properties=(
         (bpy.types.Object, "blender_animator_preview", _SETTINGS),

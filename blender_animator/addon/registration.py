@@ -9,7 +9,7 @@ import bpy
 
 
 @dataclass(frozen=True)
-class Feature:
+class Registration:
     classes: Sequence[type] = ()
     properties: Sequence[tuple[type, str, Any]] = ()  # owner type, name, bpy.props definition
     menus: Sequence[tuple[Any, Callable[..., None]]] = ()  # menu or header type, draw function

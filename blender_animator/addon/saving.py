@@ -3,6 +3,6 @@
 import bpy
 
 from ..scene.properties.overrides import prepare_overrides
-from .registration import Feature
+from .registration import Registration
 
-FEATURE = Feature(handlers=((bpy.app.handlers.save_pre, prepare_overrides),))
+REGISTRATION = Registration(handlers=((bpy.app.handlers.save_pre, prepare_overrides),))

@@ -11,7 +11,7 @@ import numpy as np
 from ..formats.files import make_folder
 from ..formats.native.json import read_json
 from ..model.errors import AnimatorError, Report
-from ..runtime.locomotion.course import TICKS_A_SECOND, Leg, drive
+from ..runtime.locomotion.course import TICKS_A_SECOND, CourseSegment, drive
 from ..runtime.locomotion.locomotion import Locomotion
 
 SUMMARY = "Run an export's locomotion through a course of inputs, and save where its joints went."
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     report.note(f"Wrote {len(joints):,} ticks of {joints.shape[1]} bones to {arguments.out}.")
 
 
-def _read_course(path: Path) -> list[Leg]:
+def _read_course(path: Path) -> list[CourseSegment]:
     entries = read_json(path)
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise AnimatorError(f"{path} is not a list of objects. Write a course like {_EXAMPLE}.")
@@ -59,8 +59,8 @@ def _read_course(path: Path) -> list[Leg]:
     return course
 
 
-def _leg(entry: dict[str, Any], where: str) -> Leg:
-    keys = [field.name for field in fields(Leg)]
+def _leg(entry: dict[str, Any], where: str) -> CourseSegment:
+    keys = [field.name for field in fields(CourseSegment)]
     given = {key: value for key, value in entry.items() if value is not None}
     for key, value in given.items():
         if key not in keys:
@@ -72,7 +72,7 @@ def _leg(entry: dict[str, Any], where: str) -> Leg:
             raise AnimatorError(f"{where}: '{key}' is {value!r}. Give true or false.")
     if not (_is_number(given.get("seconds")) and given["seconds"] >= 0):
         raise AnimatorError(f"{where}: 'seconds' is {given.get('seconds', 'missing')}. Give a number, 0 or more.")
-    return Leg(**given)
+    return CourseSegment(**given)
 
 
 def _is_number(value: Any) -> bool:

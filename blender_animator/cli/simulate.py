@@ -15,7 +15,7 @@ from ..offline.graph.problem import Severity
 from ..offline.graph.problems import problems_of
 from ..runtime.animator import Animator
 from ..runtime.classic.animator import ClassicAnimator
-from ..runtime.events import Happening
+from ..runtime.events import PlaybackEvent
 from ..runtime.tables import INSTANT
 
 SUMMARY = "run an export's graph and print the states it enters and the events it fires"
@@ -112,7 +112,7 @@ def _tell_problems(character: Character, report: Report) -> None:
                 report.warn(problem.message)
 
 
-def _line(happening: Happening, upper_layer: bool, as_json: bool) -> str:
+def _line(happening: PlaybackEvent, upper_layer: bool, as_json: bool) -> str:
     time = round(happening.time, 9) + 0.0
     if as_json:
         layer = {"layer": happening.layer} if upper_layer else {}

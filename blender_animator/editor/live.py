@@ -13,7 +13,7 @@ from ..offline.graph.problem import Problem
 from ..preview.locomotion.run import run_of
 from ..preview.playback import playback_of
 from ..preview.settings import preview_settings
-from ..runtime.events import Happening
+from ..runtime.events import PlaybackEvent
 from ..scene.properties.rigs import actions_of, find_rig
 from .canvas import edited_root
 
@@ -31,7 +31,7 @@ class Live:
     share: float
     lit: str  # id of the one that is blending or has only just fired
     values: dict[str, float]  # by parameter id
-    events: list[Happening]  # newest first
+    events: list[PlaybackEvent]  # newest first
     time: float
 
 
@@ -81,7 +81,7 @@ def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
     return Live(state, progress, shown, transition, share, lit, values, events, animator.time)
 
 
-def _just_fired(layer: Layer, state: str, happened: list[Happening], now: float) -> str:
+def _just_fired(layer: Layer, state: str, happened: list[PlaybackEvent], now: float) -> str:
     """The id of the cut or short blend that led into `state` a moment ago, if any. `happened` is newest first."""
     entered = [it for it in happened if it.kind == "enter" and it.layer == layer.name]
     if not entered or not entered[0].time or now - entered[0].time >= _FLASH_SECONDS:

@@ -64,12 +64,6 @@ def distinct_names(wanted: Sequence[str], joint: str = " ") -> list[str]:
     return _numbered(wanted, wanted, set(), joint)
 
 
-def listed(names: Sequence[str], most: int = 5) -> str:
-    """For a message: 'a', 'b' and 3 more."""
-    shown = ", ".join(f"'{name}'" for name in names[:most])
-    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
-
-
 def _numbered(wanted: Sequence[str], keys: Sequence[str], used: set[str], joint: str) -> list[str]:
     reserved, last, names = set(keys) | used, dict.fromkeys(keys, 1), []
     for name, key in zip(wanted, keys, strict=True):

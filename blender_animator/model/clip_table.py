@@ -18,7 +18,7 @@ def skin_matrices(skeleton: Skeleton, keys: Pose) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Bake:
+class ClipTable:
     """Every clip's frames end to end, a row a frame, so that one lookup serves instances in different clips."""
 
     skeleton: Skeleton
@@ -27,7 +27,7 @@ class Bake:
     skin: Floats  # (rows, bones, 4, 4) float32
 
     @classmethod
-    def of(cls, skeleton: Skeleton, clips: Sequence[Clip], previous: "Bake | None" = None) -> "Bake":
+    def of(cls, skeleton: Skeleton, clips: Sequence[Clip], previous: "ClipTable | None" = None) -> "ClipTable":
         """Bake one clip or more, taking from `previous` those that are the very same objects."""
         known = {}
         if previous and previous.skeleton is skeleton:

@@ -1,23 +1,8 @@
-"""Small maths on the ground plane and on signals over frames. A heading turns about Z; at 0 a character faces -Y."""
+"""Maths on the ground plane. A heading turns about Z; at 0 a character faces -Y."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from .arrays import Bools, Floats
-
-
-def length(vectors: Floats) -> Floats:
-    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-
-
-def unit(vectors: Floats) -> Floats:
-    """Zero stays zero."""
-    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
-
-
-def limited(vectors: Floats, most: Floats | float) -> Floats:
-    """Shortened to `most` where longer."""
-    return vectors * np.minimum(most / np.maximum(length(vectors), 1e-12), 1)[..., None]
+from .arrays import Floats
 
 
 def turned(vectors: Floats, angles: Floats) -> Floats:
@@ -48,40 +33,6 @@ def ramp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
     """0 below `low`, 1 above `high`, and smooth between."""
     share = np.minimum(np.maximum((values - low) / (high - low), 0), 1)
     return share * share * (3 - 2 * share)
-
-
-def smoothed(values: Floats, sigma: float) -> Floats:
-    """Gaussian smoothing along the first axis, `sigma` in frames. It fits lines, so the ends keep their trend."""
-    reach = max(int(3 * sigma), 1)
-    offsets = np.arange(-reach, reach + 1)
-    weights = np.exp(-0.5 * (offsets / max(sigma, 0.3)) ** 2)
-
-    def summed(signal: Floats, power: int) -> Floats:
-        padded = np.pad(signal, ((reach, reach), (0, 0)))
-        return sliding_window_view(padded, len(offsets), axis=0) @ (weights * offsets**power)
-
-    flat = values.reshape(len(values), -1)
-    count, first, second = (summed(np.ones((len(flat), 1)), power) for power in range(3))
-    return ((second * summed(flat, 0) - first * summed(flat, 1)) / (count * second - first**2)).reshape(values.shape)
-
-
-def rolling_minimum(values: Floats, reach: int) -> Floats:
-    """The least within `reach` frames of each frame, shape (frames,)."""
-    return sliding_window_view(np.pad(values, reach, mode="edge"), 2 * reach + 1).min(axis=1)
-
-
-def stretches(mask: Bools) -> list[tuple[int, int]]:
-    """The first frame of each run of true values, and the frame after its last."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
-
-
-def lasting(mask: Bools, frames: float) -> Bools:
-    """`mask` without its runs of fewer than `frames`."""
-    kept = np.zeros_like(mask)
-    for first, end in stretches(mask):
-        kept[first:end] = end - first >= frames
-    return kept
 
 
 def extended(path: Floats, reach: int, loop: bool) -> Floats:

@@ -141,7 +141,7 @@ DEFAULT_SCHEMA = (
 
 
 @dataclass(frozen=True)
-class Take:
+class ClipRange:
     """A clip, or a trimmed stretch of one, in a database."""
 
     clip: str  # name
@@ -153,7 +153,7 @@ class Take:
 @dataclass(frozen=True)
 class Database:
     name: str
-    takes: tuple[Take, ...] = ()
+    takes: tuple[ClipRange, ...] = ()
 
 
 @dataclass(frozen=True)

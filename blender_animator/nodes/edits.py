@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ..model.names import unique_name
 from .lookup import (
     ANY,
     ENTRY,
@@ -20,7 +21,7 @@ from .lookup import (
     states_of,
     transitions_of,
 )
-from .naming import new_id, unique_name
+from .naming import new_id
 from .quiet import quiet
 
 if TYPE_CHECKING:

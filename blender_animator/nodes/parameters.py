@@ -6,9 +6,10 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..model.locomotion import LOCOMOTION_VALUES
+from ..model.names import unique_name
 from ..scene.translations import USERS_NAMES, pgettext_iface, pgettext_tip
 from .lookup import all_sources_of, parameter_by_id, parameter_uses, root_of
-from .naming import kept_items, unique_name
+from .naming import kept_items
 from .quiet import on_edit
 
 KINDS = (

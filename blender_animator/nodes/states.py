@@ -5,11 +5,12 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
+from ..model.names import unique_name
 from ..scene.properties.locomotion.settings import locomotion_settings
 from ..scene.translations import pgettext_iface
 from .clips import AnimatorClip
 from .lookup import ANY, ENTRY, SOCKET, STATE, TREE, graph_of, root_of, states_of
-from .naming import new_id, unique_name
+from .naming import new_id
 from .parameters import NUMBERS, AnimatorParameterUse, choice_view
 from .transitions import AnimatorTransition
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from ..model.names import unique_name
 from .edits import connect, remove_transitions, select_transition, set_entry, set_up
 from .lookup import (
     ANY,
@@ -18,7 +19,7 @@ from .lookup import (
     states_of,
     transitions_of,
 )
-from .naming import new_id, unique_name
+from .naming import new_id
 from .parameters import AnimatorParameterUse, copy_parameter
 from .quiet import quiet
 

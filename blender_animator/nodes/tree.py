@@ -11,11 +11,11 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..model.names import unique_name
 from ..scene.properties.rigs import find_rig
 from ..scene.translations import OUR_SENSE
 from ..scene.versions import RELATIVE_PATH_OPTIONS
 from .lookup import TREE, graph_of, root_of
-from .naming import unique_name
 from .parameters import AnimatorParameter
 from .quiet import is_quiet, on_edit
 from .tidy import tidy

@@ -86,7 +86,7 @@ class BLENDER_ANIMATOR_OT_step_preview(_NeedsPreview):
 
     def execute(self, context: Context) -> Outcome:
         model = previewed_model(context)
-        rate = previews.playback_of(model).recipe.classic_fps or scene_rate()
+        rate = previews.playback_of(model).spec.classic_fps or scene_rate()
         return run_job(self, lambda _report: previews.step(model, 1 / rate))
 
 

@@ -8,9 +8,9 @@ from bpy.types import NodeTree, Object, Scene
 from ..formats.export.game import game_folders, game_root_of
 from ..formats.export.options import Game
 from ..formats.load.graphs import chosen_animator, graph_for_clips, is_graph_file
-from ..formats.names import listed
 from ..model.errors import AnimatorError, Report
 from ..model.graph import clip_motions
+from ..model.names import listed
 from ..nodes.build import build_tree
 from ..nodes.lookup import graph_of
 from ..scene.properties.export import set_clip_order, settings_of

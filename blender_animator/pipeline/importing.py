@@ -9,11 +9,12 @@ from bpy.types import Action, Object
 
 from ..formats.files import make_folder
 from ..formats.load.character import kind_of, load_files
-from ..formats.names import counted, listed
+from ..formats.names import counted
 from ..model.character import Character
 from ..model.errors import AnimatorError, Report
 from ..model.graph import Graph
 from ..model.mesh import Material
+from ..model.names import listed
 from ..nodes.build import build_tree
 from ..scene import marks
 from ..scene.chatter import quietly

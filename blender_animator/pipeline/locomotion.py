@@ -7,7 +7,7 @@ from bpy.types import Object
 from ..model.character import Character
 from ..model.errors import AnimatorError, Report
 from ..model.graph import Blending, MatchingMotion, Target
-from ..model.locomotion import LocomotionSet, Take
+from ..model.locomotion import ClipRange, LocomotionSet
 from ..nodes.build import apply_graph, build_tree
 from ..nodes.compile import compile_graph
 from ..nodes.lookup import graph_of, is_writable
@@ -66,7 +66,7 @@ def prepared_take(rig: Object, clip: str, report: Report) -> PreparedTake:
     if found is None:
         raise AnimatorError(f"'{clip}' is not an exported clip of '{rig.name}'. Tick it under Clips.")
     body = find_body(character.skeleton, character.clips, character.locomotion or LocomotionSet())
-    return prepare_take(character.skeleton, body, found, Take(clip), common_rate([found]))
+    return prepare_take(character.skeleton, body, found, ClipRange(clip), common_rate([found]))
 
 
 def _character(rig: Object, report: Report) -> Character:

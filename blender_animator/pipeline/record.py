@@ -54,8 +54,8 @@ def record_action(rig: bpy.types.Object, name: str, last_seconds: float, report:
 
 def _clip_of(playback: Playback, name: str, last_seconds: float, report: Report) -> tuple[Clip, Floats]:
     """The run at the scene's rate, and the instance's place (4, 4) at the start of it. Travel goes to the roots."""
-    if playback.controller:
-        return playback.controller.recording(name, scene_rate(), last_seconds), np.eye(4)
+    if playback.driver:
+        return playback.driver.recording(name, scene_rate(), last_seconds), np.eye(4)
     rate, total = scene_rate(), math.fsum(it.seconds for it in playback.history if isinstance(it, Step))
     last = math.floor(total * rate + 1e-6)
     first = max(last - round(last_seconds * rate), 0)

@@ -17,7 +17,7 @@ from .settings import preview_settings
 
 
 @dataclass(frozen=True)
-class Recipe:
+class CrowdSpec:
     """Compares by value: when it differs from the last one, the crowd starts over."""
 
     count: int
@@ -28,7 +28,7 @@ class Recipe:
     classic_fps: int  # 0 plays by our own rules
 
     @classmethod
-    def of(cls, rig: bpy.types.Object) -> "Recipe":
+    def of(cls, rig: bpy.types.Object) -> "CrowdSpec":
         settings = preview_settings(rig)
         on_points = settings.layout == "POINTS" and settings.points
         points = _points_of(settings.points) if on_points else np.zeros((0, 3))

@@ -16,7 +16,7 @@ from .device import BlenderDevice
 from .live import show_parameters
 from .player import Playback
 from .readout import draw_readouts
-from .rig_preview import Stage
+from .rig_preview import RigPreview
 from .settings import preview_settings
 from .viewport import View, current_camera
 
@@ -24,7 +24,7 @@ _TICK = 1 / 90  # seconds; a little faster than most screens, since Blender's ti
 _LOOK = 0.1  # seconds between looks at settings and edits, and between redraws of sidebars
 _LONGEST_STEP = 0.25  # after a stall, carry on from where the crowd stood
 
-_stages: dict[int, Stage] = {}  # by the rig's session_uid
+_stages: dict[int, RigPreview] = {}  # by the rig's session_uid
 _loop: "_Loop | None" = None
 
 
@@ -56,7 +56,7 @@ def bake(rig: Object, report: Report) -> Playback:
     if stage:
         stage.bake(rig, report)
     else:
-        stage = Stage(rig, report)
+        stage = RigPreview(rig, report)
         stage.playback.playing = False
     _stages[rig.session_uid] = stage
     _loop = _loop or _Loop()
@@ -169,7 +169,7 @@ class _Loop:
             bpy.app.timers.unregister(self._timer)
         del self._timer  # it refers to us, and the shaders should go now, not at some later collection
 
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: RigPreview) -> None:
         if not bpy.app.background:
             self._device = self._device or BlenderDevice()
             stage.view.prepare(self._device)

@@ -15,8 +15,8 @@ from ..offline.mesh.weld import box_of
 from ..render.layout import turned
 from ..render.renderer import Crowd
 from ..runtime.animator import Animator
-from ..runtime.events import Happening, Happenings
-from .crowd_spec import Recipe, footing_of
+from ..runtime.events import PlaybackEvent, PlaybackEvents
+from .crowd_spec import CrowdSpec, footing_of
 
 _RECENT = 20
 
@@ -33,7 +33,7 @@ class Change:
     instance: int | None  # None for all
 
 
-class Controller(Protocol):
+class PlaybackDriver(Protocol):
     """Takes over stepping, and moves the instances through `animator.positions` and `animator.headings`."""
 
     def restart(self, playback: "Playback") -> None:
@@ -48,7 +48,7 @@ class Controller(Protocol):
     def recording(self, name: str, rate: float, last_seconds: float) -> Clip:
         """The end of the watched instance's run, with its roots in the world."""
 
-    def step(self, playback: "Playback", seconds: float) -> Happenings | None:
+    def step(self, playback: "Playback", seconds: float) -> PlaybackEvents | None:
         """Let time pass, in place of `playback.animator.step`."""
 
     def draw(self, playback: "Playback") -> None:
@@ -56,14 +56,14 @@ class Controller(Protocol):
 
 
 class Playback:
-    def __init__(self, character: Character, recipe: Recipe) -> None:
-        self.character, self.recipe = character, recipe
+    def __init__(self, character: Character, spec: CrowdSpec) -> None:
+        self.character, self.spec = character, spec
         self.box = box_of(character.meshes, character.skeleton)
         self.playing = True
-        self.controller: Controller | None = None
+        self.driver: PlaybackDriver | None = None
         self.watched = 0
         self.watched_only = False  # whom `set_parameter` is for
-        self.recent_events: deque[Happening] = deque(maxlen=_RECENT)  # of the watched instance, newest last
+        self.recent_events: deque[PlaybackEvent] = deque(maxlen=_RECENT)  # of the watched instance, newest last
         self.history: list[Step | Change] = []  # since the crowd started
         self.problem = ""  # why the last edit isn't shown
         self.warnings: list[str] = []
@@ -71,29 +71,29 @@ class Playback:
         self._crowd: Crowd | None = None
         self._first_state = ""  # chosen in place of the entry
         self._stands_on_origin = False
-        self.animator = recipe.animator(character, self.box)
+        self.animator = spec.animator(character, self.box)
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        return self.animator._stepper.playable.graph.parameters  # a controller may play a graph of its own
+        return self.animator._stepper.playable.graph.parameters  # a driver may play a graph of its own
 
     def choices(self) -> list[str]:
         """The states to choose from, where no transition would ever lead to them: the clips, without a graph."""
-        return [] if self.controller else _unconnected_states(self.animator)
+        return [] if self.driver else _unconnected_states(self.animator)
 
     def choose(self, state: str) -> None:
         """Start over in one of `choices`."""
         self._first_state = state
-        self.rearrange(self.recipe)
+        self.rearrange(self.spec)
 
     def set_parameter(self, name: str, value: float = 1.0) -> None:
         """For all, or for the watched instance if `watched_only`. It takes effect at the next step."""
         self._set(name, value, self.watched if self.watched_only else None)
 
     def step(self, seconds: float) -> None:
-        happenings = self.controller.step(self, seconds) if self.controller else self.animator.step(seconds)
-        if happenings:
-            self.recent_events.extend(happenings.of(self.watched))
+        events = self.driver.step(self, seconds) if self.driver else self.animator.step(seconds)
+        if events:
+            self.recent_events.extend(events.of(self.watched))
         if self.history and isinstance(last := self.history[-1], Step):  # the rules don't depend on the step size
             self.history[-1] = Step(last.seconds + seconds)
         else:
@@ -103,20 +103,20 @@ class Playback:
     def reset(self) -> None:
         """Back to the start, parameters too."""
         self._set_for_all.clear()
-        self.rearrange(self.recipe)
+        self.rearrange(self.spec)
 
-    def rearrange(self, recipe: Recipe, character: Character | None = None) -> None:
+    def rearrange(self, spec: CrowdSpec, character: Character | None = None) -> None:
         """Start another crowd, with the parameters that were set for all. A refusal leaves the old one playing."""
         character = character or self.character
         box = self._box_of(character)
-        self.animator = self._in_first_state(recipe.animator(character, box))
+        self.animator = self._in_first_state(spec.animator(character, box))
         self.character, self.box = character, box
-        self.recipe, self.watched, self._crowd = recipe, min(self.watched, recipe.count - 1), None
+        self.spec, self.watched, self._crowd = spec, min(self.watched, spec.count - 1), None
         self.recent_events.clear()
         self.history.clear()
         self._stands_on_origin = False
-        if self.controller:
-            self.controller.restart(self)
+        if self.driver:
+            self.driver.restart(self)
         for parameter in self.parameters:
             if parameter.kind is not ParameterKind.TRIGGER and parameter.id in self._set_for_all:
                 value = self._set_for_all[parameter.id]
@@ -124,15 +124,15 @@ class Playback:
 
     def reload(self, character: Character) -> None:
         """Play an edited character on from where the crowd stands."""
-        if self.controller:
-            self.controller.reload(self, character)
+        if self.driver:
+            self.driver.reload(self, character)
         else:
             self.animator._reload(character)
         self.box = self._box_of(character)
         self.character, self._crowd = character, None
 
     def take_over(self, animator: Animator) -> None:
-        """Show a controller's own animator, whose positions are where the instances stand."""
+        """Show a driver's own animator, whose positions are where the instances stand."""
         self.animator, self._crowd, self._stands_on_origin = animator, None, True
 
     def add_detail_levels(self) -> None:
@@ -140,7 +140,7 @@ class Playback:
 
     def watched_at_start(self) -> Animator:
         """An animator of one instance, as the watched one began. Apply `history` to it to play the take again."""
-        return self._in_first_state(self.recipe.animator(self.character, self.box, self.watched))
+        return self._in_first_state(self.spec.animator(self.character, self.box, self.watched))
 
     def footings(self, instances: slice) -> Floats:
         """Where the instances stand, shape (count, 3)."""

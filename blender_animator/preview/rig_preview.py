@@ -10,7 +10,7 @@ from ..model.character import Character
 from ..model.errors import AnimatorError, Report
 from ..nodes.character import read_animated
 from ..offline.mesh.detail_levels import triangles_in
-from .crowd_spec import Recipe
+from .crowd_spec import CrowdSpec
 from .edits import Edits
 from .player import Playback
 from .settings import check_version, preview_settings
@@ -19,14 +19,14 @@ from .viewport import View
 _SIMPLIFY_FROM_TRIANGLES = 300_000  # any GPU draws fewer without help
 
 
-class Stage:
+class RigPreview:
     """Finds its rig anew each time, by `session_uid`: a kept reference would dangle after undo."""
 
     def __init__(self, rig: Object, report: Report) -> None:
         check_version(rig)
         self.scene = bpy.context.scene.session_uid
         self._rig, self._name = rig.session_uid, rig.name
-        self.playback = Playback(replace(read_animated(rig, report), name=rig.name), Recipe.of(rig))
+        self.playback = Playback(replace(read_animated(rig, report), name=rig.name), CrowdSpec.of(rig))
         self.view = View(self.playback)
         self.edits = Edits(rig, self.playback.character)
         self.time_scale = 1.0
@@ -60,8 +60,8 @@ class Stage:
     def follow(self, rig: Object, *, edits: bool) -> bool:
         """Apply what the user has changed, and say whether there was anything. A refusal is shown, not raised."""
         playback, settings = self.playback, _values_of(rig)
-        if playback.controller:
-            playback.controller.follow(rig, self._scene_changed)
+        if playback.driver:
+            playback.driver.follow(rig, self._scene_changed)
         moved = self._scene_changed and preview_settings(rig).layout == "POINTS"
         changed, self._settings, self._scene_changed = moved or settings != self._settings, settings, False
         latest = self._refused or playback.character
@@ -86,17 +86,17 @@ class Stage:
     def _apply(self, rig: Object, character: Character) -> None:
         settings, playback = preview_settings(rig), self.playback
         self.time_scale, playback.watched_only = settings.time_scale, settings.watched_only
-        if (recipe := Recipe.of(rig)) != playback.recipe:
-            playback.rearrange(recipe, character)
+        if (spec := CrowdSpec.of(rig)) != playback.spec:
+            playback.rearrange(spec, character)
         elif character is not playback.character:
             playback.reload(character)
         self._refused, playback.problem = None, ""
-        if (watched := min(settings.watched, recipe.count - 1)) != playback.watched:
+        if (watched := min(settings.watched, spec.count - 1)) != playback.watched:
             playback.watched = watched
             playback.recent_events.clear()
         meshes = playback.character.meshes
-        is_heavy = playback.recipe.count * triangles_in(meshes) > _SIMPLIFY_FROM_TRIANGLES
-        wanted = settings.use_detail and ((is_heavy and playback.recipe.count > 4) or settings.coloring == "DETAIL")
+        is_heavy = playback.spec.count * triangles_in(meshes) > _SIMPLIFY_FROM_TRIANGLES
+        wanted = settings.use_detail and ((is_heavy and playback.spec.count > 4) or settings.coloring == "DETAIL")
         if wanted and self._simplified is not meshes:
             self._simplified = meshes
             playback.add_detail_levels()

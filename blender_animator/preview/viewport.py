@@ -58,8 +58,8 @@ class View:
             if playback.animator.count > 1:
                 _draw_ring(playback)
         self.cpu_seconds.append(self.step_seconds + time.perf_counter() - start)
-        if playback.controller:
-            playback.controller.draw(playback)
+        if playback.driver:
+            playback.driver.draw(playback)
 
 
 def look_of(rig: bpy.types.Object, playback: Playback) -> Look:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Floats, Ints
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.graph import Blending
 from ..model.mesh import Mesh
 from ..runtime.samples import Samples
@@ -25,7 +25,7 @@ class Bounds:
     whole: Floats  # (4,) one around them all
 
     @classmethod
-    def of(cls, bake: Bake, meshes: Sequence[Mesh]) -> "Bounds":
+    def of(cls, bake: ClipTable, meshes: Sequence[Mesh]) -> "Bounds":
         """`meshes` are skinned. A vertex is a mean of its bones' results, so it stays inside a sphere around those."""
         bones, centres, radii = _bone_spheres(bake, meshes)
         skin = bake.skin[:, bones, :3]
@@ -65,7 +65,7 @@ def _around(centres: Floats, radii: Floats) -> tuple[Floats, Floats]:
     return centre, (np.linalg.norm(centres - centre[..., None, :], axis=-1) + radii).max(axis=-1)
 
 
-def _bone_spheres(bake: Bake, meshes: Sequence[Mesh]) -> tuple[Ints, Floats, Floats]:
+def _bone_spheres(bake: ClipTable, meshes: Sequence[Mesh]) -> tuple[Ints, Floats, Floats]:
     """The bones that move vertices, and a sphere around each one's vertices at rest."""
     joints = np.concatenate([mesh.joints[mesh.weights > 0] for mesh in meshes])
     points = np.concatenate([mesh.positions[np.nonzero(mesh.weights > 0)[0]] for mesh in meshes])

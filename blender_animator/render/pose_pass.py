@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.errors import AnimatorError
 from ..model.graph import Blending
 from ..runtime.samples import Samples
@@ -28,7 +28,7 @@ class Palette:
 
 
 class PosePass:
-    def __init__(self, device: Device, bake: Bake, name: str) -> None:
+    def __init__(self, device: Device, bake: ClipTable, name: str) -> None:
         self._device, self.bake, self._bones = device, bake, len(bake.skeleton)
         most_bones = min(device.max_side // 3, MOST_BONES)
         if self._bones > most_bones:

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..formats.classic.mesh_writing import unit_tangents
 from ..model.arrays import Floats
 from ..model.character import Character
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.errors import Report
 from ..model.mesh import DetailLevel, Material, Mesh
 from ..model.vectors import unit
+from ..offline.mesh.shading import unit_tangents
 from ..offline.mesh.weld import box_of, by_material, height_of
 from ..runtime.samples import Samples
 from . import tables
@@ -52,7 +52,7 @@ class Coloring(StrEnum):
 class Crowd:
     """One moment of any number of instances."""
 
-    bake: Bake
+    bake: ClipTable
     samples: Samples
     positions: Floats  # (instances, 3) metres
     headings: Floats  # (instances,) radians about Z
@@ -96,7 +96,7 @@ class CrowdRenderer:
         self.levels[1:] = [self._upload(level.meshes) for level in levels]
         self._below_pixels = [level.below_pixels for level in levels]
 
-    def baked(self, bake: Bake) -> tuple[PosePass, Bounds]:
+    def baked(self, bake: ClipTable) -> tuple[PosePass, Bounds]:
         """What depends on the clips, made again only when the bake is another."""
         if self._baked is None or self._baked[0].bake is not bake:
             self._baked = None  # frees the old textures first
@@ -129,7 +129,7 @@ class CrowdRenderer:
         sizes = [sum(len(part.mesh.triangles) for part in parts) for parts in self.levels]
         return Drawn(counts, int(np.dot(counts, np.array(sizes, np.int64))))
 
-    def draw_texture(self, bake: Bake, clip: int, progress: float, rectangle: Sequence[float]) -> None:
+    def draw_texture(self, bake: ClipTable, clip: int, progress: float, rectangle: Sequence[float]) -> None:
         """One clip's layer of the transform texture, in a clip-space rectangle: left, bottom, right, top."""
         frames = int(bake.frames[clip])
         bindings = {

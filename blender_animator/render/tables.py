@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Floats, Ints
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.pose import Pose
 from ..model.skeleton import Skeleton
 from ..runtime.samples import Samples
@@ -22,7 +22,7 @@ class Playhead:
     shares: Floats
 
 
-def playheads_of(bake: Bake, samples: Samples) -> list[Playhead]:
+def playheads_of(bake: ClipTable, samples: Samples) -> list[Playhead]:
     return [Playhead(*bake.rows_at(layer.clips, layer.seconds)) for layer in samples.layers]
 
 
@@ -39,7 +39,7 @@ def blank_table(*shape: int) -> tuple[Floats, Floats]:
     return table, table.reshape(-1, 4)[:texels].reshape(*shape, 4)
 
 
-def skin_table(bake: Bake) -> Floats:
+def skin_table(bake: ClipTable) -> Floats:
     """Three texels for each frame and bone: the top rows of the skin matrix."""
     table, texels = blank_table(*bake.skin.shape[:2], 3)
     texels[:] = bake.skin[:, :, :3]
@@ -86,7 +86,7 @@ class PackedInstances:
 
 
 def pack_instances(
-    bake: Bake, samples: Samples, playheads: list[Playhead], positions: Floats, headings: Floats, chosen: Ints
+    bake: ClipTable, samples: Samples, playheads: list[Playhead], positions: Floats, headings: Floats, chosen: Ints
 ) -> PackedInstances:
     """A record for each of `chosen`, in that order.
 

@@ -3,6 +3,8 @@
 from ..model.errors import AnimatorError
 from .animator import Animator
 from .classic.animator import ClassicAnimator
-from .events import Happening, Happenings
+from .events import PlaybackEvent, PlaybackEvents
 
-__all__ = ["Animator", "AnimatorError", "ClassicAnimator", "Happening", "Happenings"]
+Happening, Happenings = PlaybackEvent, PlaybackEvents  # their first names
+
+__all__ = ["Animator", "AnimatorError", "ClassicAnimator", "Happening", "Happenings", "PlaybackEvent", "PlaybackEvents"]

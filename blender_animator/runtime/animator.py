@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 
 from ..model.arrays import Floats, Ints
 from ..model.character import Character
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.errors import AnimatorError
 from ..model.graph import Parameter, ParameterKind
 from .attachments import Attachment, world_transforms
 from .classic.stepper import ClassicStepper
 from .driver import DriverFactory
 from .evaluate import skin_of
-from .events import Happenings
+from .events import PlaybackEvents
 from .playable import Playable
 from .samples import Samples
 from .standing import Standing
@@ -106,7 +106,7 @@ class Animator:
         values = self._stepper.parameters.get(parameter.id, chosen.reshape(-1))
         return _shaped(values.astype(_TYPES[parameter.kind]), chosen)
 
-    def step(self, dt: float) -> Happenings:
+    def step(self, dt: float) -> PlaybackEvents:
         """Let `dt` seconds pass, call the handlers of the events that fired, and return all that happened."""
         if not 0 <= dt < math.inf:
             raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. An animator can't run backward.")
@@ -117,12 +117,12 @@ class Animator:
         stepper.move(self._positions, self._headings)
         self._time = max(start + (dt - self._time_error), start)
         self._time_error = (self._time - start) - (dt - self._time_error)
-        happenings = Happenings(stepper.labels, instances, start + seconds, labels)
-        if self._handlers and happenings:
-            for event in happenings._events(list(self._handlers)):
+        events = PlaybackEvents(stepper.labels, instances, start + seconds, labels)
+        if self._handlers and events:
+            for event in events._events(list(self._handlers)):
                 for handler in self._handlers[event.name]:
                     handler(event.instance)
-        return happenings
+        return events
 
     def on(self, function: str) -> Callable[[Handler], Handler]:
         """A decorator: call the handler with the instance's index after each step in which `Script::Method` fires."""
@@ -185,7 +185,7 @@ class Animator:
         return self._stepper.records()
 
     @property
-    def _bake(self) -> Bake:
+    def _bake(self) -> ClipTable:
         return self._stepper.playable.bake
 
     def _samples(self) -> Samples:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..model.arrays import Floats, Ints
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.graph import Blending
 from ..model.skeleton import Skeleton
 from .evaluate import skin_of
@@ -15,7 +15,7 @@ from .samples import LayerSamples, Samples
 class Attachment:
     """Holds a bake of just the bone and its ancestors."""
 
-    def __init__(self, bake: Bake, bone: int) -> None:
+    def __init__(self, bake: ClipTable, bone: int) -> None:
         chain = [bone]
         while bake.skeleton.parents[chain[0]] >= 0:
             chain.insert(0, int(bake.skeleton.parents[chain[0]]))
@@ -44,7 +44,7 @@ def world_transforms(positions: Floats, headings: Floats) -> Floats:
     return world
 
 
-def _part(bake: Bake, chain: list[int]) -> Bake:
+def _part(bake: ClipTable, chain: list[int]) -> ClipTable:
     names = tuple(bake.skeleton.names[bone] for bone in chain)
     skeleton = Skeleton(names, np.arange(len(chain)) - 1, bake.skeleton.bind[chain])
-    return Bake(skeleton, bake.clips, bake.keys[:, chain], np.ascontiguousarray(bake.skin[:, chain]))
+    return ClipTable(skeleton, bake.clips, bake.keys[:, chain], np.ascontiguousarray(bake.skin[:, chain]))

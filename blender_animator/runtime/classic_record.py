@@ -4,7 +4,7 @@ import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints
 from ..model.clip import split_frames
-from .cross_fade import Mix
+from .cross_fade import CrossFade
 from .playable import Playable
 from .samples import LayerSamples
 
@@ -22,18 +22,18 @@ RECORD = np.dtype(
 )
 
 
-def classic_records(playable: Playable, mix: Mix, layer: LayerSamples, now: Floats) -> np.ndarray:
+def classic_records(playable: Playable, fade: CrossFade, layer: LayerSamples, now: Floats) -> np.ndarray:
     """The base layer, shape (instances,). Each side of a blend gives its heaviest sample."""
     everyone = np.arange(len(now))
-    split = layer.clips.shape[1] - len(mix.current.clips)
-    blending = (mix.fading | mix.frozen) & (split > 0)
+    split = layer.clips.shape[1] - len(fade.current.clips)
+    blending = (fade.fading | fade.frozen) & (split > 0)
     # At a blend's very start the target's samples weigh nothing yet.
-    target = split + mix.current.weights.argmax(axis=0)
+    target = split + fade.current.weights.argmax(axis=0)
     source = np.where(blending, layer.weights[:, : max(split, 1)].argmax(axis=1), target)
-    speed = mix.current.speeds(everyone, mix.current.state)
-    source_speed = np.where(blending, mix.previous.speeds(everyone, mix.previous.state) * mix.fading, speed)
+    speed = fade.current.speeds(everyone, fade.current.state)
+    source_speed = np.where(blending, fade.previous.speeds(everyone, fade.previous.state) * fade.fading, speed)
     records = np.zeros(len(now), RECORD)
-    duration, ratio = mix.blend_seconds * blending, mix.share(everyone, now) * blending
+    duration, ratio = fade.blend_seconds * blending, fade.share(everyone, now) * blending
     records["blend_duration"], records["blend_ratio"], records["blend_time"] = duration, ratio, duration * ratio
     for side, slots, speeds, active in (("current", source, source_speed, True), ("next", target, speed, blending)):
         clips, seconds = layer.clips[everyone, slots], layer.seconds[everyone, slots]

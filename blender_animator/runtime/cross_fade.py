@@ -5,26 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from ..model.arrays import Floats, Ints
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.graph import Blending
 from ..model.pose import Pose
 from .driver import Driver
 from .evaluate import batches, layer_pose, skin_of
 from .parameters import Parameters
 from .samples import ExplicitPoses, LayerSamples, Samples
-from .state_cursor import Track, Who
+from .state_cursor import Chosen, StateCursor
 from .tables import StateTable
 
 FROZEN_SLOTS = 8  # an interrupted blend stays a list of samples until it needs more than this
 
 
-class Mix:
+class CrossFade:
     def __init__(
-        self, table: StateTable, parameters: Parameters, bake: Bake, count: int, blending: Blending, additive: bool
+        self, table: StateTable, parameters: Parameters, bake: ClipTable, count: int, blending: Blending, additive: bool
     ) -> None:
         self._table, self._bake, self._blending, self._additive = table, bake, blending, additive
         self.drivers: dict[int, Driver] = {}  # by state
-        self.current, self.previous = Track(table, parameters, count), Track(table, parameters, count)
+        self.current, self.previous = StateCursor(table, parameters, count), StateCursor(table, parameters, count)
         self.fading = np.zeros(count, bool)  # the previous track plays
         self.frozen = np.zeros(count, bool)
         self.blend_start = np.full(count, -np.inf)
@@ -36,9 +36,9 @@ class Mix:
         self._poses: Pose | None = None  # (instances, bones), made when first needed
         self._everyone = np.arange(count)
 
-    def share(self, who: Who, now: Floats) -> Floats:
+    def share(self, instances: Chosen, now: Floats) -> Floats:
         """The current state's weight."""
-        return np.minimum(np.maximum((now - self.blend_start[who]) / self.blend_seconds[who], 0), 1)
+        return np.minimum(np.maximum((now - self.blend_start[instances]) / self.blend_seconds[instances], 0), 1)
 
     def end_blend(self, instances: Ints) -> None:
         self.fading[instances] = self.frozen[instances] = False
@@ -71,41 +71,48 @@ class Mix:
         """Every instance's. The weights sum to less than 1 where an empty state lets lower layers through."""
         return self._gathered(slice(None), now)
 
-    def _gathered(self, who: Who, now: Floats) -> LayerSamples:
+    def _gathered(self, instances: Chosen, now: Floats) -> LayerSamples:
         """The side that fades out comes first, so that freezing keeps the order in which rotations are summed."""
-        share, fading, frozen = self.share(who, now), self.fading[who], self.frozen[who]
-        held = int((self._frozen_slots[who] * frozen).max()) if frozen.any() else 0
+        share, fading, frozen = self.share(instances, now), self.fading[instances], self.frozen[instances]
+        held = int((self._frozen_slots[instances] * frozen).max()) if frozen.any() else 0
         slots = self._table.slots
         first = max(held, slots * bool(fading.any()))
         clips, (seconds, weights) = np.zeros((first + slots, len(now)), np.intp), np.zeros((2, first + slots, len(now)))
         explicit: list[ExplicitPoses] = []
         if fading.any():
             out = clips[:slots], seconds[:slots], weights[:slots]
-            explicit += self._play(self.previous, who, now, (1 - share) * fading, *out)
+            explicit += self._play(self.previous, instances, now, (1 - share) * fading, *out)
         if frozen.any():
-            np.copyto(clips[:held], self._frozen_clips[:held, who], where=frozen)
-            np.copyto(seconds[:held], self._frozen_seconds[:held, who], where=frozen)
-            weights[:held] += self._frozen_weights[:held, who] * ((1 - share) * frozen)
-            rows = (frozen & (self._pose_weights[who] > 0)).nonzero()[0]
+            np.copyto(clips[:held], self._frozen_clips[:held, instances], where=frozen)
+            np.copyto(seconds[:held], self._frozen_seconds[:held, instances], where=frozen)
+            weights[:held] += self._frozen_weights[:held, instances] * ((1 - share) * frozen)
+            rows = (frozen & (self._pose_weights[instances] > 0)).nonzero()[0]
             if self._poses and len(rows):
-                owners = self._everyone[who][rows]
+                owners = self._everyone[instances][rows]
                 explicit.append(
                     ExplicitPoses(rows, self._pose_weights[owners] * (1 - share[rows]), self._poses[owners])
                 )
-        explicit += self._play(self.current, who, now, share, clips[first:], seconds[first:], weights[first:])
+        explicit += self._play(self.current, instances, now, share, clips[first:], seconds[first:], weights[first:])
         return LayerSamples(clips.T, seconds.T, weights.T, np.ones(len(now)), _merged(explicit), self._additive)
 
     def _play(
-        self, track: Track, who: Who, now: Floats, share: Floats, clips: Ints, seconds: Floats, weights: Floats
+        self,
+        cursor: StateCursor,
+        instances: Chosen,
+        now: Floats,
+        share: Floats,
+        clips: Ints,
+        seconds: Floats,
+        weights: Floats,
     ) -> list[ExplicitPoses]:
         """Fill the (slots, count) arrays with one track's samples. Returns the poses of its drivers."""
-        clips[:] = track.clips[:, who]
-        np.multiply(self._table.clip_seconds.take(clips), track.phase(who, now), out=seconds)
-        np.multiply(track.weights[:, who], share, out=weights)
+        clips[:] = cursor.clips[:, instances]
+        np.multiply(self._table.clip_seconds.take(clips), cursor.phase(instances, now), out=seconds)
+        np.multiply(cursor.weights[:, instances], share, out=weights)
         explicit = []
         for state, driver in self.drivers.items():
-            rows = ((track.state[who] == state) & (share > 0)).nonzero()[0]
-            shown = driver.shown(self._everyone[who][rows]) if len(rows) else None
+            rows = ((cursor.state[instances] == state) & (share > 0)).nonzero()[0]
+            shown = driver.shown(self._everyone[instances][rows]) if len(rows) else None
             if isinstance(shown, Pose):
                 weights[:, rows] = 0
                 explicit.append(ExplicitPoses(rows, share[rows], shown))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..model import quaternions
 from ..model.arrays import Floats, Ints
-from ..model.clip_table import Bake, skin_matrices
+from ..model.clip_table import ClipTable, skin_matrices
 from ..model.graph import Blending
 from ..model.pose import Pose
 from .samples import LayerSamples, Samples
@@ -16,18 +16,18 @@ Rows = Ints | slice
 _BATCH_BONES, _FEWEST_IN_A_BATCH = 4096, 64
 
 
-def batches(bake: Bake, instances: Ints) -> list[Ints]:
+def batches(bake: ClipTable, instances: Ints) -> list[Ints]:
     """Few enough at a time that the work stays in the processor's cache, and its memory bounded."""
     size = max(_BATCH_BONES // len(bake.skeleton), _FEWEST_IN_A_BATCH)
     return np.split(instances, range(size, len(instances), size))
 
 
-def skin_of(bake: Bake, samples: Samples, instances: Ints) -> Floats:
+def skin_of(bake: ClipTable, samples: Samples, instances: Ints) -> Floats:
     """Skin matrices of the chosen instances, shape (instances, bones, 4, 4)."""
     return np.concatenate([_skin(bake, samples, batch) for batch in batches(bake, instances)])
 
 
-def _skin(bake: Bake, samples: Samples, instances: Ints) -> Floats:
+def _skin(bake: ClipTable, samples: Samples, instances: Ints) -> Floats:
     if samples.blending is Blending.LOCAL:
         return skin_matrices(bake.skeleton, local_pose(bake, samples, instances))
     layer = samples.layers[0]
@@ -41,7 +41,7 @@ def _skin(bake: Bake, samples: Samples, instances: Ints) -> Floats:
     return skin
 
 
-def local_pose(bake: Bake, samples: Samples, instances: Ints) -> Pose:
+def local_pose(bake: ClipTable, samples: Samples, instances: Ints) -> Pose:
     """All layers blended bone by bone, shape (instances, bones)."""
     pose = layer_pose(bake, samples.layers[0], instances)
     for layer in samples.layers[1:]:
@@ -51,7 +51,7 @@ def local_pose(bake: Bake, samples: Samples, instances: Ints) -> Pose:
     return pose
 
 
-def layer_pose(bake: Bake, layer: LayerSamples, instances: Ints) -> Pose:
+def layer_pose(bake: ClipTable, layer: LayerSamples, instances: Ints) -> Pose:
     """One layer's weighted sum, slot by slot and the explicit pose last, shape (instances, bones)."""
     terms: list[tuple[Rows, Pose, Floats]] = []
     for users, clips, seconds, weights in _slots(layer, instances):

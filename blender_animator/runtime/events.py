@@ -9,7 +9,7 @@ import numpy as np
 from ..model.arrays import Floats, Ints
 
 
-class Happening(NamedTuple):
+class PlaybackEvent(NamedTuple):
     time: float  # seconds since the animator was made
     kind: str  # "enter" or "event"
     name: str  # the state's, or the event's Script::Method
@@ -44,13 +44,13 @@ class Log:
         return instances, times, codes
 
 
-class Happenings(Sequence[Happening]):
+class PlaybackEvents(Sequence[PlaybackEvent]):
     """What one step did, in time order. A crowd's records stay in arrays until they are read."""
 
     def __init__(self, labels: Labels, instances: Ints, times: Floats, codes: Ints) -> None:
         self._labels, self._instances, self._times, self._codes = labels, instances, times, codes
 
-    def of(self, instance: int) -> list[Happening]:
+    def of(self, instance: int) -> list[PlaybackEvent]:
         """Those of one instance."""
         return self._where(self._instances == instance)
 
@@ -62,28 +62,28 @@ class Happenings(Sequence[Happening]):
     def __len__(self) -> int:
         return len(self._codes)
 
-    def __iter__(self) -> Iterator[Happening]:
+    def __iter__(self) -> Iterator[PlaybackEvent]:
         return iter(self._all)
 
     @overload
-    def __getitem__(self, index: int) -> Happening: ...
+    def __getitem__(self, index: int) -> PlaybackEvent: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Happening]: ...
-    def __getitem__(self, index: int | slice) -> Happening | list[Happening]:
+    def __getitem__(self, index: slice) -> list[PlaybackEvent]: ...
+    def __getitem__(self, index: int | slice) -> PlaybackEvent | list[PlaybackEvent]:
         return self._all[index]
 
     def __repr__(self) -> str:
-        return f"Happenings({self._all})"
+        return f"PlaybackEvents({self._all})"
 
-    def _events(self, names: Sequence[str]) -> list[Happening]:
+    def _events(self, names: Sequence[str]) -> list[PlaybackEvent]:
         wanted = np.array([kind == "event" and name in names for kind, name, _ in self._labels.codes])
         return self._where(wanted[self._codes])
 
     @cached_property
-    def _all(self) -> list[Happening]:
+    def _all(self) -> list[PlaybackEvent]:
         return self._where(np.ones(len(self), bool))
 
-    def _where(self, chosen: np.ndarray) -> list[Happening]:
+    def _where(self, chosen: np.ndarray) -> list[PlaybackEvent]:
         rows = chosen.nonzero()[0]
         if not len(rows):
             return []
@@ -91,6 +91,6 @@ class Happenings(Sequence[Happening]):
         labels = list(self._labels.codes)
         columns = self._times[rows].tolist(), self._codes[rows].tolist(), self._instances[rows].tolist()
         return [
-            Happening(time, labels[code][0], labels[code][1], instance, labels[code][2])
+            PlaybackEvent(time, labels[code][0], labels[code][1], instance, labels[code][2])
             for time, code, instance in zip(*columns, strict=True)
         ]

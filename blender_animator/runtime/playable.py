@@ -7,16 +7,16 @@ import numpy as np
 from ..model.arrays import Floats
 from ..model.character import Character
 from ..model.clip import Clip
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.graph import Blending, Graph, Layer, clip_motions, graph_of_clips
-from ..offline.clips.root_motion import travel_of, without_travel
+from ..offline.clips.root_motion import extract_root_motion, without_root_motion
 
 
 @dataclass(frozen=True, eq=False)
 class Playable:
     character: Character
     graph: Graph  # with at least one layer
-    bake: Bake  # the character's clips in order, in place under root motion, and then perhaps the rest pose
+    bake: ClipTable  # the character's clips in order, in place under root motion, and then perhaps the rest pose
     rest_clip: int  # what the base layer's empty states show
     travels: tuple[Floats, ...]  # under root motion, one (frames, 3) for each clip of the bake
 
@@ -35,7 +35,7 @@ class Playable:
             clips, travels = _split(character, clips, previous)
         bake = previous.bake if previous else None
         if not bake or bake.clips != tuple(clips):
-            bake = Bake.of(character.skeleton, clips, bake)
+            bake = ClipTable.of(character.skeleton, clips, bake)
         return cls(character, graph, bake, len(clips) - 1, tuple(travels))
 
 
@@ -64,6 +64,6 @@ def _split(character: Character, clips: list[Clip], previous: Playable | None) -
         known = dict(zip((*previous.character.clips, previous.bake.clips[-1]), done, strict=False))
     for clip in clips:
         if clip not in known:
-            travel = travel_of(character.skeleton, clip)
-            known[clip] = without_travel(character.skeleton, clip, travel), travel
+            travel = extract_root_motion(character.skeleton, clip)
+            known[clip] = without_root_motion(character.skeleton, clip, travel), travel
     return [known[clip][0] for clip in clips], [known[clip][1] for clip in clips]

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, Ints
-from .cross_fade import Mix
-from .state_cursor import Track, Who
+from .cross_fade import CrossFade
+from .state_cursor import Chosen, StateCursor
 
 Places = NDArray[np.complex128]
 
 _TICK = 1 / 30  # seconds
 
 
-class Travels:
+class RootTracks:
     """Every clip's way over the ground, end to end."""
 
     def __init__(self, travels: Sequence[Floats]) -> None:
@@ -60,8 +60,8 @@ class RootMotion:
     The part of a tick that a step ends in is shown but not kept.
     """
 
-    def __init__(self, travels: Travels, mix: Mix, now: Floats) -> None:
-        self._travels, self._mix = travels, mix
+    def __init__(self, travels: RootTracks, fade: CrossFade, now: Floats) -> None:
+        self._travels, self._fade = travels, fade
         self._time = now.copy()
         self._place, self._shown_place, self._frozen_velocity = np.zeros((3, len(now)), complex)
         self._heading, self._shown_heading, self._frozen_spin = np.zeros((3, len(now)))
@@ -74,7 +74,7 @@ class RootMotion:
 
     def freeze(self, instances: Ints, now: Floats) -> None:
         """A frozen pose keeps the velocity it had, so that an interruption doesn't stop the character dead."""
-        move, turn = self._travel(instances, now, now + _TICK, self._mix.share(instances, now))
+        move, turn = self._travel(instances, now, now + _TICK, self._fade.share(instances, now))
         self._frozen_velocity[instances], self._frozen_spin[instances] = move / _TICK, turn / _TICK
 
     def move(self, now: Floats, positions: Floats, headings: Floats) -> None:
@@ -88,43 +88,43 @@ class RootMotion:
         self._shown_place, self._shown_heading = place, heading
 
     def _tick(self, instances: Ints, now: Floats) -> None:
-        mix = self._mix
+        fade = self._fade
         while len(rows := (self._time[instances] + _TICK <= now).nonzero()[0]):
             instances, now = instances[rows], now[rows]
             # One clip alone is exact over any stretch.
-            alone = (mix.blend_start[instances] == -np.inf) & (mix.current.weights[0][instances] == 1)
+            alone = (fade.blend_start[instances] == -np.inf) & (fade.current.weights[0][instances] == 1)
             self._keep(instances, np.where(alone, now, self._time[instances] + _TICK))
 
     def _keep(self, instances: Ints, until: Floats) -> None:
         self._place[instances], self._heading[instances] = self._reached(instances, until)
         self._time[instances] = until
 
-    def _reached(self, instances: Who, until: Floats) -> tuple[Places, Floats]:
+    def _reached(self, instances: Chosen, until: Floats) -> tuple[Places, Floats]:
         since, heading = self._time[instances], self._heading[instances]
-        move, turn = self._travel(instances, since, until, self._mix.share(instances, (since + until) / 2))
+        move, turn = self._travel(instances, since, until, self._fade.share(instances, (since + until) / 2))
         return self._place[instances] + self._travels.turned(move, heading), heading + turn
 
-    def _travel(self, instances: Who, since: Floats, until: Floats, share: Floats) -> tuple[Places, Floats]:
-        mix = self._mix
-        move, turn = self._track_travel(mix.current, instances, since, until, share)
-        if (fading := mix.fading[instances]).any():
-            old_move, old_turn = self._track_travel(mix.previous, instances, since, until, (1 - share) * fading)
+    def _travel(self, instances: Chosen, since: Floats, until: Floats, share: Floats) -> tuple[Places, Floats]:
+        fade = self._fade
+        move, turn = self._cursor_motion(fade.current, instances, since, until, share)
+        if (fading := fade.fading[instances]).any():
+            old_move, old_turn = self._cursor_motion(fade.previous, instances, since, until, (1 - share) * fading)
             move, turn = move + old_move, turn + old_turn
-        if (frozen := mix.frozen[instances]).any():
+        if (frozen := fade.frozen[instances]).any():
             seconds = (until - since) * (1 - share) * frozen
             move += self._frozen_velocity[instances] * seconds
             turn += self._frozen_spin[instances] * seconds
         return move, turn
 
-    def _track_travel(
-        self, track: Track, instances: Who, since: Floats, until: Floats, share: Floats
+    def _cursor_motion(
+        self, cursor: StateCursor, instances: Chosen, since: Floats, until: Floats, share: Floats
     ) -> tuple[Places, Floats]:
-        loops = track.limit[instances] > 1
-        start, end = np.maximum(track.progress(instances, since), 0), np.maximum(track.progress(instances, until), 0)
+        loops = cursor.limit[instances] > 1
+        start, end = np.maximum(cursor.progress(instances, since), 0), np.maximum(cursor.progress(instances, until), 0)
         first_lap, last_lap = np.floor(start) * loops, np.floor(end) * loops
         start, end, laps = start - first_lap, end - last_lap, last_lap - first_lap
         move, turn = np.zeros(len(since), complex), np.zeros(len(since))
-        for clips, weights in zip(track.clips, track.weights, strict=True):
+        for clips, weights in zip(cursor.clips, cursor.weights, strict=True):
             weights = weights[instances] * share
             if weights.any():
                 clip_move, clip_turn = self._travels.between(clips[instances], start, end, laps)

@@ -7,7 +7,7 @@ from .events import Log
 from .parameters import Parameters
 from .tables import INSTANT, StateTable
 
-Who = Ints | slice  # chosen instances, or all of them without a copy
+Chosen = Ints | slice  # chosen instances, or all of them without a copy
 
 _STOPPED = 1e-200  # a rate that never gets anywhere, yet can be divided by
 _ROUNDING = 1e-12  # of progress
@@ -18,7 +18,7 @@ def slack(now: Floats) -> Floats:
     return INSTANT + now * 1e-15
 
 
-class Track:
+class StateCursor:
     """Progress is a straight line through an anchor, so time passes at no cost and steps add no rounding."""
 
     def __init__(self, table: StateTable, parameters: Parameters, count: int) -> None:
@@ -30,7 +30,7 @@ class Track:
         self.state, self.heaviest = self._indices[:2]  # `heaviest` is a row of the motion table
         self.weights, self.clips = self._numbers[5:], self._indices[2:]  # (slots, instances)
 
-    def copy(self, other: "Track", instances: Ints) -> None:
+    def copy(self, other: "StateCursor", instances: Ints) -> None:
         self._numbers[:, instances] = other._numbers.take(instances, axis=1)
         self._indices[:, instances] = other._indices.take(instances, axis=1)
 
@@ -55,14 +55,16 @@ class Track:
         self.rate[instances] = np.where(plays, way / np.where(plays, seconds, 1), _STOPPED)
         self.anchor[instances[~plays]] = progress[~plays]
 
-    def progress(self, who: Who, now: Floats) -> Floats:
+    def progress(self, instances: Chosen, now: Floats) -> Floats:
         """Unwrapped, offset included."""
-        return np.minimum(self.anchor[who] + self.rate[who] * (now - self.anchor_time[who]), self.limit[who])
+        return np.minimum(
+            self.anchor[instances] + self.rate[instances] * (now - self.anchor_time[instances]), self.limit[instances]
+        )
 
-    def phase(self, who: Who, now: Floats) -> Floats:
+    def phase(self, instances: Chosen, now: Floats) -> Floats:
         """Progress within the clip, 0 to 1. A loop that has just ended is at 0."""
-        progress = self.progress(who, now)
-        progress -= np.floor(progress + INSTANT * self.rate[who]) * (self.limit[who] > 1)
+        progress = self.progress(instances, now)
+        progress -= np.floor(progress + INSTANT * self.rate[instances]) * (self.limit[instances] > 1)
         return np.maximum(progress, 0, out=progress)
 
     def time_at(self, instances: Ints, progress: Floats) -> Floats:

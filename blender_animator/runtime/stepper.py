@@ -8,15 +8,15 @@ import numpy as np
 from ..model.arrays import Bools, Floats, Ints
 from ..model.graph import DistanceMotion, Layer, MatchingMotion
 from .classic_record import classic_records
-from .cross_fade import Mix, normalized
+from .cross_fade import CrossFade, normalized
 from .driver import DriverFactory
 from .events import Labels, Log
 from .parameters import Parameters
 from .playable import Playable
-from .root_motion import RootMotion, Travels
+from .root_motion import RootMotion, RootTracks
 from .samples import Samples
 from .state_cursor import slack
-from .state_machine import Machine
+from .state_machine import StateMachine
 from .tables import INSTANT, StateTable, TransitionTable
 
 # A cycle of cuts with next to no time between them must not hang the program: past this, the rest waits a step.
@@ -46,7 +46,7 @@ class Stepper:
         for place in range(len(layers)):
             self._start(place, old)
         if playable.travels:
-            self.machines[0].root = RootMotion(Travels(playable.travels), self.machines[0].mix, self.clock)
+            self.machines[0].root = RootMotion(RootTracks(playable.travels), self.machines[0].fade, self.clock)
 
     def step(self, dt: float, speeds: Floats) -> tuple[Ints, Floats, Ints]:
         """Returns who met what: instances, seconds into the step, and labels."""
@@ -74,10 +74,10 @@ class Stepper:
 
     def states(self, layer: int, instances: Ints) -> Ints:
         """Places among the layer's states."""
-        return self.machines[layer].mix.current.state[instances]
+        return self.machines[layer].fade.current.state[instances]
 
     def records(self) -> np.ndarray:
-        return classic_records(self.playable, self.machines[0].mix, self.samples().layers[0], self.clock)
+        return classic_records(self.playable, self.machines[0].fade, self.samples().layers[0], self.clock)
 
     def play(self, layer: int, instances: Ints, states: Ints, progress: Floats, announce: bool) -> None:
         self._follow_parameters()
@@ -86,23 +86,23 @@ class Stepper:
         self._has_news |= announce
 
     def progress(self, layer: int, instances: Ints) -> Floats:
-        return np.maximum(self.machines[layer].mix.current.progress(instances, self.clock[instances]), 0)
+        return np.maximum(self.machines[layer].fade.current.progress(instances, self.clock[instances]), 0)
 
     def status(self, layer: int, instance: int) -> tuple[str, float, str, float]:
         machine, one = self.machines[layer], np.array([instance])
         transition = machine.transition[instance]
         return (
-            machine.states.states[machine.mix.current.state[instance]].id,
+            machine.states.states[machine.fade.current.state[instance]].id,
             self.progress(layer, one).item(),
             machine.transitions.transitions[transition].id if transition >= 0 else "",
-            machine.mix.share(one, self.clock[one]).item(),
+            machine.fade.share(one, self.clock[one]).item(),
         )
 
     def samples(self) -> Samples:
         self._follow_parameters()
-        layers = [self.machines[0].mix.samples(self.clock)]
+        layers = [self.machines[0].fade.samples(self.clock)]
         for machine, weights, mask in list(zip(self.machines, self.layer_weights, self._masks, strict=True))[1:]:
-            layer = normalized(machine.mix.samples(self.clock))
+            layer = normalized(machine.fade.samples(self.clock))
             layers.append(replace(layer, layer_weights=layer.layer_weights * weights, mask=mask))
         return Samples(tuple(layers), self.playable.graph.blending)
 
@@ -148,21 +148,21 @@ class Stepper:
         for layer, machine, waiting in zip(self.playable.graph.layers, self.machines, self._unannounced, strict=True):
             if layer.states:
                 instances = waiting.nonzero()[0]
-                states = machine.mix.current.state[instances]
+                states = machine.fade.current.state[instances]
                 log.add(instances, self.clock[instances], machine.states.enter_label[states])
             waiting[:] = False
         self._has_news = False
 
-    def _machine(self, layer: Layer, drivers: DriverFactory | None) -> Machine:
+    def _machine(self, layer: Layer, drivers: DriverFactory | None) -> StateMachine:
         playable, count = self.playable, len(self.clock)
         is_base = layer is playable.graph.layers[0]
         states = StateTable(layer, playable.bake, playable.rest_clip if is_base else None, self.labels)
         additive = layer.additive and not is_base
-        mix = Mix(states, self.parameters, playable.bake, count, playable.graph.blending, additive)
+        fade = CrossFade(states, self.parameters, playable.bake, count, playable.graph.blending, additive)
         for place, state in enumerate(states.states):
             if drivers and isinstance(state.motion, DistanceMotion | MatchingMotion) and (driver := drivers(state)):
-                mix.drivers[place] = driver
-        return Machine(states, TransitionTable(layer, states, self.parameters), self.parameters, mix)
+                fade.drivers[place] = driver
+        return StateMachine(states, TransitionTable(layer, states, self.parameters), self.parameters, fade)
 
     def _start(self, place: int, old: "Stepper | None") -> None:
         layer, machine = self.playable.graph.layers[place], self.machines[place]

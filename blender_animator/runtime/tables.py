@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints
-from ..model.clip_table import Bake
+from ..model.clip_table import ClipTable
 from ..model.graph import BlendTree, ClipMotion, Layer, State, Transition, clip_motions, tried_from
 from .blend_space import BlendSpace
 from .events import Labels
@@ -29,7 +29,7 @@ class Tree:
 class StateTable:
     """States, and the clip motions they play: one row for a plain state, one for each child of a blend tree."""
 
-    def __init__(self, layer: Layer, bake: Bake, rest_clip: int | None, labels: Labels) -> None:
+    def __init__(self, layer: Layer, bake: ClipTable, rest_clip: int | None, labels: Labels) -> None:
         """A state without a clip shows `rest_clip`, or nothing where that is None."""
         self.states = layer.states or (State("", "", ClipMotion("")),)
         self.index = {state.id: place for place, state in enumerate(self.states)}

@@ -28,7 +28,7 @@ _PLAY_ALONE = {
 }
 
 
-class Stage:
+class RigEvaluator:
     """Evaluates the rig and what it depends on. Made by `staged`."""
 
     def __init__(self, rig: Object, scene: Scene, values: "_KeyedValues") -> None:
@@ -112,7 +112,7 @@ class _KeyedValues:
 
 
 @contextmanager
-def staged(rig: Object) -> Iterator[Stage]:
+def staged(rig: Object) -> Iterator[RigEvaluator]:
     with ExitStack() as undo:
         undo.enter_context(edits_applied())
         bpy.context.view_layer.update()  # a new Stretch To, for one, learns its rest length only now
@@ -125,7 +125,7 @@ def staged(rig: Object) -> Iterator[Stage]:
         for channel, rest in REST_CHANNELS.items():
             undo.callback(rig.pose.bones.foreach_set, channel, column(rig.pose.bones, channel, len(rest)).ravel())
         undo.callback(bpy.context.view_layer.update)
-        stage = Stage(rig, _scene_for(undo), values)
+        stage = RigEvaluator(rig, _scene_for(undo), values)
         _take_over_animation(rig, undo)
         undo.callback(setattr, rig.data, "pose_position", rig.data.pose_position)  # type: ignore[union-attr]
         _change(rig, "hide_viewport", False, undo)

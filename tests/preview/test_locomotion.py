@@ -62,7 +62,7 @@ def lines(previews, rig):
     from blender_animator.editor.locomotion.readout import lines_of
 
     playback = previews.playback_of(rig)
-    return [text for text, _, _ in lines_of(playback, playback.controller)]
+    return [text for text, _, _ in lines_of(playback, playback.driver)]
 
 
 def test_it_walks_a_curve_to_its_end_and_follows_when_the_curve_moves(blender, rig, play):
@@ -204,7 +204,7 @@ def test_a_classic_graph_is_set_aside_until_it_gets_a_matching_state(blender, pr
     assert (playback.animator.state(0), playback.parameters) == ("Locomotion", ())
     tree = rig.blender_animator.graph
     assert live_of(tree, tree) is None
-    playback.rearrange(playback.recipe)
+    playback.rearrange(playback.spec)
     blender.ops.blender_animator.add_matching_state()
     play(0.2)
     assert (playback.problem, playback.parameters) == ("", (speed,))

@@ -260,11 +260,11 @@ def test_a_controller_steps_and_moves_the_crowd(playback):
         def step(self, playback, seconds):
             playback.animator.positions[:, 2] += seconds
 
-    playback.controller = Conveyor()
+    playback.driver = Conveyor()
     playback.step(0.5)
     assert (playback.crowd().positions[0, 2], playback.animator.time) == (0.5, 0)
     playback.reset()
-    assert playback.controller.restarts == 1
+    assert playback.driver.restarts == 1
 
 
 def test_deleting_the_rig_or_loading_a_file_ends_the_preview(blender, previews, posts, rig, playback):

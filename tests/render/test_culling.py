@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from blender_animator.model.clip_table import Bake
+from blender_animator.model.clip_table import ClipTable
 from blender_animator.model.graph import Blending
 from blender_animator.offline.mesh.weld import by_material
 from blender_animator.render.camera import Camera, camera_around, perspective, view_from
@@ -12,7 +12,7 @@ from blender_animator.runtime.evaluate import skin_of
 from tests.support.figures import figure, placed, random_crowd, skinned
 
 FIGURE = figure()
-BAKE = Bake.of(FIGURE.skeleton, FIGURE.clips)
+BAKE = ClipTable.of(FIGURE.skeleton, FIGURE.clips)
 VIEW = view_from(np.array([0.0, -10, 0]), np.array([0.0, -1, 0]))
 
 

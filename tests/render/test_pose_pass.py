@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from blender_animator.model.clip import Clip
-from blender_animator.model.clip_table import Bake
+from blender_animator.model.clip_table import ClipTable
 from blender_animator.model.errors import AnimatorError
 from blender_animator.model.graph import (
     BlendChild,
@@ -91,7 +91,7 @@ def test_kachujin_matches_the_classic_shader(reader, shared):
 
 @pytest.mark.parametrize("mix", MIXES)
 def test_matches_the_numpy_evaluator(reader, mix):
-    crowd = random_crowd(Bake.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix])
+    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix])
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
@@ -114,7 +114,7 @@ def test_matches_a_playing_graph_with_a_blend_tree_layers_and_an_interruption(re
 
 
 def test_normals_turn_with_the_bones_and_the_heading(reader):
-    crowd = random_crowd(Bake.of(FIGURE.skeleton, FIGURE.clips), Blending.MATRIX, [{"slots": 2}])
+    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, FIGURE.clips), Blending.MATRIX, [{"slots": 2}])
     skin = skin_of(crowd.bake, crowd.samples, np.arange(12))
     skin[..., :3, 3] = 0
     for mesh, read in reader.read_vertices(FIGURE, crowd, "v_normal"):
@@ -125,20 +125,20 @@ def test_normals_turn_with_the_bones_and_the_heading(reader):
 @pytest.mark.parametrize("mix", ["matrix with explicit poses", "everything"])
 def test_more_instances_than_a_texture_has_rows(reader, monkeypatch, mix):
     monkeypatch.setattr(reader.probing_device(), "max_side", 32)
-    crowd = random_crowd(Bake.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix], count=100)
+    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix], count=100)
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 def test_twenty_thousand_instances(reader):
     small = figure(rings=2, sides=2)
-    crowd = random_crowd(Bake.of(small.skeleton, small.clips), Blending.MATRIX, [{"slots": 1}], count=20_000)
+    crowd = random_crowd(ClipTable.of(small.skeleton, small.clips), Blending.MATRIX, [{"slots": 1}], count=20_000)
     assert reader.worst_error(replace(small, meshes=small.meshes[:1]), crowd) < TOLERANCE
 
 
 @pytest.mark.parametrize("blending", Blending)
 def test_a_bake_with_more_frames_than_a_texture_has_rows_or_a_layer_has_texels(reader, blending):
     long = Clip("long", 30.0, FIGURE.clips[0].keys[np.arange(51_000) % 5])
-    crowd = random_crowd(Bake.of(FIGURE.skeleton, (long, *FIGURE.clips)), blending, [{"slots": 3}])
+    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, (long, *FIGURE.clips)), blending, [{"slots": 3}])
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
@@ -146,4 +146,4 @@ def test_a_bake_with_more_frames_than_a_texture_has_rows_or_a_layer_has_texels(r
 def test_refuses_what_the_gpu_cannot_hold(reader, monkeypatch, limit, value, message):
     monkeypatch.setattr(reader.probing_device(), limit, value)
     with pytest.raises(AnimatorError, match=f"'Figure' has {message}"):
-        PosePass(reader.probing_device(), Bake.of(FIGURE.skeleton, FIGURE.clips), "Figure")
+        PosePass(reader.probing_device(), ClipTable.of(FIGURE.skeleton, FIGURE.clips), "Figure")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from blender_animator.model.clip import Clip
-from blender_animator.model.clip_table import Bake
+from blender_animator.model.clip_table import ClipTable
 from blender_animator.model.graph import Blending
 from blender_animator.model.pose import Pose
 from blender_animator.model.skeleton import Skeleton
@@ -33,7 +33,7 @@ FRAMES = [
     [(joint(3), joint(0, 1)), (joint(-3), joint(0, 1))],
     [(TILT, joint(0, 1)), (TILT, joint(0, 1))],
 ]
-BAKE = Bake.of(ARM, [clip(*frames) for frames in FRAMES])
+BAKE = ClipTable.of(ARM, [clip(*frames) for frames in FRAMES])
 
 
 def playing(*samples, weight=1.0, **settings):

@@ -39,11 +39,11 @@ def blender_names():
     """Operators' options, and every saved property with what gives a saved value its meaning."""
     import bpy
 
-    from blender_animator.addon import _FEATURES
+    from blender_animator.addon import FEATURES
     from blender_animator.preview.live import LiveParameter
 
     unsaved = bpy.types.WindowManager
-    for feature in (module.FEATURE for module in _FEATURES):
+    for feature in (module.REGISTRATION for module in FEATURES):
         yield from (f"saved {owner.__name__}.{name}" for owner, name, _ in feature.properties if owner is not unsaved)
         for cls in feature.classes:
             if issubclass(cls, bpy.types.Operator) and "INTERNAL" not in getattr(cls, "bl_options", ()):

@@ -10,7 +10,7 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler
 
-from blender_animator.model.clip_table import Bake
+from blender_animator.model.clip_table import ClipTable
 from blender_animator.model.errors import Report
 from blender_animator.pipeline.importing import import_files
 from blender_animator.preview import playback as previews
@@ -176,7 +176,7 @@ def survive(ui):
 def read_the_shaders_back(ui):
     yield
     figure = figures.figure()
-    bake = Bake.of(figure.skeleton, figure.clips)
+    bake = ClipTable.of(figure.skeleton, figure.clips)
     errors = {
         name: read_back.worst_error(figure, figures.random_crowd(bake, *mix)) for name, mix in figures.MIXES.items()
     }

@@ -40,16 +40,16 @@ def free_box(context: bpy.types.Context) -> tuple[float, float, float, float]:
 
 
 def lines_of(playback: Playback, run: Run) -> list[Line]:
-    snapshot, who = run.locomotion.controller.snapshot, playback.watched
-    doing = [pgettext_iface(_GAITS[Gait(snapshot.gaits[who])])]
-    doing += [pgettext_iface("Crouch")] * bool(snapshot.crouching[who])
-    doing += [pgettext_iface("In Air")] * bool(snapshot.in_air[who])
+    snapshot, instances = run.locomotion.controller.snapshot, playback.watched
+    doing = [pgettext_iface(_GAITS[Gait(snapshot.gaits[instances])])]
+    doing += [pgettext_iface("Crouch")] * bool(snapshot.crouching[instances])
+    doing += [pgettext_iface("In Air")] * bool(snapshot.in_air[instances])
     doing += [pgettext_iface("Strafe")] * bool(run.pilot and run.pilot.strafe)
-    lines = [(", ".join(doing), f"{snapshot.speeds[who]:.2f} m/s", TEXT)]
-    state = pgettext_iface("State: {}").format(playback.animator.state(who))
+    lines = [(", ".join(doing), f"{snapshot.speeds[instances]:.2f} m/s", TEXT)]
+    state = pgettext_iface("State: {}").format(playback.animator.state(instances))
     is_alone = run.sets_aside(playback.character.graph)
     lines.append((pgettext_iface("Motion matching, without a graph") if is_alone else state, "", FAINT))
-    if match := run.match(who):
+    if match := run.match(instances):
         lines += _choice(run, match)
         clip = pgettext_iface("{} (mirrored)").format(match.clip) if match.mirrored else match.clip
         lines.append((clip, f"{match.seconds:.2f} s", ORANGE))
@@ -68,7 +68,7 @@ def _choice(run: Run, match: Match) -> list[Line]:
 def _draw() -> None:
     context = bpy.context
     playback = playback_of(find_rig(context)) if open_previews() else None
-    run = playback.controller if playback else None
+    run = playback.driver if playback else None
     if playback and isinstance(run, Run) and run.shows_match and context.space_data.overlay.show_overlays:  # type: ignore[attr-defined]
         match = run.match(playback.watched)
         _draw_plate(context, lines_of(playback, run), match.costs if match else {})

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...model.errors import Report
 from ...model.mesh import Color, Image, Material
+from ...model.names import listed
 from ..files import find_file, path_parts, read_bytes
-from ..names import distinct_stems, listed, safe_stem
+from ..names import distinct_stems, safe_stem
 from ..png import encode_png
 from .xml import Element, encode_xml, legal_text, number_text, read_xml
 

@@ -9,6 +9,7 @@ from ...model.arrays import Floats
 from ...model.errors import AnimatorError
 from ...model.mesh import Mesh
 from ...model.skeleton import Skeleton
+from ...offline.mesh.shading import unit_normals, unit_tangents
 from . import space
 from .binary import encode_name
 from .mesh_file import (
@@ -66,7 +67,7 @@ def engine_vertices(mesh: Mesh) -> Floats:
         raise AnimatorError(
             f"Mesh '{mesh.name}' holds NaN, infinite or huge values. Check its vertices, UVs and scale."
         )
-    normals = _unit_normals(mesh)
+    normals = unit_normals(mesh)
     vertices = np.empty((len(mesh.positions), VERTEX_FLOATS), np.float32)
     vertices[:, POSITION] = space.points_to_engine(mesh.positions)
     vertices[:, UV] = space.swap_uvs(mesh.uvs)
@@ -80,40 +81,3 @@ def _record_of(mesh: Mesh) -> MeshRecord:
     indices = space.swap_winding(mesh.triangles).ravel()
     whole = PartRecord(encode_name(mesh.material), 0, len(mesh.positions), 0, len(indices))
     return MeshRecord(encode_name(mesh.name), mesh.bone, engine_vertices(mesh), indices, (whole,))
-
-
-def _unit_normals(mesh: Mesh) -> Floats:
-    normals = _unit(mesh.normals)
-    if normals.any(axis=1).all():
-        return normals
-    a, b, c = mesh.positions[mesh.triangles.T]
-    return _first_set(normals, _unit(_summed_at_vertices(mesh, np.cross(b - a, c - a))), np.array([0.0, 0.0, 1.0]))
-
-
-def unit_tangents(mesh: Mesh, normals: Floats) -> Floats:
-    """Converters often leave tangents zero. Those follow the UVs where they can, and else just lie in the surface."""
-    tangents = _unit(mesh.tangents)
-    if tangents.any(axis=1).all():
-        return tangents
-    edges, steps = (
-        values[mesh.triangles[:, 1:]] - values[mesh.triangles[:, :1]] for values in (mesh.positions, mesh.uvs)
-    )
-    area = steps[:, 0, 0] * steps[:, 1, 1] - steps[:, 1, 0] * steps[:, 0, 1]
-    along_u = (edges[:, 0] * steps[:, 1, 1:] - edges[:, 1] * steps[:, 0, 1:]) * np.sign(area)[:, None]
-    from_uvs = _unit(np.cross(normals, np.cross(_summed_at_vertices(mesh, _unit(along_u)), normals)), 1e-6)
-    return _first_set(tangents, from_uvs, _unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])))
-
-
-def _summed_at_vertices(mesh: Mesh, per_triangle: Floats) -> Floats:
-    corners, count = mesh.triangles.ravel(), len(mesh.positions)
-    return np.column_stack([np.bincount(corners, column.repeat(3), count) for column in per_triangle.T])
-
-
-def _unit(vectors: Floats, least: float = 1e-18) -> Floats:
-    """Unit length, or zero where there is no direction."""
-    length = np.sqrt(np.einsum("ni,ni->n", vectors, vectors))[:, None]
-    return vectors / np.where(length > least, length, np.inf)
-
-
-def _first_set(best: Floats, second: Floats, last: Floats) -> Floats:
-    return np.where(best.any(axis=1)[:, None], best, np.where(second.any(axis=1)[:, None], second, last))

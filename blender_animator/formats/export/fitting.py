@@ -11,13 +11,13 @@ from ...model.character import Character
 from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
 from ...model.mesh import Material
+from ...model.names import listed
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
 from ..classic.materials import stored_name
 from ..classic.mesh_reading import with_origin
 from ..classic.mesh_writing import weighted
 from ..classic.shear import Unfolded, helpers_in, sheared_bones, with_each_mesh, without_helpers
-from ..names import listed
 from .options import ExportOptions
 
 _SAME_BIND = 5e-5  # of the skeleton's size, and of a bone's scale

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
+from ...model.names import listed
 from ..classic.animator_xml import event_functions
 from ..classic.cpp_events import registered_functions
 from ..classic.descriptor import ANIMATED_SHADER, STATIC_SHADER, Descriptor, encode_descriptor
 from ..classic.scene_xml import SceneFile
 from ..files import entries, find
-from ..names import distinct_stems, listed
+from ..names import distinct_stems
 from .layout import GAME_DESCRIPTORS, Layout, descriptor_folders, game_descriptor
 from .options import Game
 from .parts import Plan

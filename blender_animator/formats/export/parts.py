@@ -12,6 +12,7 @@ from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph, clip_motions, graph_of_clips
 from ...model.mesh import Material
+from ...model.names import listed
 from ...model.skeleton import Skeleton
 from ...offline.graph.classic import to_classic
 from ..classic.animator_xml import animator_element
@@ -26,7 +27,7 @@ from ..classic.mesh_writing import mesh_bytes
 from ..classic.shear import Unfolded, renumbered, sheared_bones, with_each_mesh
 from ..classic.xml import Element, encode_xml
 from ..files import folded, path_parts
-from ..names import clip_stems, is_clip_named_after, listed, safe_stem
+from ..names import clip_stems, is_clip_named_after, safe_stem
 from ..native.detail_levels import detail_files
 from ..native.graph import encode_graph
 from ..native.locomotion import locomotion_files

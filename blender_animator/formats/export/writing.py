@@ -4,10 +4,10 @@ from pathlib import Path
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
+from ...model.names import listed
 from ..classic.clip_file import ClipDialect
 from ..classic.mesh_file import MeshDialect
 from ..files import folded
-from ..names import listed
 from .game import game_files
 from .layout import RECORD, Layout
 from .options import ExportOptions, Game, Parts

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph
+from ...model.names import listed
 from ..classic.animator_xml import StoredAnimator, read_animators
 from ..classic.descriptor import read_descriptor
 from ..export.layout import ANIMATOR, DESCRIPTOR, descriptor_named
 from ..export.previous import clips_listed_in
 from ..files import find_file, folded
-from ..names import listed
 from ..native.graph import read_graph
 
 

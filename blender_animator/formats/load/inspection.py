@@ -10,6 +10,7 @@ import numpy as np
 
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph, Target, clip_motions
+from ...model.names import listed
 from ...offline.graph.problems import problems_of
 from ..classic.animator_xml import read_animators
 from ..classic.binary import decode_name
@@ -22,7 +23,6 @@ from ..classic.mesh_reading import model_of, read_mesh
 from ..export.layout import find_model_file
 from ..export.options import ExportOptions
 from ..files import files_in, folded, read_bytes
-from ..names import listed
 from ..native.arrays import read_array_file
 from ..native.graph import read_graph
 from ..native.json import read_json

@@ -13,7 +13,7 @@ from ...model.errors import Report
 from ...model.locomotion import LocomotionSet
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
-from ...offline.locomotion.database import Library, build_library, locomotion_motions
+from ...offline.locomotion.database import PoseDatabase, build_database, locomotion_motions
 from ..files import files_in, folded
 from ..names import safe_stem
 from .arrays import ArrayFile, array_files, read_array_file
@@ -30,7 +30,7 @@ def locomotion_files(character: Character, max_frames: int, report: Report, stem
     settings, skeleton = character.locomotion or LocomotionSet(), character.skeleton
     data: dict[str, Any] = {"settings": settings_to_json(settings), "bones": list(skeleton.names), "long_takes": []}
     arrays: dict[str, np.ndarray] = {"parents": skeleton.parents.astype(np.int32)}
-    if library := build_library(character, report):
+    if library := build_database(character, report):
         data["library"] = _describe(library)
         arrays |= _library_arrays(library, settings)
         used = {take.take.clip for take in library.takes}
@@ -65,7 +65,7 @@ def read_locomotion(folder: Path, character: Character, report: Report) -> Chara
     return replace(character, clips=tuple(clips), locomotion=settings)
 
 
-def _describe(library: Library) -> dict[str, Any]:
+def _describe(library: PoseDatabase) -> dict[str, Any]:
     body, features = library.body, library.features
     takes = [
         {
@@ -92,7 +92,7 @@ def _describe(library: Library) -> dict[str, Any]:
     }
 
 
-def _library_arrays(library: Library, settings: LocomotionSet) -> dict[str, np.ndarray]:
+def _library_arrays(library: PoseDatabase, settings: LocomotionSet) -> dict[str, np.ndarray]:
     floats = {
         "root": np.concatenate([take.root for take in library.takes]),
         "root_velocity": library.velocities,

@@ -1,4 +1,4 @@
-"""A clip's way over the ground, apart from what the body does on the spot."""
+"""Root motion extraction."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ _TURN = np.radians(30)  # hips that end up turned by less are only swaying, unle
 _SMOOTHING_SECONDS = (1.0, 0.7, 0.5, 0.35)  # from a slow stride down to a sprint's step
 
 
-def travel_of(skeleton: Skeleton, clip: Clip) -> Floats:
+def extract_root_motion(skeleton: Skeleton, clip: Clip) -> Floats:
     """x and y in metres and heading in radians about Z, from the first frame, shape (frames, 3).
 
     A root bone on the ground gives its own motion. Hips give their motion without its sway.
@@ -49,7 +49,7 @@ def travel_of(skeleton: Skeleton, clip: Clip) -> Floats:
     return np.column_stack([place - np.column_stack([cos * x - sin * y, sin * x + cos * y]), heading])
 
 
-def without_travel(skeleton: Skeleton, clip: Clip, travel: Floats) -> Clip:
+def without_root_motion(skeleton: Skeleton, clip: Clip, travel: Floats) -> Clip:
     """The clip as seen from something that moves by `travel` (frames, 3). Height is kept."""
     roots = np.flatnonzero(skeleton.parents < 0)
     back = quaternions.from_rotation_vector(travel[:, None, 2:] * np.array([0.0, 0.0, -1.0]))
@@ -60,7 +60,7 @@ def without_travel(skeleton: Skeleton, clip: Clip, travel: Floats) -> Clip:
 
 
 def in_place(skeleton: Skeleton, clip: Clip) -> Clip:
-    return without_travel(skeleton, clip, travel_of(skeleton, clip))
+    return without_root_motion(skeleton, clip, extract_root_motion(skeleton, clip))
 
 
 def _carrier(skeleton: Skeleton, model: Floats, on_ground: Bools, size: float) -> int | None:

@@ -17,6 +17,7 @@ from ...model.graph import (
     State,
     Transition,
 )
+from ...model.names import unique_name
 from .classic_rules import event_frame, frames_a_second, levelled, loaded, misread, origin, separated, translated
 from .problem import (
     ClipSizes,
@@ -29,7 +30,6 @@ from .problem import (
     edit_state,
     edit_transition,
     title,
-    unused,
 )
 
 _KINDS = {BlendTree: "a blend tree", DistanceMotion: "distance matching", MatchingMotion: "motion matching"}
@@ -237,6 +237,6 @@ def _level(state: str) -> Fix:
 
 def _own_target(layer: Layer, transition: Transition) -> Fix:
     def change(now: Layer) -> Layer:
-        return separated(now, transition, unused(transition.target, {state.id for state in now.states}))
+        return separated(now, transition, unique_name(transition.target, {state.id for state in now.states}))
 
     return Fix("Lead It to a Copy of the State", edit_layer(layer.id, change))

@@ -19,7 +19,7 @@ from ...model.graph import (
     Transition,
     tried_from,
 )
-from .problem import unused
+from ...model.names import unique_name
 
 USUAL_FPS = 60.0
 _COPY = "\x1f"  # a copy's id is its original's, this, and more
@@ -74,7 +74,7 @@ def translated(graph: Graph) -> Graph:
     names: set[str] = set()
     states = []
     for state in base.states:
-        states.append(replace(state, name=unused(state.name, names), speed_parameter=""))
+        states.append(replace(state, name=unique_name(state.name, names), speed_parameter=""))
         names.add(states[-1].name)
     entry = base.entry if base.entry in ids else next(iter(ids), "")
     layer = Layer(base.id, base.name, tuple(states), tuple(t for t in transitions if t.source in ids), entry)
@@ -102,7 +102,7 @@ def separated(layer: Layer, transition: Transition, key: str) -> Layer:
     if any(state.id == key for state in layer.states):
         return replace(layer, transitions=transitions)
     target = next(state for state in layer.states if state.id == transition.target)
-    name, x = unused(target.name, {state.name for state in layer.states}), target.position[0]
+    name, x = unique_name(target.name, {state.name for state in layer.states}), target.position[0]
     copy = replace(target, id=key, name=name, position=(x, max(state.position[1] for state in layer.states) + 100))
     suffix = key.removeprefix(target.id)
     onward = tuple(replace(t, id=t.id + suffix, source=key) for t in transitions if t.source == target.id)
@@ -144,8 +144,8 @@ def _with_always(graph: Graph) -> tuple[Graph, str]:
     for parameter in graph.parameters:
         if parameter.name.startswith("AlwaysTrue") and parameter.kind is ParameterKind.BOOL and parameter.default:
             return graph, parameter.id
-    key = unused("always", {parameter.id for parameter in graph.parameters})
-    name = unused("AlwaysTrue", {parameter.name for parameter in graph.parameters})
+    key = unique_name("always", {parameter.id for parameter in graph.parameters})
+    name = unique_name("AlwaysTrue", {parameter.name for parameter in graph.parameters})
     return replace(graph, parameters=(*graph.parameters, Parameter(key, name, ParameterKind.BOOL, 1.0))), key
 
 

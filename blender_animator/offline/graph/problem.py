@@ -65,9 +65,3 @@ def edit_transition(layer: Layer, key: str, **changes: Any) -> Edit:
 
 def remove_transition(layer: Layer, key: str) -> Edit:
     return edit_layer(layer.id, lambda now: replace(now, transitions=tuple(t for t in now.transitions if t.id != key)))
-
-
-def unused(name: str, taken: set[str]) -> str:
-    """`name`, or else it with the lowest number that is free."""
-    numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
-    return name if name not in taken else next(other for other in numbered if other not in taken)

@@ -8,10 +8,11 @@ import numpy as np
 from ...model.arrays import Bools, Floats
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
-from ...model.ground import lasting, length, stretches
-from ...model.locomotion import Movement, Take
-from .biped import Body, lineage
-from .labels import RUNNING, TRAVELLING, TakeReading
+from ...model.locomotion import ClipRange, Movement
+from ...model.vectors import length
+from .biped import BipedBones, lineage
+from .labels import RUNNING, TRAVELLING, FrameLabels
+from .signals import lasting, stretches
 from .takes import PreparedTake, common_rate, prepare_take
 
 _GAIT_RATIO = 1.9  # speeds further apart than this are different gaits
@@ -24,18 +25,18 @@ _TURN_SECONDS = 0.75
 Stretch = tuple[PreparedTake, int, int]  # with its first frame, and the frame after its last
 
 
-class Survey:
-    def __init__(self, character: Character, body: Body, takes: Sequence[Take], report: Report) -> None:
+class LocomotionAnalysis:
+    def __init__(self, character: Character, body: BipedBones, takes: Sequence[ClipRange], report: Report) -> None:
         self.body, self._name, skeleton = body, character.name, character.skeleton
         clips, rate = {clip.name: clip for clip in character.clips}, common_rate(character.clips)
         prepared = []
         for done, take in enumerate(takes):
-            report.progress(done / len(takes), f"TakeReading {take.clip}")
+            report.progress(done / len(takes), f"Reading {take.clip}")
             prepared.append(prepare_take(skeleton, body, clips[take.clip], replace(take, mirror=False), rate))
         # Only the trunk and limbs: helper bones may fly about, and fingers say nothing.
         self._bones = sorted({*body.feet, *(b for b in range(len(skeleton)) if body.hips in lineage(skeleton, b)[-9:])})
         standing = float(np.percentile(np.concatenate([take.places[:, body.hips, 2] for take in prepared]), 75))
-        self._readings = _without_stand_ins([TakeReading.of(take, body, self._bones, standing) for take in prepared])
+        self._readings = _without_stand_ins([FrameLabels.of(take, body, self._bones, standing) for take in prepared])
         self._walk, self._run, self._sprint, self._running = self._gait_speeds()
 
     def fitted(self, movement: Movement) -> Movement:
@@ -60,7 +61,7 @@ class Survey:
         }
         return replace(movement, **{name: float(f"{value:.3g}") for name, value in values.items()})
 
-    def databases(self) -> dict[str, tuple[Take, ...]]:
+    def databases(self) -> dict[str, tuple[ClipRange, ...]]:
         found: dict[str, list[Stretch]] = {name: [] for name in ("Idle", "Walk", "Run", "Crouch", "Jump")}
         for reading in self._readings:
             take = reading.take
@@ -71,7 +72,7 @@ class Survey:
             found["Crouch"] = []  # it could only glide
         return {name: tuple(_trimmed(*stretch) for stretch in members) for name, members in found.items()}
 
-    def _speeds(self, where: Callable[[TakeReading], Bools]) -> Floats:
+    def _speeds(self, where: Callable[[FrameLabels], Bools]) -> Floats:
         return np.concatenate([reading.speeds[where(reading)] for reading in self._readings])
 
     def _cruising(self, way: tuple[float, float]) -> Floats:
@@ -127,10 +128,10 @@ class Survey:
         return [kept for kept, odd in zip(members, odds, strict=True) if odd <= min(odds) + leeway * self.body.size]
 
 
-def _without_stand_ins(readings: list[TakeReading]) -> list[TakeReading]:
+def _without_stand_ins(readings: list[FrameLabels]) -> list[FrameLabels]:
     """A cycle made in place is left out where a take really travels that way at about its speed."""
 
-    def covers(other: TakeReading, cycle: TakeReading) -> bool:
+    def covers(other: FrameLabels, cycle: FrameLabels) -> bool:
         alike = np.abs(other.directions - cycle.directions.mean()) < 0.5
         alike &= np.abs(other.speeds - cycle.speeds.mean()) < 0.25 * other.speeds
         return not other.take.in_place and bool((alike & other.steady & (other.crouched == cycle.crouched[0])).any())
@@ -138,7 +139,7 @@ def _without_stand_ins(readings: list[TakeReading]) -> list[TakeReading]:
     return [r for r in readings if not (r.take.in_place and any(covers(other, r) for other in readings))]
 
 
-def _trimmed(take: PreparedTake, first: int, end: int) -> Take:
+def _trimmed(take: PreparedTake, first: int, end: int) -> ClipRange:
     """A stretch of a whole clip, with its mirror image."""
     stop = round((end - 1) / take.rate, 4) if end < take.frames else np.inf
-    return Take(take.take.clip, round(first / take.rate, 4), stop, mirror=True)
+    return ClipRange(take.take.clip, round(first / take.rate, 4), stop, mirror=True)

@@ -9,9 +9,10 @@ import numpy as np
 from ...model.arrays import Floats
 from ...model.clip import Clip
 from ...model.errors import AnimatorError
-from ...model.ground import heading_of, length, turned, unit, wrapped
+from ...model.ground import heading_of, turned, wrapped
 from ...model.locomotion import LocomotionSet
 from ...model.skeleton import Skeleton
+from ...model.vectors import length, unit
 
 _SAMPLES = 400  # poses, over all clips
 _HUMAN_LEG = 0.9  # metres from the hip joint to the ankle
@@ -21,7 +22,7 @@ _SIDES = {"l": 0, "left": 0, "r": 1, "right": 1}
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class BipedBones:
     """Bones by their place in the skeleton. Pairs are left, right."""
 
     hips: int
@@ -59,7 +60,7 @@ def _sampled_poses(skeleton: Skeleton, clips: Sequence[Clip], later: float = 0.0
     return skeleton.to_model(np.concatenate(poses).astype(float))
 
 
-def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet) -> Body:
+def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet) -> BipedBones:
     """Uses the bones that `settings` names and guesses the rest. Refuses a missing bone, or a lack of legs."""
     poses = _sampled_poses(skeleton, clips)
     places = poses[..., :3, 3]
@@ -92,7 +93,7 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     sole = np.percentile(places[:, [left_toe, right_toe], 2].min(axis=1), 40)
     sole = np.clip(sole, 0.02 * reach, 0.2 * reach) if sole < 0.3 * reach else 0.03 * reach
     legs, size = frozenset(lineage(skeleton, left) + lineage(skeleton, right)), reach / _HUMAN_LEG
-    return Body(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, across, size, float(sole))
+    return BipedBones(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, across, size, float(sole))
 
 
 def _named(skeleton: Skeleton, name: str, role: str) -> int | None:

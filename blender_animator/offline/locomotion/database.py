@@ -9,11 +9,11 @@ from ...model.arrays import Bools, Floats, Ints
 from ...model.character import Character
 from ...model.errors import Report
 from ...model.graph import DistanceMotion, MatchingMotion, Motion
-from ...model.locomotion import LocomotionSet, Marker, Take
+from ...model.locomotion import ClipRange, LocomotionSet, Marker
 from ...model.locomotion_checks import check_settings
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
-from .biped import Body, find_body
+from .biped import BipedBones, find_body
 from .distance import DistanceCurve, distance_curve
 from .features import Features
 from .mirror import Mirror
@@ -21,11 +21,11 @@ from .takes import PreparedTake, common_rate, prepare_take
 
 
 @dataclass(frozen=True, eq=False)
-class Library:
+class PoseDatabase:
     """Prepared takes end to end, a row a frame at one rate. The databases' takes come first."""
 
     skeleton: Skeleton
-    body: Body
+    body: BipedBones
     rate: float
     takes: tuple[PreparedTake, ...]
     databases: dict[str, tuple[int, ...]]  # places in `takes`; none is empty
@@ -75,7 +75,7 @@ class Library:
         return np.concatenate([first + np.arange(n) for first, n in zip(self.first_rows[takes], counts, strict=True)])
 
 
-def build_library(character: Character, report: Report) -> Library | None:
+def build_database(character: Character, report: Report) -> PoseDatabase | None:
     """None where no clip is used. Refuses settings that can't work; warns of missing clips and empty databases."""
     settings = character.locomotion or LocomotionSet()
     check_settings(settings, report)
@@ -89,7 +89,7 @@ def build_library(character: Character, report: Report) -> Library | None:
     if body.thighs is None and settings.matching.foot_lock:
         report.warn("The feet don't hang from a thigh and a shin below the hips, so they can't be locked.")
     searched = list(dict.fromkeys(take for takes in wanted.values() for take in takes))
-    order = list(dict.fromkeys([*searched, *map(Take, markers)]))
+    order = list(dict.fromkeys([*searched, *map(ClipRange, markers)]))
     prepared = {}
     for done, take in enumerate(plain := [take for take in order if not take.mirror]):
         report.progress(done / len(order), f"Preparing {take.clip}")
@@ -100,16 +100,18 @@ def build_library(character: Character, report: Report) -> Library | None:
         prepared |= {t: mirror.reflect(skeleton, prepared[replace(t, mirror=False)]) for t in order if t.mirror}
     takes = tuple(prepared[take] for take in order)
     places = {take: place for place, take in enumerate(order)}
-    curves = {name: (places[Take(name)], distance_curve(prepared[Take(name)], markers[name])) for name in markers}
+    curves = {
+        name: (places[ClipRange(name)], distance_curve(prepared[ClipRange(name)], markers[name])) for name in markers
+    }
     for name, (_, curve) in curves.items():
         if problem := curve.problem():
             report.warn(f"The distance curve of '{name}' {problem}")
     features = Features.of(settings.schema, skeleton, body, takes[: len(searched)]) if searched else None
     databases = {name: tuple(places[take] for take in members) for name, members in wanted.items()}
-    return Library(skeleton, body, rate, takes, databases, features, curves, mirror)
+    return PoseDatabase(skeleton, body, rate, takes, databases, features, curves, mirror)
 
 
-def library_inputs(character: Character) -> tuple[object, ...]:
+def database_inputs(character: Character) -> tuple[object, ...]:
     """Equal for two characters that would build the same library."""
     settings = character.locomotion or LocomotionSet()
     bones, markers = (settings.hips, settings.feet, settings.toes), _markers(character, settings, Report())
@@ -122,7 +124,7 @@ def locomotion_motions(character: Character) -> list[Motion]:
     return [state.motion for state in states if isinstance(state.motion, DistanceMotion | MatchingMotion)]
 
 
-def _wanted_takes(character: Character, settings: LocomotionSet, report: Report) -> dict[str, list[Take]]:
+def _wanted_takes(character: Character, settings: LocomotionSet, report: Report) -> dict[str, list[ClipRange]]:
     """Each database's takes, with a mirrored one listed twice: as it is, and as its image."""
     names, wanted = {clip.name for clip in character.clips}, {}
     for database in settings.databases:

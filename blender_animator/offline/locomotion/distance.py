@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...model.arrays import Floats
-from ...model.ground import length, stretches, unit
 from ...model.locomotion import Marker, MarkerKind
+from ...model.vectors import length, unit
+from .signals import stretches
 from .takes import PreparedTake
 
 _STILL = 0.05  # of the clip's top speed

@@ -10,7 +10,7 @@ from ...model.errors import AnimatorError
 from ...model.ground import extended, facing_of, turned
 from ...model.locomotion import Feature, FeatureKind
 from ...model.skeleton import Skeleton
-from .biped import Body
+from .biped import BipedBones
 from .takes import PreparedTake
 
 TRAJECTORY_KINDS = (FeatureKind.TRAJECTORY_POSITION, FeatureKind.TRAJECTORY_FACING)
@@ -30,7 +30,9 @@ class Features:
     rows: Floats  # (rows, columns) float32, (raw - mean) * scale
 
     @classmethod
-    def of(cls, schema: Sequence[Feature], skeleton: Skeleton, body: Body, takes: Sequence[PreparedTake]) -> "Features":
+    def of(
+        cls, schema: Sequence[Feature], skeleton: Skeleton, body: BipedBones, takes: Sequence[PreparedTake]
+    ) -> "Features":
         """Normalises all takes together, so that costs compare between databases."""
         schema = [feature for feature in schema if feature.times or feature.kind not in TRAJECTORY_KINDS]
         if not schema:
@@ -54,7 +56,7 @@ class Features:
         return [f"{feature.bone} {feature.kind}".replace("_", " ").strip() for feature in self.schema]
 
 
-def _raw(feature: Feature, skeleton: Skeleton, body: Body, take: PreparedTake) -> Floats:
+def _raw(feature: Feature, skeleton: Skeleton, body: BipedBones, take: PreparedTake) -> Floats:
     """In the root's space, shape (frames, columns)."""
     if feature.kind in TRAJECTORY_KINDS:
         offsets = np.array(feature.times) * take.rate
@@ -70,7 +72,7 @@ def _raw(feature: Feature, skeleton: Skeleton, body: Body, take: PreparedTake) -
     return values.reshape(take.frames, -1)
 
 
-def _bones(feature: Feature, skeleton: Skeleton, body: Body) -> list[int]:
+def _bones(feature: Feature, skeleton: Skeleton, body: BipedBones) -> list[int]:
     if feature.kind == FeatureKind.HIP_VELOCITY:
         return [body.hips]
     if feature.kind in (FeatureKind.FOOT_POSITION, FeatureKind.FOOT_VELOCITY):

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...model.arrays import Bools, Floats
-from ...model.ground import heading_of, lasting, length, rolling_minimum, smoothed, stretches
-from .biped import Body
+from ...model.ground import heading_of
+from ...model.vectors import length
+from .biped import BipedBones
+from .signals import lasting, rolling_minimum, smoothed, stretches
 from .takes import PreparedTake
 
-# Distances, speeds and accelerations are an adult's; Body.size scales them.
+# Distances, speeds and accelerations are an adult's; BipedBones.size scales them.
 TRAVELLING = 0.35
 RUNNING = 2.2  # people break into a run here; it scales with the root of the size
 _STILL = 0.12
@@ -24,7 +26,7 @@ _CONTEXT = 2.0  # seconds of starting and stopping kept round travel
 
 
 @dataclass(frozen=True, eq=False)
-class TakeReading:
+class FrameLabels:
     take: PreparedTake
     size: float
     speeds: Floats
@@ -37,7 +39,7 @@ class TakeReading:
     quiet: Bools
 
     @classmethod
-    def of(cls, take: PreparedTake, body: Body, bones: Sequence[int], standing: float) -> "TakeReading":
+    def of(cls, take: PreparedTake, body: BipedBones, bones: Sequence[int], standing: float) -> "FrameLabels":
         """`bones` are the trunk's and limbs', and `standing` is the usual height of the hips."""
         size, velocity = body.size, take.velocity
         speeds = smoothed(length(velocity[:, :2]), 0.1 * take.rate)

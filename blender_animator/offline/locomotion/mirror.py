@@ -7,10 +7,10 @@ import numpy as np
 
 from ...model import quaternions
 from ...model.arrays import Floats, Ints
-from ...model.ground import length, unit
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
-from .biped import Body, branch_sizes, lineage, name_parts
+from ...model.vectors import length, unit
+from .biped import BipedBones, branch_sizes, lineage, name_parts
 from .takes import PreparedTake
 
 _FLIP = np.array([-1.0, 1.0, 1.0])
@@ -26,7 +26,7 @@ class Mirror:
     offsets: Floats  # (bones, 3) typical local translations, which each bone keeps so that no length changes
 
     @classmethod
-    def of(cls, skeleton: Skeleton, body: Body, takes: Sequence[PreparedTake]) -> "Mirror":
+    def of(cls, skeleton: Skeleton, body: BipedBones, takes: Sequence[PreparedTake]) -> "Mirror":
         stride = max(sum(take.frames for take in takes) // 1000, 1)
         local = np.concatenate([take.keys[::stride].matrices() for take in takes]).astype(float)
         model = skeleton.to_model(local).mean(axis=0)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending, Graph, Layer, MatchingMotion, State
-from ...model.locomotion import Chooser, ChooserRow, ChooserTest, Database, Gait, LocomotionSet, Movement, Take
-from .analysis import Survey
+from ...model.locomotion import Chooser, ChooserRow, ChooserTest, ClipRange, Database, Gait, LocomotionSet, Movement
+from .analysis import LocomotionAnalysis
 from .biped import find_body
 from .database import locomotion_motions
 
@@ -72,11 +72,13 @@ def fit_movement(character: Character, report: Report) -> Movement:
     return _survey(character, settings, report, takes).fitted(settings.movement)
 
 
-def _survey(character: Character, settings: LocomotionSet, report: Report, takes: list[Take] | None = None) -> Survey:
+def _survey(
+    character: Character, settings: LocomotionSet, report: Report, takes: list[ClipRange] | None = None
+) -> LocomotionAnalysis:
     if not character.clips:
         raise AnimatorError(f"'{character.name}' has no clips to make locomotion from. Add walking or running takes.")
     body = find_body(character.skeleton, character.clips, settings)
-    return Survey(character, body, takes or [Take(clip.name) for clip in character.clips], report)
+    return LocomotionAnalysis(character, body, takes or [ClipRange(clip.name) for clip in character.clips], report)
 
 
 def _chooser(names: set[str], movement: Movement) -> Chooser:

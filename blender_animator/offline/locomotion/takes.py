@@ -10,13 +10,15 @@ from ...model import quaternions
 from ...model.arrays import Bools, Floats
 from ...model.clip import Clip
 from ...model.errors import AnimatorError
-from ...model.ground import extended, lasting, length, ramp, rolling_minimum, smoothed, turned
-from ...model.locomotion import Take
+from ...model.ground import extended, ramp, turned
+from ...model.locomotion import ClipRange
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton, invert
-from .biped import Body, lineage
+from ...model.vectors import length
+from .biped import BipedBones, lineage
+from .signals import lasting, rolling_minimum, smoothed
 
-# Distances and speeds are an adult's; Body.size scales them.
+# Distances and speeds are an adult's; BipedBones.size scales them.
 _PLACE_SMOOTHING = 0.22  # seconds
 _HEADING_SMOOTHING = 0.25
 _FLOOR_REACH = 0.6  # seconds each way within which some foot is on the ground
@@ -32,7 +34,7 @@ _MAX_RATE = 60
 class PreparedTake:
     """The root faces -Y in its own space. In a loop, the last frame repeats the first."""
 
-    take: Take  # `mirror` says that this is the mirror image
+    take: ClipRange  # `mirror` says that this is the mirror image
     rate: float
     loop: bool
     in_place: bool  # the clip stays on the spot, and `root` is the travel that its feet imply
@@ -66,7 +68,7 @@ def common_rate(clips: Sequence[Clip]) -> float:
     return max(float(rate / np.ceil(rate / _MAX_RATE - 0.01)), 10.0)
 
 
-def prepare_take(skeleton: Skeleton, body: Body, clip: Clip, take: Take, rate: float) -> PreparedTake:
+def prepare_take(skeleton: Skeleton, body: BipedBones, clip: Clip, take: ClipRange, rate: float) -> PreparedTake:
     """The stretch of `clip` that `take` names, sampled at `rate`. Refuses a trim that leaves nothing."""
     start, end = max(take.start, 0.0), min(take.end, clip.seconds)
     if not start < end:
@@ -99,7 +101,7 @@ def prepare_take(skeleton: Skeleton, body: Body, clip: Clip, take: Take, rate: f
     return PreparedTake(take, rate, loop, in_place, keys, places.astype(np.float32), root, contacts, airborne[kept])
 
 
-def _loops(places: Floats, path: Floats, body: Body) -> bool:
+def _loops(places: Floats, path: Floats, body: BipedBones) -> bool:
     """Ends on its first pose, and isn't one move between two rests, such as a turn on the spot."""
     first, last = (turned(places[frame] - path[frame] * (1, 1, 0), -path[frame, 2]) for frame in (0, -1))
     carried = length(places[0] - places[0, body.hips]) < 2 * body.size
@@ -139,7 +141,7 @@ def _velocities(places: Floats, root: Floats, rate: float, loop: bool) -> Floats
     return turned(world[2:] - world[:-2], -root[:, None, 2]) * (rate / 2)
 
 
-def _treadmill(root: Floats, toes: Floats, rate: float, body: Body) -> Floats:
+def _treadmill(root: Floats, toes: Floats, rate: float, body: BipedBones) -> Floats:
     """For a cycle made in place, the velocity (3,) that would keep its planted feet still. Else zero."""
     if length(root[-1, :2] - root[0, :2]) > 0.05 * body.size:
         return np.zeros(3)
@@ -153,7 +155,7 @@ def _treadmill(root: Floats, toes: Floats, rate: float, body: Body) -> Floats:
     return velocity * (alternates and length(velocity) > 0.15 * body.size)
 
 
-def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: Body) -> Floats:
+def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: BipedBones) -> Floats:
     speed = length(_velocities(toes, root, rate, loop)[..., :2])
     travel = length(np.gradient(root[:, :2], axis=0))[:, None] * rate
     slow = _PLANTED_SPEED * (body.size + 0.5 * travel**2 / body.size)
@@ -161,7 +163,7 @@ def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: Body) -
     return (1 - ramp(speed, slow, 2.5 * slow)) * (1 - ramp(height, 1, 2))
 
 
-def _rebased(skeleton: Skeleton, body: Body, keys: Pose, model: Floats) -> Pose:
+def _rebased(skeleton: Skeleton, body: BipedBones, keys: Pose, model: Floats) -> Pose:
     """Bones above the hips go to rest and their children carry the motion, so that any two takes blend."""
     above = lineage(skeleton, body.hips)[:-1]
     translation, rotation, stretch = (

@@ -11,7 +11,7 @@ from ...model.skeleton import Skeleton
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class SourceAnimation:
     name: str
     rate: float  # frames a second
     skeleton: Skeleton  # its bind matrices are the file's rest pose

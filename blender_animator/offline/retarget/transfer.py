@@ -13,12 +13,11 @@ from ...model import quaternions
 from ...model.arrays import Bools, Floats, Ints
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton, invert
-from ...model.vectors import unit
-from ...scene.write.shear import AXIS_SWAPS
-from .source import Take
+from ...model.vectors import AXIS_SWAPS, unit
+from .source import SourceAnimation
 
 
-def retarget(take: Take, target: Skeleton, pairs: Ints) -> Take:
+def retarget(take: SourceAnimation, target: Skeleton, pairs: Ints) -> SourceAnimation:
     """`pairs` gives the take's bone for each of the target's, or -1. Those without one ride on their parent."""
     fit = _Fit(take, target, pairs)
     source = take.joints[:, pairs]
@@ -40,14 +39,14 @@ def retarget(take: Take, target: Skeleton, pairs: Ints) -> Take:
             joint[:, :3, 3] = positions[:, bone]
         elif fit.slides[bone]:
             joint[:, :3, 3] = joints[:, above, :3, 3] + positions[:, bone] - positions[:, above]
-    return Take(take.name, take.rate, target, joints)
+    return SourceAnimation(take.name, take.rate, target, joints)
 
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
     """How the two skeletons relate. Arrays run over the target's bones."""
 
-    take: Take
+    take: SourceAnimation
     target: Skeleton
     pairs: Ints
 

@@ -10,12 +10,12 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...formats.files import require_content
-from ...formats.names import listed
 from ...model.arrays import Floats, Ints
 from ...model.errors import AnimatorError, Report
+from ...model.names import listed
 from ...model.skeleton import Skeleton
 from ...offline.retarget.bone_map import match_bones
-from ...offline.retarget.source import Take, limb_span
+from ...offline.retarget.source import SourceAnimation, limb_span
 from ...offline.retarget.transfer import retarget
 from ...scene import marks
 from ...scene.properties.rigs import actions_of
@@ -107,7 +107,7 @@ def _target(rig: Object, source: Skeleton, travels: bool) -> tuple[Skeleton, Flo
     return replace(skeleton, bind=to_model @ skeleton.bind), to_model
 
 
-def _rests(take: Take) -> bool:
+def _rests(take: SourceAnimation) -> bool:
     return bool(np.allclose(take.joints[0] @ take.skeleton.inverse_bind, np.eye(4), atol=1e-3))
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import bpy
 
-from ...formats.names import listed
 from ...model.errors import AnimatorError, Report
+from ...model.names import listed
 from ...scene.chatter import quietly
 
 _HOW = "If you trust the file, add --trust-scripts."

@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ...formats.names import listed
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
+from ...model.names import listed
 from ...scene import marks
 from ...scene.properties.export import set_clip_order
 from ...scene.properties.rigs import ancestors_of, armature_of, meshes_of

@@ -8,10 +8,10 @@ from bpy.types import Action, Object
 
 from ...formats.names import short_name
 from ...model.errors import AnimatorError
+from ...model.names import listed
 from ...model.steps import T
 from ...scene.properties.export import set_clip_order, settings_of
 from ...scene.properties.rigs import actions_by_clip, meshes_of
-from ...scene.read.losses import some_of
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _named_actions(actions: Mapping[str, Action], names: Sequence[str], rig: Obj
     shorts = {short_name(whole): action for whole, action in actions.items()}
     for name in (name for name in names if name not in actions):
         if len(rivals := [whole for whole in actions if short_name(whole) == name]) > 1:
-            raise AnimatorError(f"'{name}' could mean {some_of(rivals)} of '{rig.name}'. Give the whole name.")
+            raise AnimatorError(f"'{name}' could mean {listed(rivals)} of '{rig.name}'. Give the whole name.")
     return _named({**shorts, **actions}, names, "action", rig)
 
 
@@ -66,5 +66,5 @@ def _named(known: Mapping[str, T], names: Sequence[str], kind: str, rig: Object)
     for name in names:
         if name not in known:
             near = get_close_matches(name, known, 4, 0.5) or list(known)
-            raise AnimatorError(f"'{rig.name}' has no {kind} called '{name}'. It has {some_of(near) or 'none'}.")
+            raise AnimatorError(f"'{rig.name}' has no {kind} called '{name}'. It has {listed(near) or 'none'}.")
     return [known[name] for name in names]

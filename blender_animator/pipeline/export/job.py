@@ -29,7 +29,7 @@ from ...offline.mesh.detail_levels import detail_levels_of
 from ...scene.properties.export import set_clip_order, settings_of
 from ...scene.properties.rigs import actions_of, clip_name
 from ...scene.properties.saved import saved_path
-from ...scene.read.capture import Reading
+from ...scene.read.capture import RigCapture
 from ...scene.read.character import reading_steps
 from ...scene.read.check import Deviation, checking_steps
 from ...shaders.game import game_shaders
@@ -168,7 +168,7 @@ def _summary(character: Character, parts: Parts, files: int, folder: Path) -> st
     return f"Exported {what}'{character.name}' ({counts}) to {folder}: {counted(files, 'file')}."
 
 
-def _check(rig: Object, reading: Reading, folder: Path, report: Report) -> Steps[None]:
+def _check(rig: Object, reading: RigCapture, folder: Path, report: Report) -> Steps[None]:
     """The files are in place by now, so nothing here can fail the export."""
     try:
         worst = yield from checking_steps(rig, reading, load_character(folder), report)

@@ -17,7 +17,7 @@ _LONGEST = 300.0  # seconds
 _CLOSEST = 1 / 65  # seconds between poses
 
 
-class Tape:
+class PoseRecorder:
     """Of one instance. It starts over when another is watched, or the skeleton changes."""
 
     def __init__(self) -> None:
@@ -26,13 +26,13 @@ class Tape:
         self._poses: deque[Floats] = deque()  # (bones, 4, 4) parent-local, with the roots in the world
 
     def add(self, animator: Animator, instance: int) -> None:
-        skeleton, who = animator._bake.skeleton, np.array([instance])
+        skeleton, instances = animator._bake.skeleton, np.array([instance])
         if (instance, skeleton.names) != self._subject:
             self._subject, self._times, self._poses = (instance, skeleton.names), deque(), deque()
         if self._times and animator.time - self._times[-1] < _CLOSEST:
             return
-        local, roots = local_pose(animator._bake, animator._samples(), who).matrices()[0], skeleton.parents < 0
-        local[roots] = world_transforms(animator.positions[who], animator.headings[who]) @ local[roots]
+        local, roots = local_pose(animator._bake, animator._samples(), instances).matrices()[0], skeleton.parents < 0
+        local[roots] = world_transforms(animator.positions[instances], animator.headings[instances]) @ local[roots]
         self._times.append(animator.time)
         self._poses.append(local.astype(np.float32))
         while self._times[0] < animator.time - _LONGEST:

@@ -11,9 +11,10 @@ from ...model.character import Character
 from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph
-from ...model.ground import heading_of, length, unit
+from ...model.ground import heading_of
 from ...model.locomotion import LocomotionSet, Movement
-from ...runtime.events import Happenings
+from ...model.vectors import length, unit
+from ...runtime.events import PlaybackEvents
 from ...runtime.locomotion.locomotion import Locomotion, Match
 from ...runtime.locomotion.movement.steering import PathFollower, Wanderer
 from ...scene.properties.locomotion.settings import locomotion_settings
@@ -22,7 +23,7 @@ from .. import playback as previews
 from ..player import Playback
 from .drawing import draw_trajectories
 from .pilot import Pilot
-from .recorder import Tape
+from .recorder import PoseRecorder
 
 _LONGEST_TICK = 1 / 30  # seconds; a slow viewport gets several ticks a frame
 _MOST_TICKED = 200  # instances times ticks in a frame, or a crowd would fall further behind with every one
@@ -75,14 +76,14 @@ class Run:
         path = path_of(locomotion_settings(rig).preview.curve) if steering is Steering.CURVE else None
         self.steering, self.pilot, self._path = steering, None, path
         if path:
-            playback.rearrange(playback.recipe)
+            playback.rearrange(playback.spec)
         self.locomotion.controller.set_input(playback.watched, move=(0, 0), walk=False, sprint=False)
 
     def restart(self, playback: Playback) -> None:
         try:
             self._begin(playback)
         except AnimatorError:
-            playback.controller = None  # the plain crowd that it has just made plays on, and shows the refusal
+            playback.driver = None  # the plain crowd that it has just made plays on, and shows the refusal
             raise
 
     def reload(self, playback: Playback, character: Character) -> None:
@@ -107,14 +108,14 @@ class Run:
             covered, self._follower = self._follower._covered, self._new_follower(self._path)
             self._follower._covered = covered
 
-    def step(self, playback: Playback, seconds: float) -> Happenings | None:
+    def step(self, playback: Playback, seconds: float) -> PlaybackEvents | None:
         controller = self.locomotion.controller
         ticks = max(min(math.ceil(seconds / _LONGEST_TICK - 1e-6), _MOST_TICKED // len(self._homes)), 1)
         for _ in range(ticks):
             self._give_input(playback.watched, seconds / ticks)
-            happenings = self.locomotion.step(seconds / ticks)
-            playback.recent_events.extend(happenings.of(playback.watched))
-            self._tape.add(self.locomotion.animator, playback.watched)
+            events = self.locomotion.step(seconds / ticks)
+            playback.recent_events.extend(events.of(playback.watched))
+            self._recorder.add(self.locomotion.animator, playback.watched)
         self._matched = -1, None
         if self._floor is None and self._has_fallen():
             raise AnimatorError("A character fell out of the world. Turn on Floor under Collision, then press Reset.")
@@ -128,7 +129,7 @@ class Run:
             draw_trajectories(snapshot, playback.watched, self.match(playback.watched), self.movement.radius)
 
     def recording(self, name: str, rate: float, last_seconds: float) -> Clip:
-        return self._tape.clip(name, rate, last_seconds)
+        return self._recorder.clip(name, rate, last_seconds)
 
     def _read_display(self, rig: Object) -> None:
         settings = locomotion_settings(rig).preview
@@ -145,10 +146,10 @@ class Run:
     def _begin(self, playback: Playback) -> None:
         """Takes over the new crowd of `playback`, unless locomotion refuses the character."""
         plain, everyone = playback.animator, slice(None)
-        self.locomotion, self._tape = Locomotion(playback.character, plain.count), Tape()
+        self.locomotion, self._recorder = Locomotion(playback.character, plain.count), PoseRecorder()
         self._adopt(playback, playback.character)
         self._homes, headings = playback.footings(everyone), plain.headings
-        self._seed = playback.recipe.variety.seed
+        self._seed = playback.spec.variety.seed
         if self._path:
             self._follower = self._new_follower(self._path)
             self._homes, headings = _queue(self._path[0], plain.count, 4 * self.movement.radius)
@@ -204,7 +205,7 @@ def _require_motion(character: Character) -> None:
 
 def run_of(rig: Object | None) -> Run | None:
     playback = previews.playback_of(rig)
-    return playback.controller if playback and isinstance(playback.controller, Run) else None
+    return playback.driver if playback and isinstance(playback.driver, Run) else None
 
 
 def start_run(rig: Object, steering: Steering, report: Report) -> Run:
@@ -221,7 +222,7 @@ def start_run(rig: Object, steering: Steering, report: Report) -> Run:
         if run := run_of(rig):
             run.steer_by(playback, rig, steering)
         else:
-            playback.controller = run = Run(playback, rig, steering)
+            playback.driver = run = Run(playback, rig, steering)
     except AnimatorError:
         if not was_open:
             previews.stop(rig)

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...model import quaternions
 from ...model.arrays import Floats
-from ...model.ground import length, unit
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
-from ...offline.locomotion.biped import Body, lineage
+from ...model.vectors import length, unit
+from ...offline.locomotion.biped import BipedBones, lineage
 
 _STRAIGHTEST = 0.995  # of a leg's length: nearer to straight, the knee snaps
 
@@ -18,7 +18,7 @@ def _cross(a: Floats, b: Floats) -> Floats:
 
 
 class Legs:
-    def __init__(self, skeleton: Skeleton, body: Body) -> None:
+    def __init__(self, skeleton: Skeleton, body: BipedBones) -> None:
         assert body.thighs and body.knees
         self._bones = sorted({bone for end in body.toes + body.feet for bone in lineage(skeleton, end)})
         place = {bone: at for at, bone in enumerate(self._bones)}

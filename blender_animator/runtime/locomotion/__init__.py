@@ -2,7 +2,9 @@
 
 from .locomotion import Locomotion
 from .movement.controller import Controller
-from .movement.replication import ReplicatedState, Wishes
+from .movement.replication import MoveInput, ReplicatedState
 from .movement.snapshot import Snapshot
 
-__all__ = ["Controller", "Locomotion", "ReplicatedState", "Snapshot", "Wishes"]
+Wishes = MoveInput  # its first name
+
+__all__ = ["Controller", "Locomotion", "MoveInput", "ReplicatedState", "Snapshot", "Wishes"]

@@ -14,7 +14,7 @@ TICKS_A_SECOND = 60
 
 
 @dataclass(frozen=True)
-class Leg:
+class CourseSegment:
     """Input that is held for a while. A jump is one press, made as soon as the character is on the ground."""
 
     seconds: float
@@ -26,7 +26,7 @@ class Leg:
     jump: bool = False
 
 
-def ticks(locomotion: Locomotion, course: Sequence[Leg]) -> Iterator[None]:
+def ticks(locomotion: Locomotion, course: Sequence[CourseSegment]) -> Iterator[None]:
     """Steps through the course, pausing after each tick. Legs end on the tick nearest their time, so none drifts."""
     controller, done = locomotion.controller, 0
     for place, leg in enumerate(course):
@@ -49,7 +49,7 @@ def joints_of(locomotion: Locomotion) -> Floats:
     return turned(heads, animator.headings[:, None]) + animator.positions[:, None]
 
 
-def drive(locomotion: Locomotion, course: Sequence[Leg]) -> tuple[Floats, Floats]:
+def drive(locomotion: Locomotion, course: Sequence[CourseSegment]) -> tuple[Floats, Floats]:
     """The first instance's joints (ticks, bones, 3) and controller (ticks, 3), after each tick."""
     joints, controller = [], []
     for _ in ticks(locomotion, course):

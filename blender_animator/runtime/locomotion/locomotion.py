@@ -13,7 +13,7 @@ from ...model.locomotion import LOCOMOTION_VALUES, LocomotionSet
 from ...offline.locomotion.database import locomotion_motions
 from ...offline.locomotion.setup import matching_graph
 from ..animator import Animator
-from ..events import Happenings
+from ..events import PlaybackEvents
 from .matching.drivers import Drivers
 from .matching.motion_matching import MatchingDriver
 from .movement.controller import Controller
@@ -50,11 +50,11 @@ class Locomotion:
         """What was wrong with the setup but could be worked around."""
         return list(self._report.warnings)
 
-    def step(self, dt: float) -> Happenings:
+    def step(self, dt: float) -> PlaybackEvents:
         """Move the controller, then animate from its snapshot."""
         return self.animate(self.controller.step(dt), dt)
 
-    def animate(self, snapshot: Snapshot, dt: float) -> Happenings:
+    def animate(self, snapshot: Snapshot, dt: float) -> PlaybackEvents:
         """Step the animator alone. It reads nothing but `snapshot`, so the controller may run on another thread."""
         animator = self.animator
         if len(snapshot.speeds) != animator.count:
@@ -70,39 +70,39 @@ class Locomotion:
             animator.set(parameter.name, True, rises)
         # Before the step for the event handlers, and after it to undo root motion: the controller alone moves them.
         animator.positions, animator.headings = snapshot.positions, snapshot.headings
-        happenings = animator.step(dt)
+        events = animator.step(dt)
         animator.positions, animator.headings = snapshot.positions, snapshot.headings
-        return happenings
+        return events
 
     def match(self, instance: int = 0) -> Match | None:
         """None unless the instance's base layer is in a distance-matching or motion-matching state."""
         assert self._drivers
-        who = self.controller._chosen(instance)[:1]
-        _, driver = self._drivers.by_state.get(self.animator._status(int(who[0]))[0], (None, None))
+        instances = self.controller._chosen(instance)[:1]
+        _, driver = self._drivers.by_state.get(self.animator._status(int(instances[0]))[0], (None, None))
         if driver is None:
             return None
-        driver.adopt(who)
-        library, player, snapshot = driver.library, driver.player, self._snapshot
-        take, frame = library.takes[player.takes[who[0]]], float(player.frames[who[0]])
+        driver.adopt(instances)
+        database, player, snapshot = driver.database, driver.player, self._snapshot
+        take, frame = database.takes[player.takes[instances[0]]], float(player.frames[instances[0]])
         times = snapshot.trajectory.times
         reach = int(np.abs(times).max() * take.rate) + 2
         path = extended(take.root, reach, take.loop)
         path = path[np.rint(frame + times * take.rate).astype(int) + reach] - path[round(frame) + reach]
-        x, y, heading = player.roots[who[0]]
-        place = snapshot.positions[who[0]] + ((x, y, 0) - snapshot._travel[who[0]]) * (1, 1, 0)
+        x, y, heading = player.roots[instances[0]]
+        place = snapshot.positions[instances[0]] + ((x, y, 0) - snapshot.continuous_positions[instances[0]]) * (1, 1, 0)
         positions: Floats = turned(path * (1, 1, 0), heading - take.root[round(frame), 2]) + place
         seconds, trajectory = max(take.take.start, 0) + frame / take.rate, path[None, :, 2] + heading
         match = Match(
             take.take.clip, seconds, take.take.mirror, None, (), {}, Trajectory(times, positions[None], trajectory)
         )
-        if not isinstance(driver, MatchingDriver) or not library.features:
+        if not isinstance(driver, MatchingDriver) or not database.features:
             return match
-        features, row = library.features, int(driver.chosen[who[0]])
-        squares = driver.costs(who)[0]
+        features, row = database.features, int(driver.chosen[instances[0]])
+        squares = driver.costs(instances)[0]
         costs = dict.fromkeys(features.labels, 0.0)
         for label, columns in zip(features.labels, features.columns, strict=True):
             costs[label] += float(squares[columns].sum())
-        databases = driver.selections.by_row[row].databases
+        databases = driver.search_sets.by_row[row].databases
         return replace(match, row=None if row < 0 else row, databases=databases, costs=costs)
 
     def _reload(self, character: Character) -> None:

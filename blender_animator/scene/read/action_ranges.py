@@ -18,7 +18,7 @@ _MOST_FRAMES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class ActionRange:
     """An action on its way to becoming a clip."""
 
     action: Action
@@ -48,7 +48,7 @@ class Motion:
             self.objects[name][rows] = world
 
 
-def rows_of(takes: Sequence[Take]) -> list[slice]:
+def rows_of(takes: Sequence[ActionRange]) -> list[slice]:
     """Where each take is in a motion that holds them end to end."""
     return [slice(*ends) for ends in pairwise(accumulate((len(take.frames) for take in takes), initial=0))]
 
@@ -64,10 +64,12 @@ def timing_of(rig: Object, action: Action) -> tuple[int, float]:
     return steps + 1, wanted if exact else steps / seconds
 
 
-def take_of(rig: Object, action: Action) -> Take:
+def take_of(rig: Object, action: Action) -> ActionRange:
     frames, rate = timing_of(rig, action)
     if frames > _MOST_FRAMES:
         raise AnimatorError(f"'{action.name}' has {frames} frames. Delete its stray keys, or set its frame range.")
     start, end = action.frame_range[:]
     listed = clip_settings(rig, action)
-    return Take(action, clip_name(action), np.linspace(start, end, frames), rate, bool(listed and listed.in_place))
+    return ActionRange(
+        action, clip_name(action), np.linspace(start, end, frames), rate, bool(listed and listed.in_place)
+    )

@@ -10,8 +10,8 @@ from ...model.arrays import Floats, Ints
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.mesh import Image, Material, Mesh
+from ...model.names import listed
 from .images import decoded, png_image
-from .losses import some_of
 
 _MARGIN = 4  # pixels round each cell, so that filtering and the first mip levels don't reach a neighbour
 _FLAT = 8  # pixels across a flat colour
@@ -48,7 +48,7 @@ def with_single_material(character: Character, largest: int, report: Report) -> 
     images = {image for material in character.materials for image in maps_of(material) if image}
     pixels = {image: decoded(image) if image.data else None for image in images}
     if missing := sorted(image.name for image in images if not image.data):
-        report.warn(f"The textures {some_of(missing)} weren't found on import, so the atlas lacks them.")
+        report.warn(f"The textures {listed(missing)} weren't found on import, so the atlas lacks them.")
     meshes, cells = list(character.meshes), {}
     for material in character.materials:
         maps = tuple(pixels[image] if image else None for image in maps_of(material))
@@ -132,7 +132,7 @@ def _merged(name: str, cells: Sequence[_Cell], corners: Ints, size: Ints, shrink
     if len({each.emissive[:3] for each in materials}) == 1:
         return replace(merged, emissive=materials[0].emissive)
     glowing = [each.name for each in materials if any(each.emissive[:3])]
-    report.warn(f"A single material has one emission colour, so these no longer glow: {some_of(glowing)}.")
+    report.warn(f"A single material has one emission colour, so these no longer glow: {listed(glowing)}.")
     return merged
 
 

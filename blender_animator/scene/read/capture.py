@@ -8,7 +8,7 @@ from bpy.types import Action, Object
 from ...model.arrays import Ints
 from ...model.character import Character
 from ...model.clip import Clip
-from .action_ranges import Take
+from .action_ranges import ActionRange
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +19,9 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class RigCapture:
     character: Character
     origins: Sequence[Origin]  # one for each mesh
-    takes: Sequence[Take] = ()  # one for each clip
+    takes: Sequence[ActionRange] = ()  # one for each clip
     travelling: Mapping[str, Clip] = field(default_factory=dict)  # the clips before any was put in place
     rest_at: tuple[Action | None, float] = (None, 0.0)  # the action and frame at which the meshes were read

@@ -13,6 +13,7 @@ from ...model.character import Character
 from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
 from ...model.mesh import Mesh
+from ...model.names import listed
 from ...model.skeleton import Skeleton
 from ...model.steps import Steps, finish, part_of
 from ...offline.clips.root_motion import in_place
@@ -20,13 +21,13 @@ from .. import marks
 from ..properties.export import require_known_version, settings_of
 from ..properties.rigs import actions_of, is_imported, meshes_of
 from ..stage import staged
-from .action_ranges import Motion, Take, rows_of, take_of
+from .action_ranges import ActionRange, Motion, rows_of, take_of
 from .atlas import with_single_material
-from .capture import Origin, Reading
+from .capture import Origin, RigCapture
 from .carriers import RIG, Carrier, bones_behind, carrier_of
 from .joints import Binding, Joint, Rest, bind_joints
 from .keys import able_parents, local_keys
-from .losses import some_of, warn_of_mesh, warn_of_model, warn_of_own_action
+from .losses import warn_of_mesh, warn_of_model, warn_of_own_action
 from .materials import Materials
 from .parts import Part, read_parts
 from .sampling import sample_takes
@@ -40,7 +41,7 @@ def read_character(rig: Object, report: Report) -> Character:
     return finish(reading_steps(rig, report)).character
 
 
-def reading_steps(rig: Object, report: Report) -> Steps[Reading]:
+def reading_steps(rig: Object, report: Report) -> Steps[RigCapture]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
     require_known_version(rig)
     marks.require_known_marks(rig)
@@ -52,7 +53,7 @@ def reading_steps(rig: Object, report: Report) -> Steps[Reading]:
     return reading
 
 
-def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
+def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
     with staged(rig) as stage:
         objects = meshes_of(rig)
         carriers = {obj: carrier_of(obj, rig) for obj in objects}
@@ -91,7 +92,7 @@ def _rig_steps(rig: Object, report: Report) -> Steps[Reading]:
     _bindings[skeleton] = binding
     placed = tuple(_placed(take, skeleton, clips[take.name]) for take in takes)
     character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
-    return Reading(character, [origin for _, origin in records], takes, clips, rest_at)
+    return RigCapture(character, [origin for _, origin in records], takes, clips, rest_at)
 
 
 def reread_clip(rig: Object, character: Character, action: Action, report: Report) -> Clip:
@@ -107,7 +108,7 @@ def reread_clip(rig: Object, character: Character, action: Action, report: Repor
     return _placed(take, character.skeleton, Clip(take.name, take.rate, keys))
 
 
-def _placed(take: Take, skeleton: Skeleton, clip: Clip) -> Clip:
+def _placed(take: ActionRange, skeleton: Skeleton, clip: Clip) -> Clip:
     return in_place(skeleton, clip) if take.in_place else clip
 
 
@@ -117,7 +118,7 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
     kept = [each.bone for each in settings.kept_bones if each.bone]
     if missing := [name for name in kept if name not in bones]:
         report.warn(
-            f"'{rig.name}' has no bone for the attachment point {some_of(missing)}. Choose it again under Export."
+            f"'{rig.name}' has no bone for the attachment point {listed(missing)}. Choose it again under Export."
         )
     real = [bone for bone in bones if bone.get(marks.HELPER) is None]
     choice = settings.bones
@@ -132,7 +133,7 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
 
 
-def _where_to_rest(takes: Sequence[Take], motion: Motion) -> tuple[Action, float]:
+def _where_to_rest(takes: Sequence[ActionRange], motion: Motion) -> tuple[Action, float]:
     """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
     starts = []
     for take, rows in sorted(zip(takes, rows_of(takes), strict=True), key=lambda pair: pair[0].name):
@@ -199,5 +200,5 @@ def _skinned(
 def _with_able_parents(skeleton: Skeleton, model: Floats, report: Report) -> Skeleton:
     parents = able_parents(skeleton, model)
     if moved := [skeleton.names[bone] for bone in np.flatnonzero(parents != skeleton.parents)]:
-        report.note(f"Attached further up, because they stay while their parents shrink away: {some_of(moved)}.")
+        report.note(f"Attached further up, because they stay while their parents shrink away: {listed(moved)}.")
     return replace(skeleton, parents=parents)

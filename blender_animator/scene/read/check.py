@@ -13,11 +13,11 @@ from ...model.character import Character
 from ...model.clip_table import skin_matrices
 from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps
-from ...offline.clips.root_motion import travel_of
+from ...offline.clips.root_motion import extract_root_motion
 from ..columns import column
 from ..properties.export import settings_of
 from ..stage import edits_applied, staged
-from .capture import Reading
+from .capture import RigCapture
 
 _BUDGET = 20_000_000  # vertices times frames; past it, frames are skipped evenly
 
@@ -33,7 +33,7 @@ class Deviation:
     frame: float = 0.0
 
 
-def checking_steps(rig: Object, reading: Reading, loaded: Character, report: Report) -> Steps[Deviation]:
+def checking_steps(rig: Object, reading: RigCapture, loaded: Character, report: Report) -> Steps[Deviation]:
     """The worst place. Nothing is switched off first, so every loss counts: bendy bones, fifth weights and so on."""
     ruler = _Ruler(reading, loaded, settings_of(rig).unit_scale)
     rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
@@ -52,7 +52,10 @@ def checking_steps(rig: Object, reading: Reading, loaded: Character, report: Rep
             skins = skin_matrices(loaded.skeleton, clips[take.name].keys)
             if take.in_place:
                 skins = (
-                    _ground_moves(travel_of(reading.character.skeleton, reading.travelling[take.name]))[:, None] @ skins
+                    _ground_moves(extract_root_motion(reading.character.skeleton, reading.travelling[take.name]))[
+                        :, None
+                    ]
+                    @ skins
                 )
             stage.play(take.action)
             count = max(round(len(take.frames) / stride), 2)
@@ -75,7 +78,7 @@ def _ground_moves(travel: Floats) -> Floats:
 class _Ruler:
     """Pairs each vertex of the files with the Blender vertex that it came from, through the triangles' corners."""
 
-    def __init__(self, reading: Reading, loaded: Character, scale: float) -> None:
+    def __init__(self, reading: RigCapture, loaded: Character, scale: float) -> None:
         meshes, origins = loaded.meshes, reading.origins
         starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
         corners = np.concatenate([mesh.triangles.ravel() + start for mesh, start in zip(meshes, starts, strict=False)])

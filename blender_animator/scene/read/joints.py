@@ -13,6 +13,7 @@ from bpy.types import Object
 
 from ...model.arrays import Floats
 from ...model.errors import Report
+from ...model.names import distinct
 from ...model.skeleton import Skeleton, compose, invert
 from .. import marks
 from ..properties.export import settings_of
@@ -164,17 +165,3 @@ def _name(rig: Object, joint: Joint, main: Carrier) -> str:
         return carrier
     name = marks.engine_name(rig.data.bones[joint.bone])  # type: ignore[union-attr]
     return name if joint.carrier == main else f"{name}@{carrier}"
-
-
-def distinct(names: Iterable[str]) -> tuple[str, ...]:
-    """The names, with a number after those that repeat an earlier one."""
-    names = list(names)
-    taken = set(names)
-    given: dict[str, None] = {}
-    for name in names:
-        free, number = name, 0
-        while free in given or (number and free in taken):
-            number += 1
-            free = f"{name}.{number:03}"
-        given[free] = None
-    return tuple(given)

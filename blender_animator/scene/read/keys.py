@@ -10,7 +10,7 @@ from ...model.errors import Report
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
 from ...model.steps import Steps
-from .action_ranges import Take, rows_of
+from .action_ranges import ActionRange, rows_of
 
 _SHRUNK = 1e-3  # of the rest volume
 _NOTHING = 1e-5  # of the rest scale: below this, single precision leaves only noise to divide by
@@ -18,7 +18,7 @@ _WILD = 50  # a local transform that magnifies this much loses precision, and bu
 _BATCH_KEYS = 4096  # enough that numpy's calls are cheap, few enough to stay in the cache
 
 
-def local_keys(skeleton: Skeleton, model: Floats, takes: Sequence[Take], report: Report) -> Steps[list[Pose]]:
+def local_keys(skeleton: Skeleton, model: Floats, takes: Sequence[ActionRange], report: Report) -> Steps[list[Pose]]:
     """The keys of each take. `model` holds them end to end, shape (frames, bones, 4, 4)."""
     shape, step = model.shape[:2], max(_BATCH_KEYS // len(skeleton), 1)
     pose = Pose(np.empty((*shape, 3)), np.empty((*shape, 4)), np.empty((*shape, 3, 3)))

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Object
 
 from ...model.errors import Report
+from ...model.names import listed
 from ..properties.export import settings_of
 from ..properties.rigs import ancestors_of, followers_of
 from ..versions import all_channels, playing_fcurves
@@ -36,7 +37,7 @@ def warn_of_mesh(obj: Object, rig: Object, weighted: Iterable[str | None], repor
     bones = rig.data.bones  # type: ignore[union-attr]
     if bendy := [name for name in weighted if name and bones[name].bbone_segments > 1]:
         report.warn(
-            f"'{obj.name}' is deformed by bendy bones of '{rig.name}' ({some_of(bendy)}). They are exported straight, "
+            f"'{obj.name}' is deformed by bendy bones of '{rig.name}' ({listed(bendy)}). They are exported straight, "
             "so the mesh won't curve along them."
         )
     _warn_of_armatures(obj, rig, report)
@@ -53,10 +54,6 @@ def warn_of_own_action(obj: Object, rig: Object, report: Report) -> None:
                 f"'{link.name}' has an action of its own, '{data.action.name}', which plays the same in every clip. "
                 "To move it differently in each, parent it to a bone and key that."
             )
-
-
-def some_of(names: list[str], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _warn_of_armatures(obj: Object, rig: Object, report: Report) -> None:

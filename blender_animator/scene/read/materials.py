@@ -10,10 +10,10 @@ from bpy.types import Object
 from ...model.arrays import Floats, Ints
 from ...model.errors import Report
 from ...model.mesh import Color, Image, Material
+from ...model.names import distinct
 from ...model.srgb import to_srgb
 from .. import marks
 from .images import read_image
-from .joints import distinct
 from .shading import Found, Input, Paint, paint_of, source_of, surface_of, upstream, value_of
 
 _UNPAINTED = (0.8, 0.8, 0.8)  # what Blender shows without a material

@@ -16,7 +16,7 @@ from ..columns import column, matrices
 from ..properties.rigs import ancestors_of
 from ..stage import REST_CHANNELS
 from ..versions import all_channels, channels_of, has_one_strip
-from .action_ranges import Motion, Take
+from .action_ranges import ActionRange, Motion
 from .carriers import hangs_rigidly, has_constraints, moves_by_itself
 from .fcurves import sample_curves
 
@@ -72,7 +72,7 @@ class PlainRig:
         }
         self._layouts: dict[tuple[str, ...], Ints] = {}
 
-    def channels(self, take: Take) -> Floats | None:
+    def channels(self, take: ActionRange) -> Floats | None:
         """Shape (cells, frames). None if the action does more than we can work out here."""
         playing = self._curves(take)
         if playing is None:
@@ -92,7 +92,7 @@ class PlainRig:
             posed[:, bones] = compose(posed[:, self._parents[bones]], posed[:, bones])
         return Motion(self._above @ bases[:, -1], posed[:, self._chosen], {})
 
-    def _curves(self, take: Take) -> tuple[Ints, list[FCurve]] | None:
+    def _curves(self, take: ActionRange) -> tuple[Ints, list[FCurve]] | None:
         """The cells in the table that are keyed, and their curves."""
         channels = channels_of(take.action, self._rig)
         if channels is None:

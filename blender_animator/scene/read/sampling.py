@@ -8,15 +8,15 @@ from bpy.types import Object
 from ...model.arrays import Floats
 from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps, part_of
-from ..stage import Stage
-from .action_ranges import Motion, Take, rows_of
+from ..stage import RigEvaluator
+from .action_ranges import ActionRange, Motion, rows_of
 from .plain import PlainRig, is_plain
 
 _BATCH_FRAMES = 200
 
 
 def sample_takes(
-    stage: Stage, takes: Sequence[Take], bones: Sequence[str], objects: Sequence[Object], report: Report
+    stage: RigEvaluator, takes: Sequence[ActionRange], bones: Sequence[str], objects: Sequence[Object], report: Report
 ) -> Steps[Motion]:
     """The takes end to end."""
     plain = PlainRig(stage.rig, bones) if is_plain(stage.rig) and not objects else None
@@ -45,7 +45,7 @@ def sample_takes(
 
 
 def step_through(
-    stage: Stage, take: Take, bones: Sequence[str], objects: Sequence[Object], report: Report
+    stage: RigEvaluator, take: ActionRange, bones: Sequence[str], objects: Sequence[Object], report: Report
 ) -> Steps[Motion]:
     """Let the dependency graph evaluate every frame."""
     places = {name: index for index, name in enumerate(stage.rig.pose.bones.keys())}
@@ -71,7 +71,7 @@ def step_through(
     return Motion(worlds[0], posed, {obj.name_full: world for obj, world in zip(objects, worlds[1:], strict=True)})
 
 
-def _require_finite(motion: Motion, takes: Sequence[Take], bones: Sequence[str]) -> None:
+def _require_finite(motion: Motion, takes: Sequence[ActionRange], bones: Sequence[str]) -> None:
     worlds = {"the armature": motion.rig, **motion.objects}
     finite = np.column_stack([np.isfinite(part).all(axis=(-2, -1)) for part in (motion.bones, *worlds.values())])
     if not finite.all():

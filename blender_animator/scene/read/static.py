@@ -6,18 +6,19 @@ from bpy.types import Object
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
+from ...model.names import distinct
 from ...model.skeleton import Skeleton, invert
 from .. import marks
 from ..properties.export import settings_of
 from ..properties.rigs import ancestors_of, followers_of, is_imported, meshes_of
 from ..stage import edits_applied
-from .capture import Reading
-from .joints import distinct, unscaled
+from .capture import RigCapture
+from .joints import unscaled
 from .materials import Materials
 from .parts import read_parts
 
 
-def read_static(root: Object, report: Report) -> Reading:
+def read_static(root: Object, report: Report) -> RigCapture:
     """Transforms go into the vertices, because some shaders leave the bone's matrix out for normals.
 
     The nodes of an imported model stay bones, with their meshes in their space. Empties become attachment points.
@@ -56,7 +57,7 @@ def read_static(root: Object, report: Report) -> Reading:
     for part, bone in zip(parts, holders, strict=True):
         records += part.records(skeleton.inverse_bind[bone] @ scaling @ worlds[part.source], bone)
     meshes, origins = zip(*records, strict=True)
-    return Reading(Character(marks.engine_name(root), skeleton, meshes, materials.all()), origins)
+    return RigCapture(Character(marks.engine_name(root), skeleton, meshes, materials.all()), origins)
 
 
 def _nearest(places: dict[Object, int], *line: Object) -> int:

@@ -20,7 +20,7 @@ from ...model.arrays import Floats
 from ...model.errors import AnimatorError, Report
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
-from ...offline.retarget.source import Take, limb_span
+from ...offline.retarget.source import SourceAnimation, limb_span
 
 _Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
@@ -37,7 +37,7 @@ _UNITS = (
 
 @dataclass(frozen=True, eq=False)
 class Capture:
-    take: Take
+    take: SourceAnimation
     tips: Floats  # (bones, 3) where each bone ends, in its own space
 
 
@@ -66,7 +66,7 @@ def read_bvh(path: Path, report: Report) -> Capture:
     rest = _placed(_rest_pose(zero, joints), tips * scale, skeleton.names)
     if len(local) < 2:
         joints = np.repeat(joints if len(local) else rest[None], 2, axis=0)
-    return Capture(Take(path.stem, _rate(frame_time), replace(skeleton, bind=rest), joints), tips * scale)
+    return Capture(SourceAnimation(path.stem, _rate(frame_time), replace(skeleton, bind=rest), joints), tips * scale)
 
 
 def _parse(path: Path, report: Report) -> tuple[list[Any], float]:

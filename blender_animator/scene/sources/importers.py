@@ -14,7 +14,7 @@ from bpy.types import Action, Object
 from ...model.arrays import Floats
 from ...model.errors import AnimatorError
 from ...model.skeleton import Skeleton
-from ...offline.retarget.source import Take
+from ...offline.retarget.source import SourceAnimation
 from .. import marks
 from ..chatter import quietly
 from ..columns import column, matrices
@@ -145,7 +145,7 @@ def _mark_rate(actions: dict[Object, Action]) -> None:
             return
 
 
-def read_takes(path: Path, wanted: set[str]) -> list[Take]:
+def read_takes(path: Path, wanted: set[str]) -> list[SourceAnimation]:
     """The takes of the file's armature, in world space. Leaves nothing in the scene.
 
     Of several armatures, takes the animated one with the most of the `wanted` bone names.
@@ -166,7 +166,9 @@ def read_takes(path: Path, wanted: set[str]) -> list[Take]:
         return sample_takes(rig, loaded.takes_of(rig))
 
 
-def sample_takes(rig: Object, takes: dict[str, dict[Object, Action]], props: Sequence[Object] = ()) -> list[Take]:
+def sample_takes(
+    rig: Object, takes: dict[str, dict[Object, Action]], props: Sequence[Object] = ()
+) -> list[SourceAnimation]:
     """The joints are the armature object, its bones, then `props`. Leaves them all at rest, with no action.
 
     The object counts because importers turn a skeleton's top node into it.
@@ -199,7 +201,9 @@ def sample_takes(rig: Object, takes: dict[str, dict[Object, Action]], props: Seq
             if seconds and abs(steps - seconds * rate) > 1e-3:
                 rate = steps / seconds
             play(actions)
-            sampled.append(Take(name, rate, skeleton, _joints(stage, watched, np.linspace(start, end, steps + 1))))
+            sampled.append(
+                SourceAnimation(name, rate, skeleton, _joints(stage, watched, np.linspace(start, end, steps + 1)))
+            )
         play({})
     return sampled
 

@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...formats.names import listed
 from ...model import quaternions
 from ...model.arrays import Floats
 from ...model.clip import Clip
 from ...model.errors import Report
+from ...model.names import listed
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton, invert
 from .. import marks

@@ -4,7 +4,6 @@ A shear is a scale along turned axes. Two hidden bones above the sheared one tur
 """
 
 from collections.abc import Sequence
-from itertools import permutations, product
 
 import bpy
 import numpy as np
@@ -12,14 +11,10 @@ import numpy as np
 from ...model import quaternions
 from ...model.arrays import Floats
 from ...model.pose import Pose
+from ...model.vectors import AXIS_SWAPS
 from .. import marks
 from .armature import bind_matrices, bone_collection, set_bind
 from .state import blender_name, data_of, editing_bones
-
-_SIGNED = np.array(
-    [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-)
-AXIS_SWAPS = _SIGNED[np.linalg.det(_SIGNED) > 0]  # the 24 rotations that only rename axes
 
 
 def helpers_of(bone: bpy.types.Bone) -> list[str]:

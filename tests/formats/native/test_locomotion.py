@@ -9,7 +9,7 @@ from blender_animator.formats.native.locomotion import locomotion_files
 from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.locomotion import Chooser, ChooserRow, ChooserTest, Marker, MarkerKind
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion.course import Leg, drive
+from blender_animator.runtime.locomotion.course import CourseSegment, drive
 from tests.support.locomotion import FORWARD, bare, edited, walker
 
 
@@ -31,7 +31,7 @@ def test_an_export_with_long_takes_plays_as_its_source(character, folder):
     assert loaded.locomotion == character.locomotion
     assert [(c.name, c.frames) for c in loaded.clips] == [(c.name, c.frames) for c in character.clips]
     assert max(clip.frames for clip in loaded.clips) > 50
-    course = [Leg(1, FORWARD)]
+    course = [CourseSegment(1, FORWARD)]
     assert drive(Locomotion(loaded), course)[0] == pytest.approx(drive(Locomotion(character), course)[0], abs=1e-3)
 
 

@@ -5,7 +5,7 @@ from blender_animator.model import quaternions
 from blender_animator.model.clip import Clip
 from blender_animator.model.pose import Pose
 from blender_animator.model.skeleton import Skeleton
-from blender_animator.offline.clips.root_motion import in_place, travel_of
+from blender_animator.offline.clips.root_motion import extract_root_motion, in_place
 from tests.support.graphs import SKELETON, waving_clip
 
 
@@ -43,17 +43,17 @@ def test_a_walk_keeps_its_sway_twist_and_height(height):
     spot = {"x": 0.05 * wave, "z": height + 0.03 * wave**2, "yaw": 0.15 * wave, "skeleton": skeleton}
     walk = take(1, y=0.02 * wave - 1.4 * t, **spot)
     assert hips_in_place(walk, skeleton) == pytest.approx(take(1, y=0.02 * wave, **spot).keys.matrices()[:, 0])
-    assert travel_of(skeleton, walk)[-1] == pytest.approx([0, -1.4, 0])
+    assert extract_root_motion(skeleton, walk)[-1] == pytest.approx([0, -1.4, 0])
 
 
 def test_a_ground_root_gives_its_own_motion():
     clip = waving_clip("curve", 1, velocity=(0, -2), turn=0.2)
-    assert travel_of(SKELETON, clip)[:, :2] == pytest.approx(clip.keys.translation[:, 0, :2])
+    assert extract_root_motion(SKELETON, clip)[:, :2] == pytest.approx(clip.keys.translation[:, 0, :2])
     assert hips_in_place(clip, SKELETON) == pytest.approx(np.tile(np.eye(4), (31, 1, 1)))
 
 
 def test_a_waving_limb_is_no_travel():
-    assert not travel_of(hips_only(), take(1, kick=np.sin(times(1)))).any()
+    assert not extract_root_motion(hips_only(), take(1, kick=np.sin(times(1)))).any()
 
 
 @pytest.mark.parametrize("speed", [1.3, 4.5])
@@ -71,8 +71,8 @@ def test_a_take_that_starts_and_turns_far_from_the_origin_stays_put(speed):
 def test_a_cycle_on_a_gentle_curve_turns_but_a_twist_doesnt():
     t = times(1)
     curve = take(1, y=-1.4 * t, yaw=0.2 * t, kick=np.sin(2 * np.pi * t))
-    assert travel_of(hips_only(), curve)[-1, 2] == pytest.approx(0.2)
-    assert not travel_of(hips_only(), take(1, y=-1.4 * t, yaw=0.2 * t, kick=t))[:, 2].any()
+    assert extract_root_motion(hips_only(), curve)[-1, 2] == pytest.approx(0.2)
+    assert not extract_root_motion(hips_only(), take(1, y=-1.4 * t, yaw=0.2 * t, kick=t))[:, 2].any()
 
 
 def test_a_spin_and_a_roll_stay_in_the_bones():
@@ -80,4 +80,4 @@ def test_a_spin_and_a_roll_stay_in_the_bones():
     spin = take(1, x=0.02 * np.sin(2 * np.pi * t), yaw=2 * np.pi * t)
     assert hips_in_place(spin) == pytest.approx(spin.keys.matrices()[:, 0])
     roll = take(1, y=-2 * t, pitch=2 * np.pi * t, yaw=0.1 * np.sin(np.pi * t))
-    assert travel_of(hips_only(), roll) == pytest.approx(np.outer(t, (0, -2, 0)))
+    assert extract_root_motion(hips_only(), roll) == pytest.approx(np.outer(t, (0, -2, 0)))

@@ -7,13 +7,13 @@ from benchmarks.support.locomotion_measures import measure_course
 from blender_animator.model.clip import Clip
 from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.graph import MatchingMotion, graph_of_clips
-from blender_animator.model.locomotion import Database, LocomotionSet, Movement, Take
+from blender_animator.model.locomotion import ClipRange, Database, LocomotionSet, Movement
 from blender_animator.model.pose import Pose
 from blender_animator.offline.locomotion.biped import find_body
 from blender_animator.offline.locomotion.setup import fit_movement, with_locomotion
 from blender_animator.runtime.ik.two_bone import Legs
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion.course import Leg, drive
+from blender_animator.runtime.locomotion.course import CourseSegment, drive
 from tests.support.locomotion import FORWARD, bare, clip_of, edited, places, stranger, walker
 
 
@@ -40,7 +40,9 @@ def test_another_studios_takes():
     assert speeds(character.locomotion.movement) == pytest.approx((0.84, 2.4, 3.6), rel=0.05)
     assert all("klaW" in name for name in members(character)["Walk"])
     assert all(take.start > 0 for database in character.locomotion.databases for take in database.takes)
-    lap = measure_course(character, [Leg(2, FORWARD, walk=True), Leg(1.5, (1, 0), walk=True), Leg(1.5)])
+    lap = measure_course(
+        character, [CourseSegment(2, FORWARD, walk=True), CourseSegment(1.5, (1, 0), walk=True), CourseSegment(1.5)]
+    )
     assert lap.slide < 0.03 and lap.hips_gap < 0.06 and lap.length_error < 1e-4 and lap.acceleration < 40
 
 
@@ -63,7 +65,7 @@ def test_a_long_take_is_split_by_what_it_does():
 
 
 def test_fit_reads_only_the_databases_takes():
-    databases = (Database("All", (Take("WalkForward"), Take("SprintForward"))),)
+    databases = (Database("All", (ClipRange("WalkForward"), ClipRange("SprintForward"))),)
     movement = fit_movement(edited(walker(), databases=databases, movement=Movement(gravity=3)), Report())
     assert speeds(movement) == pytest.approx((1.4, 6, 6), rel=0.02) and movement.gravity == 3
 
@@ -105,7 +107,7 @@ def test_crouching_takes_get_their_own_database_and_row():
     )
     assert members(character)["Crouch"] == {"Low Idle", "Low WalkForward"}
     locomotion, played = Locomotion(character), []
-    for leg in (Leg(0.2, crouch=True), Leg(1, FORWARD, crouch=True), Leg(0.2, FORWARD)):
+    for leg in (CourseSegment(0.2, crouch=True), CourseSegment(1, FORWARD, crouch=True), CourseSegment(0.2, FORWARD)):
         drive(locomotion, [leg])
         played.append(locomotion.match().clip)
     assert played[:2] == ["Low Idle", "Low WalkForward"] and played[2].startswith("Walk")

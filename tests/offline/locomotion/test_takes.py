@@ -4,17 +4,18 @@ import numpy as np
 import pytest
 
 from blender_animator.model.errors import AnimatorError, Report
-from blender_animator.model.ground import length, turned
-from blender_animator.model.locomotion import Database, Feature, FeatureKind, LocomotionSet, Take
+from blender_animator.model.ground import turned
+from blender_animator.model.locomotion import ClipRange, Database, Feature, FeatureKind, LocomotionSet
 from blender_animator.model.skeleton import Skeleton
+from blender_animator.model.vectors import length
 from blender_animator.offline.locomotion.biped import find_body, name_parts
-from blender_animator.offline.locomotion.database import build_library
+from blender_animator.offline.locomotion.database import build_database
 from tests.support.locomotion import bare, clip_of, places, stranger
 
 
 def library_of(character, *takes, report=None, **settings):
     settings = LocomotionSet(**{"databases": (Database("All", takes),), **settings})
-    return build_library(replace(character, locomotion=settings), report or Report())
+    return build_database(replace(character, locomotion=settings), report or Report())
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_guesses_bones_and_size_from_motion_alone():
 
 
 def test_chosen_bones_win_and_swapped_sides_still_face_forward():
-    library = library_of(bare(), Take("WalkForward"), feet=("Foot.R", "Foot.L"))
+    library = library_of(bare(), ClipRange("WalkForward"), feet=("Foot.R", "Foot.L"))
     assert library.body.feet[0] == bare().skeleton.index("Foot.R")
     assert library.velocities[:, 1] == pytest.approx(-1.4, abs=0.05)
 
@@ -53,13 +54,13 @@ def test_chosen_bones_win_and_swapped_sides_still_face_forward():
         ({"schema": ()}, "no features"),
         ({"schema": (Feature(FeatureKind.BONE_POSITION, bone="Tail"),)}, "'Tail'"),
         ({"schema": (Feature(FeatureKind.HIP_VELOCITY, float("nan")),)}, "weight is nan"),
-        ({"databases": (Database("A", (Take("Idle", 9, 10),)),)}, "leaves nothing"),
+        ({"databases": (Database("A", (ClipRange("Idle", 9, 10),)),)}, "leaves nothing"),
         ({"databases": (Database("A"), Database("A"))}, "Two locomotion databases"),
     ],
 )
 def test_refuses_with_the_cause(settings, message):
     with pytest.raises(AnimatorError, match=message):
-        library_of(bare(), Take("Idle"), **settings)
+        library_of(bare(), ClipRange("Idle"), **settings)
 
 
 def test_refuses_a_skeleton_without_legs():
@@ -71,7 +72,7 @@ def test_refuses_a_skeleton_without_legs():
 
 def test_root_and_keys_together_give_the_take_back():
     character, name = stranger(), "take tfeLnruTklaW"
-    (take,) = library_of(character, Take(name, 0.25, 2.25)).takes
+    (take,) = library_of(character, ClipRange(name, 0.25, 2.25)).takes
     original = places(character.skeleton, clip_of(character, name).sample(0.25 + np.arange(take.frames) / take.rate))
     rebuilt = turned(places(character.skeleton, take.keys), take.root[:, 2:]) + take.root[:, None] * (1, 1, 0)
     assert take.rate == 60
@@ -82,7 +83,7 @@ def test_root_and_keys_together_give_the_take_back():
 
 def test_contacts_are_where_the_toe_stands_still():
     character = bare()
-    library = library_of(character, Take("WalkForward"))
+    library = library_of(character, ClipRange("WalkForward"))
     toes = places(character.skeleton, clip_of(character, "WalkForward").keys)[:, library.body.toes]
     speeds = length(np.gradient(toes[..., :2], axis=0)) * library.rate
     assert (library.contacts[speeds < 0.01] > 0.99).all()
@@ -91,14 +92,14 @@ def test_contacts_are_where_the_toe_stands_still():
 
 
 def test_a_cycle_made_in_place_gets_its_travel_from_its_feet():
-    cycle, attack = library_of(bare(), Take("Walk"), Take("Attack")).takes
+    cycle, attack = library_of(bare(), ClipRange("Walk"), ClipRange("Attack")).takes
     assert cycle.loop and cycle.in_place and not attack.in_place
     assert cycle.velocity[:, 1] == pytest.approx(-1.4, abs=0.1)
 
 
 @pytest.mark.parametrize(("character", "name"), [(bare, "WalkTurnLeft"), (stranger, "take tfeLnruTklaW")])
 def test_a_mirrored_take_is_the_mirror_image(character, name):
-    library = library_of(character(), Take(name, 0.1, mirror=True))
+    library = library_of(character(), ClipRange(name, 0.1, mirror=True))
     take, image = library.takes
     twins = library.mirror.twins
     assert tuple(twins[list(library.body.feet)]) == library.body.feet[::-1]
@@ -108,7 +109,7 @@ def test_a_mirrored_take_is_the_mirror_image(character, name):
 
 
 def test_default_schema_and_shared_normalisation():
-    databases = (Database("Slow", (Take("WalkForward"),)), Database("Fast", (Take("RunForward"),)))
+    databases = (Database("Slow", (ClipRange("WalkForward"),)), Database("Fast", (ClipRange("RunForward"),)))
     library = library_of(bare(), databases=databases)
     features = library.features
     assert [feature.weight for feature in features.schema] == [0.75, 1, 1, 1, 1.5]
@@ -122,14 +123,14 @@ def test_default_schema_and_shared_normalisation():
 
 def test_a_feature_that_never_varies_costs_nothing():
     still = replace(clip_of(bare(), "Idle"), keys=clip_of(bare(), "Idle").keys[[0, 0, 0]])
-    features = library_of(replace(bare(), clips=(still,)), Take("Idle")).features
+    features = library_of(replace(bare(), clips=(still,)), ClipRange("Idle")).features
     assert np.abs(features.rows).max() < 1e-3
 
 
 def test_warns_of_empty_databases_and_missing_clips():
     report = Report()
     library = library_of(
-        bare(), report=report, databases=(Database("A", (Take("Gone"),)), Database("B", (Take("Idle"),)))
+        bare(), report=report, databases=(Database("A", (ClipRange("Gone"),)), Database("B", (ClipRange("Idle"),)))
     )
     assert list(library.databases) == ["B"]
     assert "'Gone'" in report.warnings[0] and "'A' is empty" in report.warnings[1]

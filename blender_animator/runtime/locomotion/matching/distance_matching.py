@@ -6,9 +6,10 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.graph import DistanceMode, DistanceMotion
-from ....model.ground import heading_of, length, limited, turned, wrapped
+from ....model.ground import heading_of, turned, wrapped
 from ....model.locomotion import MarkerKind, Matching
-from ....offline.locomotion.database import Library
+from ....model.vectors import length, limited
+from ....offline.locomotion.database import PoseDatabase
 from ..movement.snapshot import Snapshot
 from .drift import Drift
 from .player import Player, PlayerDriver
@@ -23,17 +24,22 @@ class DistanceDriver(PlayerDriver):
     """The body moves exactly as the clip does, so feet slide only by what it takes to stay with the controller."""
 
     def __init__(
-        self, library: Library, motion: DistanceMotion, loop: bool, settings: Matching, snapshot: Callable[[], Snapshot]
+        self,
+        database: PoseDatabase,
+        motion: DistanceMotion,
+        loop: bool,
+        settings: Matching,
+        snapshot: Callable[[], Snapshot],
     ) -> None:
         count = len(snapshot().speeds)
-        self.library, self._snapshot = library, snapshot
-        self._take, self.curve = library.curves[motion.motion.clip]
-        self.player, self._drift = Player(library, settings, count), Drift(count, library.body.size)
+        self.database, self._snapshot = database, snapshot
+        self._take, self.curve = database.curves[motion.motion.clip]
+        self.player, self._drift = Player(database, settings, count), Drift(count, database.body.size)
         self._seconds, self._cycle = self.curve.times[-1], np.ptp(self.curve.distances)
         self._mode, self._stops = motion.mode, self.curve.kind == MarkerKind.STOP
         self._targeted = self._mode == DistanceMode.TO_TARGET and self.curve.kind in (MarkerKind.STOP, MarkerKind.PIVOT)
         self._loop = loop and not self._targeted
-        speeds = np.diff(self.curve.distances) * library.rate
+        speeds = np.diff(self.curve.distances) * database.rate
         self._speed = float(np.median(speeds[speeds >= 0.5 * speeds.max()]))
         self._distances = np.zeros(count)  # where on the curve the controller is; it counts on through loops
         self._places = np.zeros((count, 2))
@@ -48,7 +54,7 @@ class DistanceDriver(PlayerDriver):
             distances = -snapshot.stop_distances[instances]
             times = self.curve.time_at(distances)
         self._times[instances], self._distances[instances] = times, distances
-        self._places[instances] = snapshot._travel[instances, :2]
+        self._places[instances] = snapshot.continuous_positions[instances, :2]
         self.player.start(instances, np.full(len(instances), self._take), self._frames(times))
         self._drift.reset(instances)
         return times / self._seconds
@@ -57,57 +63,59 @@ class DistanceDriver(PlayerDriver):
         self.adopt(instances)
         snapshot, player = self._snapshot(), self.player
         before, was_left, fresh = self._times[instances], -self._distances[instances], player.fresh[instances]
-        places = snapshot._travel[instances, :2]
+        places = snapshot.continuous_positions[instances, :2]
         self._distances[instances] += length(places - self._places[instances])
         self._places[instances] = places
         times = np.maximum(self._later(instances, snapshot, seconds), before)
         times = times if self._loop else np.minimum(times, self._seconds)
-        steps = player.play(instances, (times - before) * self.library.rate, seconds)
+        steps = player.play(instances, (times - before) * self.database.rate, seconds)
         player.frames[instances], self._times[instances] = self._frames(times), times
         controllers = player.move(instances, steps, snapshot)
         homing = self._targeted & (snapshot.acceleration_shares[instances] == 0 if self._stops else was_left > _ARRIVED)
         if homing.any():
             self._home(instances[homing], snapshot, was_left[homing], fresh[homing])
-        if len(who := instances[~homing]):
-            self._drift.correct(who, player, controllers[~homing], seconds[~homing])
+        if len(drifting := instances[~homing]):
+            self._drift.correct(drifting, player, controllers[~homing], seconds[~homing])
         player.pose(instances, snapshot, seconds)
         return times / self._seconds
 
-    def _later(self, who: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
+    def _later(self, instances: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
         """The clip's time at the end of this step."""
-        before = self._times[who]
+        before = self._times[instances]
         if self._mode == DistanceMode.SCALE_RATE:
-            return before + seconds * np.clip(snapshot.speeds[who] / max(self._speed, 1e-6), *_RATES)
+            return before + seconds * np.clip(snapshot.speeds[instances] / max(self._speed, 1e-6), *_RATES)
         if not self._targeted:
-            return self._time_at(self._distances[who])
-        left = snapshot.stop_distances[who]
+            return self._time_at(self._distances[instances])
+        left = snapshot.stop_distances[instances]
         nearing = (left > _ARRIVED) & (before < self.curve.marker)
-        distances = np.where(nearing, -left, 0 if self._stops else np.maximum(self._distances[who], 0))
-        self._distances[who] = distances
+        distances = np.where(nearing, -left, 0 if self._stops else np.maximum(self._distances[instances], 0))
+        self._distances[instances] = distances
         times = np.minimum(self.curve.time_at(distances), before + _FASTEST * seconds)
         return np.where(self._stops & ~nearing, np.maximum(times, before + seconds), times)
 
-    def _home(self, who: Ints, snapshot: Snapshot, was_left: Floats, fresh: Bools) -> None:
+    def _home(self, instances: Ints, snapshot: Snapshot, was_left: Floats, fresh: Bools) -> None:
         """Spreads over the way that is left whatever would make the clip's stop or pivot miss the target."""
-        roots, here = self.player.roots[who], self._root_at(self._times[who])
+        roots, here = self.player.roots[instances], self._root_at(self._times[instances])
         end = self._root_at(np.array([self._seconds if self._stops else self.curve.marker]))
         ahead = turned((end - here)[:, :2], -here[:, 2])
-        places = snapshot._travel[who, :2]
-        wanted = places + (snapshot.stop_positions - snapshot.positions)[who, :2] - roots[:, :2]
+        places = snapshot.continuous_positions[instances, :2]
+        wanted = places + (snapshot.stop_positions - snapshot.positions)[instances, :2] - roots[:, :2]
         # Turning a little at the outset, under the transition's blend, costs no slide at all.
         aim = wrapped(heading_of(wanted) - heading_of(ahead) - roots[:, 2])
         roots[:, 2] += aim * (fresh & (np.abs(aim) < _MOST_AIM) & (was_left > _ARRIVED))
-        share = np.where(was_left > _ARRIVED, 1 - snapshot.stop_distances[who] / np.maximum(was_left, _ARRIVED), 0)
+        share = np.where(
+            was_left > _ARRIVED, 1 - snapshot.stop_distances[instances] / np.maximum(was_left, _ARRIVED), 0
+        )
         roots[:, :2] += (wanted - turned(ahead, roots[:, 2])) * np.clip(share, 0, 1)[:, None]
         roots[:, :2] = places - limited(places - roots[:, :2], self.player.settings.max_drift)
-        self.player.roots[who] = roots
+        self.player.roots[instances] = roots
 
     def _root_at(self, times: Floats) -> Floats:
-        root = self.library.takes[self._take].root
+        root = self.database.takes[self._take].root
         return np.column_stack([np.interp(times, self.curve.times, column) for column in root.T])
 
     def _frames(self, times: Floats) -> Floats:
-        return (times % self._seconds if self._loop else np.minimum(times, self._seconds)) * self.library.rate
+        return (times % self._seconds if self._loop else np.minimum(times, self._seconds)) * self.database.rate
 
     def _distance_at(self, times: Floats) -> Floats:
         cycles = times // self._seconds if self._loop else 0

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ....model.arrays import Floats, Ints
-from ....model.ground import length, limited, ramp, turned, wrapped
+from ....model.ground import ramp, turned, wrapped
+from ....model.vectors import length, limited
 from .player import Player
 
 _PACES = 0.7, 1.1  # how much playback may slow down or speed up to keep with the controller
@@ -23,27 +24,27 @@ class Drift:
         self._velocities = np.zeros((count, 3))  # of the correction: x, y and heading
         self.paces = np.ones(count)
 
-    def reset(self, who: Ints) -> None:
-        self._velocities[who], self.paces[who] = 0, 1
+    def reset(self, instances: Ints) -> None:
+        self._velocities[instances], self.paces[instances] = 0, 1
 
     def correct(
-        self, who: Ints, player: Player, controllers: Floats, seconds: Floats, velocities: Floats | None = None
+        self, instances: Ints, player: Player, controllers: Floats, seconds: Floats, velocities: Floats | None = None
     ) -> None:
         """Moves the player's roots toward `controllers` (x, y and heading), and after their `velocities` if given."""
-        roots, most = player.roots[who], max(player.settings.max_drift, 1e-9)
+        roots, most = player.roots[instances], max(player.settings.max_drift, 1e-9)
         gaps, turns = controllers[:, :2] - roots[:, :2], wrapped(controllers[:, 2] - roots[:, 2])
-        own = turned(player.velocities(who)[:, :2], roots[:, 2])
+        own = turned(player.velocities(instances)[:, :2], roots[:, 2])
         speeds, rate = length(own), np.log(2) / player.settings.drift_seconds
         closing = (
-            gaps if velocities is None else gaps + _FORESIGHT * (velocities - own * self.paces[who, None])
+            gaps if velocities is None else gaps + _FORESIGHT * (velocities - own * self.paces[instances, None])
         ) * rate
         ease = -np.expm1(-seconds / _EASE_SECONDS)
         behind = (closing * own).sum(axis=1) / np.maximum(speeds, 0.5 * self._size) ** 2
-        self.paces[who] += (np.clip(1 + behind, *_PACES) - self.paces[who]) * ease
+        self.paces[instances] += (np.clip(1 + behind, *_PACES) - self.paces[instances]) * ease
         pull = limited(closing, _PULL * speeds) + gaps * _FAR_RATE * ramp(length(gaps), 0.5 * most, most)[:, None]
         fastest = _STEER * speeds / self._size + _STANDING_STEER * ramp(np.abs(turns), *_STANDING_TURNS)
         steer = np.clip(2 * rate * turns, -fastest, fastest) + turns * _FAR_RATE * ramp(np.abs(turns), *_FAR_TURNS)
-        self._velocities[who] += (np.column_stack([pull, steer]) - self._velocities[who]) * ease[:, None]
-        roots += self._velocities[who] * np.minimum(seconds, _EASE_SECONDS)[:, None]
+        self._velocities[instances] += (np.column_stack([pull, steer]) - self._velocities[instances]) * ease[:, None]
+        roots += self._velocities[instances] * np.minimum(seconds, _EASE_SECONDS)[:, None]
         roots[:, :2] = controllers[:, :2] - limited(controllers[:, :2] - roots[:, :2], most)
-        player.roots[who] = roots
+        player.roots[instances] = roots

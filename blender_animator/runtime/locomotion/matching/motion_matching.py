@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.ground import facing_of, heading_of, length, turned, wrapped
+from ....model.ground import facing_of, heading_of, turned, wrapped
 from ....model.locomotion import FeatureKind, Matching
-from ....offline.locomotion.database import Library
+from ....model.vectors import length
+from ....offline.locomotion.database import PoseDatabase
 from ....offline.locomotion.features import TRAJECTORY_KINDS
 from ..movement.snapshot import Snapshot
-from .chooser import Selection, Selections
+from .chooser import SearchSet, SearchSets
 from .drift import Drift
 from .player import Player, PlayerDriver
 from .warp import warp_for
@@ -18,22 +19,27 @@ from .warp import warp_for
 _SHARP_MOVE = 0.3  # of full input
 _SHARP_TURN = np.radians(20)
 _NEAR_BEHIND, _NEAR_AHEAD = 0.5, 0.2  # seconds round the playhead, where a jump would only stutter
-_WORTH_A_SWITCH = 0.4  # cost
+_MIN_COST_GAIN = 0.4  # cost
 _WARP_SECONDS = 0.25
 _LOST = 0.6  # error in the path, as a share of its length
 _LOST_SEARCHES = 4
 _GOLDEN = 0.6180339887
-_LAST_SECONDS = 0.07  # a take is left this long before it runs out
+_FORCED_SEARCH_SECONDS = 0.07  # a take is left this long before it runs out
 
 
 class MatchingDriver(PlayerDriver):
     def __init__(
-        self, library: Library, selections: Selections, settings: Matching, snapshot: Callable[[], Snapshot]
+        self, database: PoseDatabase, search_sets: SearchSets, settings: Matching, snapshot: Callable[[], Snapshot]
     ) -> None:
-        assert library.features
+        assert database.features
         count = len(snapshot().speeds)
-        self.library, self.selections, self._features, self._snapshot = library, selections, library.features, snapshot
-        self.player, self._drift = Player(library, settings, count), Drift(count, library.body.size)
+        self.database, self.search_sets, self._features, self._snapshot = (
+            database,
+            search_sets,
+            database.features,
+            snapshot,
+        )
+        self.player, self._drift = Player(database, settings, count), Drift(count, database.body.size)
         self.chosen = np.full(count, -1)  # the chooser's row
         self.switches = np.zeros(count, int)
         self._due = np.zeros(count)  # seconds until the next search
@@ -47,23 +53,25 @@ class MatchingDriver(PlayerDriver):
             if feature.kind in TRAJECTORY_KINDS
         ]
 
-    def select(self, selections: Selections) -> None:
+    def select(self, search_sets: SearchSets) -> None:
         """Follow an edited chooser."""
-        self.selections = selections
-        self.chosen[:] = selections.choose(self._snapshot())
+        self.search_sets = search_sets
+        self.chosen[:] = search_sets.choose(self._snapshot())
 
     def enter(self, instances: Ints, offset: Floats) -> Floats:
         """Starts at the pose that suits the path best. Progress counts seconds."""
         snapshot, player = self._snapshot(), self.player
-        player.roots[instances] = np.column_stack([snapshot._travel[instances, :2], snapshot.headings[instances]])
-        self.chosen[instances] = self.selections.choose(snapshot)[instances]
+        player.roots[instances] = np.column_stack(
+            [snapshot.continuous_positions[instances, :2], snapshot.headings[instances]]
+        )
+        self.chosen[instances] = self.search_sets.choose(snapshot)[instances]
         self._warps[instances] = self._jump_costs[instances] = self._lost[instances] = 0
         rows, queries = np.zeros(len(instances), int), self.queries(instances)
         queries[:, ~self._features.columns_of(*TRAJECTORY_KINDS)] = 0  # the average pose
-        for selection, members in self._by_selection(instances):
-            rows[members] = selection.nearest_path(queries[members])
-        takes = self.library.take_of_row[rows]
-        player.start(instances, takes, (rows - self.library.first_rows[takes]).astype(float))
+        for search_set, members in self._by_search_set(instances):
+            rows[members] = search_set.nearest_path(queries[members])
+        takes = self.database.take_of_row[rows]
+        player.start(instances, takes, (rows - self.database.first_rows[takes]).astype(float))
         self._drift.reset(instances)
         self._due[instances] = instances * _GOLDEN % 1 * player.settings.search_seconds  # a crowd takes turns
         return offset
@@ -71,7 +79,7 @@ class MatchingDriver(PlayerDriver):
     def advance(self, instances: Ints, progress: Floats, seconds: Floats) -> Floats:
         self.adopt(instances)
         snapshot, player = self._snapshot(), self.player
-        steps = player.play(instances, seconds * self.library.rate * self._drift.paces[instances], seconds)
+        steps = player.play(instances, seconds * self.database.rate * self._drift.paces[instances], seconds)
         controllers = player.move(instances, steps, snapshot)
         controllers[:, 2] += self._warped(instances, snapshot, seconds)
         self._drift.correct(instances, player, controllers, seconds, snapshot.velocities[instances, :2])
@@ -80,81 +88,85 @@ class MatchingDriver(PlayerDriver):
         player.pose(instances, snapshot, seconds, -self._warps[instances])
         return progress + seconds
 
-    def queries(self, who: Ints) -> Floats:
+    def queries(self, instances: Ints) -> Floats:
         """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""
-        snapshot, features, roots = self._snapshot(), self._features, self.player.roots[who]
-        queries = features.rows[self.player.rows(who)]
-        places = snapshot.positions[who, :2] + roots[:, :2] - snapshot._travel[who, :2]
+        snapshot, features, roots = self._snapshot(), self._features, self.player.roots[instances]
+        queries = features.rows[self.player.rows(instances)]
+        places = snapshot.positions[instances, :2] + roots[:, :2] - snapshot.continuous_positions[instances, :2]
         for feature, columns in self._paths:
             positions, headings = snapshot.trajectory.at(feature.times)
             if feature.kind == FeatureKind.TRAJECTORY_POSITION:
-                raw = turned(positions[who, :, :2] - places[:, None], -roots[:, 2:])
+                raw = turned(positions[instances, :, :2] - places[:, None], -roots[:, 2:])
             else:
-                raw = facing_of(headings[who] + self._warps[who, None] - roots[:, 2:])
-            queries[:, columns] = (raw.reshape(len(who), -1) - features.mean[columns]) * features.scale[columns]
+                raw = facing_of(headings[instances] + self._warps[instances, None] - roots[:, 2:])
+            queries[:, columns] = (raw.reshape(len(instances), -1) - features.mean[columns]) * features.scale[columns]
         return queries
 
-    def costs(self, who: Ints) -> Floats:
+    def costs(self, instances: Ints) -> Floats:
         """By column: the path's now, and the pose's at the latest jump, since a playing pose matches itself."""
-        now = (self.queries(who) - self._features.rows[self.player.rows(who)]) ** 2
-        return np.where(self._features.columns_of(*TRAJECTORY_KINDS), now, self._jump_costs[who])
+        now = (self.queries(instances) - self._features.rows[self.player.rows(instances)]) ** 2
+        return np.where(self._features.columns_of(*TRAJECTORY_KINDS), now, self._jump_costs[instances])
 
-    def _warped(self, who: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
-        ways = wrapped(heading_of(snapshot.input_accelerations[who]) - snapshot.wanted_headings[who])
-        strafing = (np.abs(ways) > 1e-3) & (snapshot.acceleration_shares[who] > 0)
-        wanted = np.zeros(len(who))
-        for selection, members in self._by_selection(who) if strafing.any() else ():
-            wanted[members] = warp_for(ways[members], selection.ways) * strafing[members]
-        warps = self._warps[who] + wrapped(wanted - self._warps[who]) * -np.expm1(-seconds / _WARP_SECONDS)
-        self._warps[who] = warps * (np.abs(warps) > 1e-4)
+    def _warped(self, instances: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
+        directions = wrapped(heading_of(snapshot.input_accelerations[instances]) - snapshot.wanted_headings[instances])
+        strafing = (np.abs(directions) > 1e-3) & (snapshot.acceleration_shares[instances] > 0)
+        wanted = np.zeros(len(instances))
+        for search_set, members in self._by_search_set(instances) if strafing.any() else ():
+            wanted[members] = warp_for(directions[members], search_set.directions) * strafing[members]
+        warps = self._warps[instances] + wrapped(wanted - self._warps[instances]) * -np.expm1(-seconds / _WARP_SECONDS)
+        self._warps[instances] = warps * (np.abs(warps) > 1e-4)
         return warps
 
-    def _search_where_due(self, who: Ints, snapshot: Snapshot) -> None:
+    def _search_where_due(self, instances: Ints, snapshot: Snapshot) -> None:
         player, settings = self.player, self.player.settings
-        move = snapshot.input_accelerations[who]
-        move = move * (snapshot.acceleration_shares[who] / np.maximum(length(move), 1e-12))[:, None]
-        asked = np.column_stack([move, snapshot.wanted_headings[who], snapshot.gaits[who]])
-        change, chosen = asked - self._asked[who], self.selections.choose(snapshot)[who]
+        move = snapshot.input_accelerations[instances]
+        move = move * (snapshot.acceleration_shares[instances] / np.maximum(length(move), 1e-12))[:, None]
+        asked = np.column_stack([move, snapshot.wanted_headings[instances], snapshot.gaits[instances]])
+        change, chosen = asked - self._asked[instances], self.search_sets.choose(snapshot)[instances]
         sharp = (length(change[:, :2]) > _SHARP_MOVE) | (np.abs(wrapped(change[:, 2])) > _SHARP_TURN)
-        sharp |= (change[:, 3] != 0) | (chosen != self.chosen[who])
-        takes = player.takes[who]
-        left = (self.library.frames[takes] - 1 - player.frames[who]) / self.library.rate
-        holds = self.library.loops[takes] | (self.library.jumps[takes] & snapshot.in_air[who])
-        ending = ~holds & (left <= min(_LAST_SECONDS, settings.end_margin / 2))
-        due = sharp | ending | (self._due[who] <= 1e-9)
+        sharp |= (change[:, 3] != 0) | (chosen != self.chosen[instances])
+        takes = player.takes[instances]
+        left = (self.database.frames[takes] - 1 - player.frames[instances]) / self.database.rate
+        holds = self.database.loops[takes] | (self.database.jumps[takes] & snapshot.in_air[instances])
+        ending = ~holds & (left <= min(_FORCED_SEARCH_SECONDS, settings.end_margin / 2))
+        due = sharp | ending | (self._due[instances] <= 1e-9)
         if not due.any():
             return
-        who = who[due]
-        self.chosen[who], self._asked[who], self._due[who] = chosen[due], asked[due], settings.search_seconds
-        takes, ending, queries = takes[due], ending[due], self.queries(who)
-        rows = np.full(len(who), -1)
-        for selection, members in self._by_selection(who):
-            must = ending[members] | ~selection.holds[takes[members]]
-            rows[members] = self._better_rows(selection, who[members], queries[members], must)
+        instances = instances[due]
+        self.chosen[instances], self._asked[instances], self._due[instances] = (
+            chosen[due],
+            asked[due],
+            settings.search_seconds,
+        )
+        takes, ending, queries = takes[due], ending[due], self.queries(instances)
+        rows = np.full(len(instances), -1)
+        for search_set, members in self._by_search_set(instances):
+            must = ending[members] | ~search_set.holds[takes[members]]
+            rows[members] = self._better_rows(search_set, instances[members], queries[members], must)
         if (jumps := rows >= 0).any():
-            who, rows = who[jumps], rows[jumps]
-            takes = self.library.take_of_row[rows]
-            self._jump_costs[who] = (queries[jumps] - self._features.rows[rows]) ** 2
-            player.switch(who, takes, (rows - self.library.first_rows[takes]).astype(float))
-            self.switches[who] += 1
+            instances, rows = instances[jumps], rows[jumps]
+            takes = self.database.take_of_row[rows]
+            self._jump_costs[instances] = (queries[jumps] - self._features.rows[rows]) ** 2
+            player.switch(instances, takes, (rows - self.database.first_rows[takes]).astype(float))
+            self.switches[instances] += 1
 
-    def _better_rows(self, selection: Selection, who: Ints, queries: Floats, must: Bools) -> Ints:
+    def _better_rows(self, search_set: SearchSet, instances: Ints, queries: Floats, must: Bools) -> Ints:
         """The rows to jump to, or -1 to play on."""
-        playing = self.player.rows(who)
-        rows, costs = selection.nearest(queries)
+        playing = self.player.rows(instances)
+        rows, costs = search_set.nearest(queries)
         near = self._near(playing, rows)
         for at in np.flatnonzero(near & must).tolist():
-            others = selection.costs(queries[at])
-            others[self._near(playing[at : at + 1], selection.rows)] = np.inf
-            rows[at] = selection.rows[others.argmin()]
+            others = search_set.costs(queries[at])
+            others[self._near(playing[at : at + 1], search_set.rows)] = np.inf
+            rows[at] = search_set.rows[others.argmin()]
         staying = ((self._features.rows[playing] - queries) ** 2).sum(axis=1)
-        cheaper = costs + _WORTH_A_SWITCH < staying * (1 - self.player.settings.keep_bias)
+        cheaper = costs + _MIN_COST_GAIN < staying * (1 - self.player.settings.keep_bias)
         rows = np.where(must | (cheaper & ~near), rows, playing)
         # With no start or stop among the takes, no change of pose ever looks worth it, however wrong the path is.
         errors = self._path_errors(queries, rows)
-        self._lost[who] = (self._lost[who] + 1) * (errors > _LOST)
-        if len(lost := np.flatnonzero(self._lost[who] >= _LOST_SEARCHES)):
-            found = selection.nearest_path(queries[lost])
+        self._lost[instances] = (self._lost[instances] + 1) * (errors > _LOST)
+        if len(lost := np.flatnonzero(self._lost[instances] >= _LOST_SEARCHES)):
+            found = search_set.nearest_path(queries[lost])
             better = (self._path_errors(queries[lost], found) < 0.7 * errors[lost]) & ~self._near(playing[lost], found)
             rows[lost[better]] = found[better]
         return np.where(must | (rows != playing), rows, -1)
@@ -165,12 +177,12 @@ class MatchingDriver(PlayerDriver):
         paths = (
             np.stack([queries, features.rows[rows]])[..., columns] / features.scale[columns] + features.mean[columns]
         )
-        return length(paths[0] - paths[1]) / (length(paths).max(axis=0) + 0.6 * self.library.body.size)
+        return length(paths[0] - paths[1]) / (length(paths).max(axis=0) + 0.6 * self.database.body.size)
 
     def _near(self, playing: Ints, rows: Ints) -> Bools:
-        ahead, takes = (rows - playing) / self.library.rate, self.library.take_of_row
+        ahead, takes = (rows - playing) / self.database.rate, self.database.take_of_row
         return (takes[rows] == takes[playing]) & (ahead > -_NEAR_BEHIND) & (ahead < _NEAR_AHEAD)
 
-    def _by_selection(self, who: Ints) -> list[tuple[Selection, Ints]]:
-        chosen = self.chosen[who]
-        return [(self.selections.by_row[row], np.flatnonzero(chosen == row)) for row in np.unique(chosen).tolist()]
+    def _by_search_set(self, instances: Ints) -> list[tuple[SearchSet, Ints]]:
+        chosen = self.chosen[instances]
+        return [(self.search_sets.by_row[row], np.flatnonzero(chosen == row)) for row in np.unique(chosen).tolist()]

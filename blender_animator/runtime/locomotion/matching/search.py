@@ -18,7 +18,7 @@ _PLAIN_BELOW = 2_000_000  # rows x queries: grouping doesn't repay its overhead 
 _SLACK = 1e-4  # of a squared length, for float32 rounding in the bounds
 
 
-class Index:
+class PoseIndex:
     def __init__(self, rows: Floats) -> None:
         """`rows` has shape (count, columns), with one row or more."""
         self.rows = np.ascontiguousarray(rows, np.float32)

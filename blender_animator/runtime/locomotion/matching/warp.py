@@ -4,9 +4,11 @@ import numpy as np
 
 from ....model import quaternions
 from ....model.arrays import Floats, Ints
-from ....model.ground import heading_of, lasting, length, unit, wrapped
+from ....model.ground import heading_of, wrapped
 from ....model.pose import Pose
-from ....offline.locomotion.database import Library
+from ....model.vectors import length, unit
+from ....offline.locomotion.database import PoseDatabase
+from ....offline.locomotion.signals import lasting
 
 _WAYS = np.radians(np.arange(-180, 180, 22.5))
 _LEEWAY = np.radians(8)  # drift correction absorbs this much
@@ -15,27 +17,27 @@ _ENOUGH_SECONDS = 0.6
 _MOST_TWIST = np.radians(45)
 
 
-def covered_ways(library: Library, rows: Ints) -> Floats:
+def covered_directions(database: PoseDatabase, rows: Ints) -> Floats:
     """The angles from straight ahead in which these rows travel without turning."""
-    velocities = library.velocities[rows]
-    going = (length(velocities[:, :2]) > 0.3 * library.body.size) & (np.abs(velocities[:, 2]) < 0.5)
+    velocities = database.velocities[rows]
+    going = (length(velocities[:, :2]) > 0.3 * database.body.size) & (np.abs(velocities[:, 2]) < 0.5)
     near = going & (np.abs(wrapped(heading_of(velocities) - _WAYS[:, None])) < np.radians(12))
-    return _WAYS[[lasting(frames, _ENOUGH_SECONDS * library.rate).any() for frames in near]]
+    return _WAYS[[lasting(frames, _ENOUGH_SECONDS * database.rate).any() for frames in near]]
 
 
-def warp_for(ways: Floats, covered: Floats) -> Floats:
-    """How far to turn the body so that travel at `ways` from the facing becomes nearly one of `covered`."""
+def warp_for(directions: Floats, covered: Floats) -> Floats:
+    """How far to turn the body so that travel at `directions` from the facing becomes nearly one of `covered`."""
     if not len(covered):
-        return np.zeros_like(ways)
-    misses = wrapped(ways[:, None] - covered)
-    miss = misses[np.arange(len(ways)), (np.abs(misses) + _SIDESTEP * np.abs(np.sin(covered))).argmin(axis=1)]
+        return np.zeros_like(directions)
+    misses = wrapped(directions[:, None] - covered)
+    miss = misses[np.arange(len(directions)), (np.abs(misses) + _SIDESTEP * np.abs(np.sin(covered))).argmin(axis=1)]
     return miss * np.clip(np.abs(miss) / _LEEWAY - 1, 0, 1)
 
 
-def twist_trunk(library: Library, pose: Pose, angles: Floats) -> None:
+def twist_trunk(database: PoseDatabase, pose: Pose, angles: Floats) -> None:
     """Edits `pose` to turn what the hips carry, except the legs, about the vertical."""
-    skeleton, hips = library.skeleton, library.body.hips
-    trunk = [bone for bone in np.flatnonzero(skeleton.parents == hips).tolist() if bone not in library.body.legs]
+    skeleton, hips = database.skeleton, database.body.hips
+    trunk = [bone for bone in np.flatnonzero(skeleton.parents == hips).tolist() if bone not in database.body.legs]
     # Bones above the hips are at rest in every take.
     above = skeleton.bind[skeleton.parents[hips], 2, :3] if skeleton.parents[hips] >= 0 else np.array([0.0, 0.0, 1.0])
     up = quaternions.rotate(quaternions.conjugate(pose.rotation[:, hips]), unit(above))

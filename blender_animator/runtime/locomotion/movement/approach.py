@@ -1,10 +1,9 @@
-"""How speeds and angles settle, in closed form: a step, a prediction and a stop distance all agree exactly."""
+"""How speeds settle, in closed form: a step, a prediction and a stop distance all agree exactly."""
 
 import numpy as np
 
 from ....model.arrays import Floats
 
-_NINE_TENTHS = 3.8897  # stiffness x seconds at which a critically damped spring has gone nine tenths of its way
 _LEAST_FRICTION = 1e-6
 
 
@@ -26,10 +25,3 @@ def closing(gap: Floats, acceleration: Floats, friction: Floats, seconds: Floats
 def stop_distance(speed: Floats, braking: Floats, friction: Floats) -> Floats:
     """Metres that a character covers while braking at `braking + friction * speed`."""
     return closing(speed, braking, friction, np.asarray(np.inf))[1]
-
-
-def settle(offset: Floats, velocity: Floats, settling: Floats | float, seconds: Floats) -> tuple[Floats, Floats]:
-    """A critically damped spring's offset and velocity after `seconds`. Nine tenths are gone after `settling`."""
-    stiffness = _NINE_TENTHS / np.maximum(settling, 1e-6)
-    drive, fade = velocity + stiffness * offset, np.exp(-stiffness * seconds)
-    return (offset + drive * seconds) * fade, (velocity - stiffness * drive * seconds) * fade

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.ground import length, unit
 from ....model.locomotion import Movement
+from ....model.vectors import length, unit
 
 _MAX_CELLS = 128  # along each side
 _MAX_SUBSTEPS = 64

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 from ....model.arrays import Floats, Ints
 from ....model.character import Character
 from ....model.errors import AnimatorError, Report
-from ....model.ground import length, limited
 from ....model.locomotion import Gait, LocomotionSet
 from ....model.locomotion_checks import check_settings
+from ....model.vectors import length, limited
 from ...animator import Instances, _numbers
 from .approach import stop_distance
 from .collision import World
 from .motor import Motor
-from .replication import ReplicatedState, Wishes
+from .replication import MoveInput, ReplicatedState
 from .snapshot import Snapshot, Tick
 from .trajectory import History, Trajectory, sample_times, swept
 
@@ -118,19 +118,21 @@ class Controller:
         self._snapshot = self._look(Tick(*(getattr(self._snapshot, name) for name in Tick.__dataclass_fields__)))
         return self._snapshot
 
-    def wishes(self, instance: int = 0) -> Wishes:
+    def move_input(self, instance: int = 0) -> MoveInput:
         """On the owner, before each step: the input to send, and to keep until the authority has applied it."""
         motor, at = self._motor, int(self._chosen(instance)[0])
         self._sequences[at] += 1
         flags = (bool(flag[at]) for flag in (motor.walk, motor.sprint, motor.crouch, motor.jump))
         move, face = (tuple(vector[at].astype(np.float32).tolist()) for vector in (motor.move, motor.face))
-        return Wishes(int(self._sequences[at]), move, face, *flags)
+        return MoveInput(int(self._sequences[at]), move, face, *flags)
 
-    def apply_wishes(self, wishes: Wishes, instance: int = 0) -> None:
+    def apply_move_input(self, wishes: MoveInput, instance: int = 0) -> None:
         """On the authority, before each step. Gait and speed follow from this side's own settings."""
         inputs = {name: getattr(wishes, name) for name in ("move", "face", "walk", "sprint", "crouch", "jump")}
         self.set_input(instance, **inputs)
         self._sequences[instance] = wishes.sequence
+
+    wishes, apply_wishes = move_input, apply_move_input  # their first names
 
     def replicated_state(self, instance: int = 0) -> ReplicatedState:
         """On the authority, after a step: what to send to the owner and the observers."""
@@ -161,14 +163,14 @@ class Controller:
         if state.landed != (motor.since_landed[at] <= self._settings.thresholds.landed_seconds):
             motor.since_landed[at] = 0 if state.landed else np.inf
 
-    def reconcile(self, state: ReplicatedState, sent: Iterable[tuple[Wishes, float]], instance: int = 0) -> None:
+    def reconcile(self, state: ReplicatedState, sent: Iterable[tuple[MoveInput, float]], instance: int = 0) -> None:
         """On the owner: take the authority's state, and replay the (wishes, dt) that it hasn't applied yet."""
         replay = Controller()
         replay._settings, replay._world = self._settings, self._world
         replay._place(state, 0)
         for wishes, dt in sent:
             if wishes.sequence > state.sequence and dt > 0:
-                replay.apply_wishes(wishes)
+                replay.apply_move_input(wishes)
                 replay._motor.step(self._settings.movement, self._world, dt)
         self._place(replay.replicated_state(), int(self._chosen(instance)[0]))
 
@@ -201,8 +203,8 @@ class Controller:
             just_landed=motor.since_landed <= settings.thresholds.landed_seconds,
             just_traversed=motor.since_traversed <= settings.thresholds.traversed_seconds,
             _thresholds=settings.thresholds,
-            _braking_distances=stop_distance(now.speeds, *np.array([movement.braking, movement.braking_friction])),
-            _travel=motor.travel[:, :3].copy(),
+            braking_distances=stop_distance(now.speeds, *np.array([movement.braking, movement.braking_friction])),
+            continuous_positions=motor.travel[:, :3].copy(),
         )
 
     def _trajectory(self, now: Tick) -> Trajectory:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....model.arrays import Floats, Ints
-from ....model.ground import facing_of, heading_of, length, unit, wrapped
+from ....model.ground import facing_of, heading_of, wrapped
 from ....model.locomotion import Gait, LocomotionSet, Movement
-from .approach import closing, closing_seconds, settle
+from ....model.vectors import length, unit
+from ...spring import settle
+from .approach import closing, closing_seconds
 from .collision import World
 from .snapshot import Tick
 

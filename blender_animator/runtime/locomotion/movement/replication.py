@@ -15,7 +15,7 @@ Triple = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Wishes:
+class MoveInput:
     """From the owner to the authority: what the player asks for, and nothing that follows from it."""
 
     sequence: int
@@ -31,7 +31,7 @@ class Wishes:
         return _WISHES.pack(_VERSION, flags, self.sequence % 2**32, *self.move, *self.face)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Wishes":
+    def from_bytes(cls, data: bytes) -> "MoveInput":
         flags, sequence, *numbers = _unpacked(_WISHES, data, "wishes")
         walk, sprint, crouch, jump = (bool(flags >> bit & 1) for bit in range(4))
         return cls(sequence, (numbers[0], numbers[1]), (numbers[2], numbers[3]), walk, sprint, crouch, jump)

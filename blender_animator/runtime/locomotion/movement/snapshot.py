@@ -8,8 +8,9 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.errors import AnimatorError
-from ....model.ground import heading_of, length, wrapped
+from ....model.ground import heading_of, wrapped
 from ....model.locomotion import Thresholds
+from ....model.vectors import length
 from .trajectory import Trajectory
 
 
@@ -43,8 +44,8 @@ class Snapshot(Tick):
     just_landed: Bools
     just_traversed: Bools
     _thresholds: Thresholds
-    _braking_distances: Floats  # metres that each would need to stop if its input ended now
-    _travel: Floats  # (count, 3) all movement so far, without teleports
+    braking_distances: Floats  # metres that each would need to stop if its input ended now
+    continuous_positions: Floats  # (count, 3) all movement so far, without teleports
 
     def __post_init__(self) -> None:
         for owner in (self, self.last, self.trajectory):

@@ -4,7 +4,8 @@ import numpy as np
 
 from ....model.arrays import Floats
 from ....model.errors import AnimatorError
-from ....model.ground import facing_of, heading_of, length, unit
+from ....model.ground import facing_of, heading_of
+from ....model.vectors import length, unit
 from .snapshot import Snapshot
 
 _LOOK_AHEAD_SECONDS = 0.7
@@ -33,9 +34,9 @@ class PathFollower:
         if self._closed:
             return moves
         # Near the end, steer the place where braking would bring it to rest, and let go once that is the end.
-        miss = self._points[-1] - places - unit(snapshot.velocities[:, :2]) * snapshot._braking_distances[:, None]
+        miss = self._points[-1] - places - unit(snapshot.velocities[:, :2]) * snapshot.braking_distances[:, None]
         effort = np.clip(length(miss) / reach, 0.4, 1) * (length(miss) > 0.05 * self._size + 0.03 * snapshot.speeds)
-        last = self._covered + np.maximum(reach, 1.5 * snapshot._braking_distances) >= self._along[-1]
+        last = self._covered + np.maximum(reach, 1.5 * snapshot.braking_distances) >= self._along[-1]
         return np.where(last[:, None], unit(miss) * effort[:, None], moves)
 
     def _at(self, along: Floats) -> Floats:
@@ -57,10 +58,12 @@ class Wanderer:
         outside = length(homeward) > self._radius
         blocked = self._moves.any(axis=1) & ~snapshot.value("is_moving") & (snapshot.value("future_speed") < 0.05)
         self._left -= dt
-        who = np.flatnonzero((self._left <= 0) | blocked | (outside & ((homeward * self._moves).sum(axis=1) < 0)))
-        headings = snapshot.headings[who] + self._random.normal(0, 1.0, len(who))
-        headings = np.where(outside[who], heading_of(homeward[who]) + self._random.uniform(-1, 1, len(who)), headings)
-        goes = self._random.random(len(who)) > 0.2
-        self._moves[who] = facing_of(headings) * goes[:, None]
-        self._left[who] = self._random.uniform(2, 5, len(who))
+        instances = np.flatnonzero((self._left <= 0) | blocked | (outside & ((homeward * self._moves).sum(axis=1) < 0)))
+        headings = snapshot.headings[instances] + self._random.normal(0, 1.0, len(instances))
+        headings = np.where(
+            outside[instances], heading_of(homeward[instances]) + self._random.uniform(-1, 1, len(instances)), headings
+        )
+        goes = self._random.random(len(instances)) > 0.2
+        self._moves[instances] = facing_of(headings) * goes[:, None]
+        self._left[instances] = self._random.uniform(2, 5, len(instances))
         return self._moves.copy()

@@ -12,13 +12,13 @@ from ....model.locomotion import (
     Chooser,
     ChooserRow,
     ChooserTest,
+    ClipRange,
     Database,
     Feature,
     FeatureKind,
     LocomotionSet,
     Marker,
     MarkerKind,
-    Take,
 )
 from ...marks import engine_name
 from ...rate import scene_rate
@@ -146,15 +146,15 @@ def _read_database(database: Any, report: Report) -> Database:
     return Database(database.name, tuple(_read_take(take) for take in database.takes if take.action))
 
 
-def _read_take(take: Any) -> Take:
+def _read_take(take: Any) -> ClipRange:
     action = take.action
     if not take.trim:
-        return Take(clip_name(action), mirror=take.mirror)
+        return ClipRange(clip_name(action), mirror=take.mirror)
     end = inf if take.end >= action.frame_range[1] else _seconds_at(action, take.end)
-    return Take(clip_name(action), _seconds_at(action, take.start), end, take.mirror)
+    return ClipRange(clip_name(action), _seconds_at(action, take.start), end, take.mirror)
 
 
-def _write_take(stored: Any, take: Take, action: Action) -> None:
+def _write_take(stored: Any, take: ClipRange, action: Action) -> None:
     first, last = action.frame_range[:]
     stored.action, stored.mirror = action, take.mirror
     stored.start, stored.end = frame_at(action, take.start), min(frame_at(action, take.end), last)

@@ -14,7 +14,7 @@ from bpy.props import (
 )
 from bpy.types import Action, Object
 
-from ...read.joints import distinct
+from ....model.names import distinct
 from ...translations import OUR_SENSE
 from ..export import settings_of
 from ..rigs import actions_of

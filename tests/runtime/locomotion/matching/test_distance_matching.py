@@ -6,7 +6,7 @@ import pytest
 from benchmarks.support.locomotion_measures import measure_stop, slides, stopping_graph
 from blender_animator.model.graph import ClipMotion, DistanceMode, DistanceMotion, Event, Graph, Layer, State
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion.course import Leg, drive
+from blender_animator.runtime.locomotion.course import CourseSegment, drive
 from tests.support.locomotion import FORWARD, clip_of, edited, walker
 
 TOES = [walker().skeleton.index(name) for name in ("Toe.L", "Toe.R")]
@@ -31,7 +31,7 @@ def test_stops_on_the_target_with_little_slide(speed):
 def test_a_cycle_keeps_pace_with_the_ground_and_fires_its_events(mode):
     locomotion, steps = playing("WalkForward", mode, events=(Event(0.5, "Feet::Step"),)), []
     locomotion.animator.on("Feet::Step")(steps.append)
-    joints, controller = drive(locomotion, [Leg(3, (0, -0.7), walk=True)])
+    joints, controller = drive(locomotion, [CourseSegment(3, (0, -0.7), walk=True)])
     laps = -controller[-1, 1] / (1.4 * clip_of(walker(), "WalkForward").seconds)
     assert locomotion.animator.progress(0) == pytest.approx(laps, rel=0.03)
     assert len(steps) == round(laps)
@@ -40,7 +40,7 @@ def test_a_cycle_keeps_pace_with_the_ground_and_fires_its_events(mode):
 
 def test_a_start_is_as_far_from_its_marker_as_the_character_has_gone():
     locomotion = playing("WalkStart", DistanceMode.TO_TARGET, loop=False)
-    joints, controller = drive(locomotion, [Leg(1.2, FORWARD, walk=True)])
+    joints, controller = drive(locomotion, [CourseSegment(1.2, FORWARD, walk=True)])
     _, curve = locomotion._drivers.library.curves["WalkStart"]
     assert curve.distance_at(locomotion.match().seconds) == pytest.approx(-controller[-1, 1])
     assert slides(joints, TOES, 60).mean() < 0.03
@@ -52,7 +52,7 @@ def test_a_pivot_reaches_its_marker_as_the_character_turns_back():
     locomotion = Locomotion(replace(unlocked(), graph=graph))
     locomotion.controller.set_input(move=FORWARD, walk=True)
     locomotion.step(3)
-    joints, controller = drive(locomotion, [Leg(1.5, (0, 1), walk=True)])
+    joints, controller = drive(locomotion, [CourseSegment(1.5, (0, 1), walk=True)])
     hips, (_, curve) = joints[:, walker().skeleton.index("Hips")], locomotion._drivers.library.curves["WalkPivot"]
     assert hips[:, 1].min() == pytest.approx(controller[:, 1].min(), abs=0.08)
     assert curve.distance_at(locomotion.match().seconds) == pytest.approx(np.ptp(controller[:, 1]), abs=0.03)

@@ -7,14 +7,20 @@ import pytest
 from benchmarks.support.locomotion_measures import fixed_course, measure_course, measure_takes, slides
 from blender_animator.model.errors import AnimatorError
 from blender_animator.model.graph import MatchingMotion, Parameter, ParameterKind
-from blender_animator.model.ground import length
-from blender_animator.model.locomotion import Chooser, ChooserRow, ChooserTest, Database, Take
+from blender_animator.model.locomotion import Chooser, ChooserRow, ChooserTest, ClipRange, Database
+from blender_animator.model.vectors import length
 from blender_animator.runtime.locomotion import Locomotion
-from blender_animator.runtime.locomotion.course import Leg, drive, joints_of
+from blender_animator.runtime.locomotion.course import CourseSegment, drive, joints_of
 from blender_animator.runtime.locomotion.movement.steering import PathFollower, Wanderer
 from tests.support.locomotion import FORWARD, bare, edited, walker
 
-SHORT = [Leg(0.3), Leg(2, FORWARD, walk=True), Leg(1.5, (1, 0), walk=True), Leg(1.5, (-1, 0), walk=True), Leg(1.7)]
+SHORT = [
+    CourseSegment(0.3),
+    CourseSegment(2, FORWARD, walk=True),
+    CourseSegment(1.5, (1, 0), walk=True),
+    CourseSegment(1.5, (-1, 0), walk=True),
+    CourseSegment(1.7),
+]
 WALKS = ("Idle", "WalkForward", "WalkStart", "WalkStop")
 
 
@@ -59,14 +65,14 @@ def test_cycles_alone_still_start_and_stop():
 
 def test_strafes_without_sideways_takes():
     character = walker(*WALKS)
-    joints, _ = drive(Locomotion(character), [Leg(2.5, (1, 0), FORWARD, walk=True)])
+    joints, _ = drive(Locomotion(character), [CourseSegment(2.5, (1, 0), FORWARD, walk=True)])
     index = character.skeleton.index
     assert slides(joints[90:], [index("Toe.L"), index("Toe.R")], 60).mean() < 0.05
 
 
 def test_turns_on_the_spot_by_stepping():
     character = walker("Idle", "WalkForward")
-    joints, _ = drive(Locomotion(character), [Leg(2.5, face=(1, 0))])
+    joints, _ = drive(Locomotion(character), [CourseSegment(2.5, face=(1, 0))])
     index = character.skeleton.index
     across = joints[-1, index("Foot.L")] - joints[-1, index("Foot.R")]
     assert across[1] > 0.7 * length(across)
@@ -107,7 +113,7 @@ def test_never_jumps_into_the_last_frames_and_answers_a_sharp_change_at_once():
 
 
 def test_chooser_rows_ranges_and_fallback():
-    databases = tuple(Database(name, (Take(name),)) for name in ("Idle", "WalkForward", "RunForward"))
+    databases = tuple(Database(name, (ClipRange(name),)) for name in ("Idle", "WalkForward", "RunForward"))
     rows = (
         ChooserRow("Nothing to search", (), ("Missing",)),
         ChooserRow("Crouch", (ChooserTest("stance"), ChooserTest("has_input", negate=True)), ("Idle",)),
@@ -180,7 +186,7 @@ def test_an_edit_applies_without_restarting():
     locomotion._reload(edited(walker(*WALKS), movement={"walk_speed": 1.0}, chooser=Chooser()))
     assert locomotion._drivers.library is library and locomotion.match().seconds == before.seconds
     locomotion._reload(
-        edited(walker(*WALKS), movement={"walk_speed": 1.0}, databases=(Database("One", (Take("WalkForward"),)),))
+        edited(walker(*WALKS), movement={"walk_speed": 1.0}, databases=(Database("One", (ClipRange("WalkForward"),)),))
     )
     assert play(locomotion, 1).clip == "WalkForward"
     assert locomotion.controller.snapshot.speeds[0] == pytest.approx(1)

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from blender_animator.runtime.locomotion.matching.search import Index
+from blender_animator.runtime.locomotion.matching.search import PoseIndex
 
 
 def rows_of(kind, random, count=6000):
@@ -22,7 +22,7 @@ def test_costs_are_those_of_brute_force(kind, count):
     rows = rows_of(kind, random)
     spread = random.choice([0, 0.1, 1, 10], (count, 1))
     queries = (rows[random.choice(len(rows), count)] + spread * random.normal(size=(count, 12))).astype(np.float32)
-    found, costs = Index(rows).nearest(queries)
+    found, costs = PoseIndex(rows).nearest(queries)
     wide, asked = rows.astype(float), queries.astype(float)
     exact = (asked**2).sum(axis=1)[:, None] - 2 * asked @ wide.T + (wide**2).sum(axis=1)
     assert costs == pytest.approx(exact.min(axis=1), rel=1e-5, abs=1e-4)
@@ -31,7 +31,7 @@ def test_costs_are_those_of_brute_force(kind, count):
 
 def test_memory_does_not_grow_with_rows_times_queries():
     rows = rows_of("noise", np.random.default_rng(0), 10_000)
-    index = Index(rows)
+    index = PoseIndex(rows)
     tracemalloc.start()
     index.nearest(rows[:8000] + 0.1)
     peak = tracemalloc.get_traced_memory()[1]
