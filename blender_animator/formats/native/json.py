@@ -20,27 +20,35 @@ def encode_document(kind: str, version: int, body: Mapping[str, Any]) -> bytes:
 
 
 def read_json(path: Path) -> Any:
-    """Any JSON file, in any encoding that editors save. Every number in it is finite."""
+    return decode_json(read_bytes(path, MAX_TEXT_BYTES), str(path))
+
+
+def decode_json(data: bytes, source: str) -> Any:
+    """Any JSON, in any encoding that editors save. Every number in it is finite."""
     try:
-        source = decode_text(read_bytes(path, MAX_TEXT_BYTES))[0].lstrip("\ufeff")
-        return json.loads(source, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_without_repeats)
+        text = decode_text(data)[0].lstrip("\ufeff")
+        return json.loads(text, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise AnimatorError(f"{path} is not valid JSON: {error}. Correct it, or export it again.") from error
+        raise AnimatorError(f"{source} is not valid JSON: {error}. Correct it, or export it again.") from error
 
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """A file of this kind, of `version` or older."""
-    document = read_json(path)
+    return decode_document(read_bytes(path, MAX_TEXT_BYTES), str(path), kind, version)
+
+
+def decode_document(data: bytes, source: str, kind: str, version: int) -> dict[str, Any]:
+    """A document of this kind, of `version` or older."""
+    document = decode_json(data, source)
     if not isinstance(document, dict) or document.get("format") != f"blender-animator/{kind}":
         raise AnimatorError(
-            f"{path} is not a {kind} file: its 'format' isn't 'blender-animator/{kind}'. Check the path."
+            f"{source} is not a {kind} file: its 'format' isn't 'blender-animator/{kind}'. Check the path."
         )
     stored = document.get("version")
     if type(stored) not in (int, float) or stored < 1:  # type: ignore[operator]
-        raise AnimatorError(f"{path} has no valid 'version'. Export it again.")
+        raise AnimatorError(f"{source} has no valid 'version'. Export it again.")
     if document["version"] > version:
         raise AnimatorError(
-            f"{path} has version {stored}, and this release reads up to version {version}. Update Blender Animator."
+            f"{source} has version {stored}, and this release reads up to version {version}. Update Blender Animator."
         )
     return document
 

@@ -17,10 +17,11 @@ from ...offline.locomotion.database import PoseDatabase, build_database, locomot
 from ..files import files_in, folded
 from ..names import safe_stem
 from .arrays import ArrayFile, array_files, read_array_file
-from .locomotion_settings import settings_from_json, settings_to_json
+from .codec import Codec
 
 _KIND, _VERSION = "locomotion", 1
 _ENDING = ".locomotion.json"
+_CODEC = Codec(allows_infinity=True)
 
 
 def locomotion_files(character: Character, max_frames: int, report: Report, stem: str = "") -> dict[str, bytes]:
@@ -28,7 +29,7 @@ def locomotion_files(character: Character, max_frames: int, report: Report, stem
     if not character.locomotion and not locomotion_motions(character):
         return {}
     settings, skeleton = character.locomotion or LocomotionSet(), character.skeleton
-    data: dict[str, Any] = {"settings": settings_to_json(settings), "bones": list(skeleton.names), "long_takes": []}
+    data: dict[str, Any] = {"settings": _CODEC.encode(settings), "bones": list(skeleton.names), "long_takes": []}
     arrays: dict[str, np.ndarray] = {"parents": skeleton.parents.astype(np.int32)}
     if library := build_database(character, report):
         data["library"] = _describe(library)
@@ -50,7 +51,7 @@ def read_locomotion(folder: Path, character: Character, report: Report) -> Chara
     file = read_array_file(path, _KIND, _VERSION)
     clips = list(character.clips)
     try:
-        settings = settings_from_json(file.data["settings"])
+        settings = _CODEC.decode(LocomotionSet, file.data["settings"], "settings")
         for number, entry in enumerate(file.data["long_takes"]):
             keys = _read_keys(file, f"long{number}", character.skeleton, report)
             if not float(entry["rate"]) > 0:
@@ -84,7 +85,7 @@ def _describe(library: PoseDatabase) -> dict[str, Any]:
         "body": {name: getattr(body, name) for name in ("hips", "thighs", "knees", "feet", "toes", "size")},
         "takes": takes,
         "databases": library.databases,
-        "features": [{**settings_to_json(f), "first_column": c.start, "columns": c.stop - c.start} for f, c in spans],
+        "features": [{**_CODEC.encode(f), "first_column": c.start, "columns": c.stop - c.start} for f, c in spans],
         "curves": [
             {"clip": name, "take": take, "kind": curve.kind, "marker": curve.marker}
             for name, (take, curve) in library.curves.items()

@@ -66,7 +66,7 @@ def test_same_input_same_bytes_and_nothing_without_a_set(character):
         (lambda d: d["data"]["settings"]["movement"].update(walk_speed="fast"), "movement.walk_speed"),
         (lambda d: d["data"]["settings"].update(feet=["one"]), "settings.feet"),
         (lambda d: d["data"]["settings"]["schema"][0].update(kind="smell"), "smell"),
-        (lambda d: d["data"]["settings"]["databases"][0].pop("name"), "lacks a member"),
+        (lambda d: d["data"]["settings"]["databases"][0].pop("name"), r"settings.databases\[0\].name must be given"),
         (lambda d: d["data"]["long_takes"][0].update(rate=0), "rate is 0"),
         (lambda d: d["arrays"].pop("long0_rotation"), "long0_rotation"),
     ],

@@ -57,6 +57,7 @@ def test_any_graph_comes_back_equal(tmp_path, seed):
         ("animator/graph", "animator/detail", "not a graph file"),
         ('"speed": 2', '"speed": NaN', "not a finite number"),
         ('"speed": 2', '"speed": "fast"', r"layers\[0\].states\[0\].speed must be a number"),
+        ('"speed": 2', '"speed": "inf"', "speed must be a number, not 'inf'"),
         ('"type": "matching"', '"type": "magic"', "type must be one of"),
         ('"kind": "float"', '"kind": []', "kind must be one of"),
         ('"id": "t", ', "", r"transitions\[0\].id must be given"),
