@@ -62,7 +62,7 @@ def _objection(layer: str, module: str, is_deferred: bool) -> str | None:
     if module.startswith("."):
         if _RANK.get(module[1:], _RANK["__init__"]) > _RANK[layer]:
             return f"{layer} may not import {module[1:]}, which comes after it"
-    elif module not in {"numpy", *sys.stdlib_module_names, *_BLENDER_MODULES}:
+    elif module not in {"numpy", "charset_normalizer", *sys.stdlib_module_names, *_BLENDER_MODULES}:
         return f"Blender doesn't ship {module}"
     if module in _BLENDER_MODULES or module.removeprefix(".") in _WITH_BLENDER:
         if layer in _WITHOUT_BLENDER:

@@ -13,7 +13,10 @@ from . import ROOT, debian
 # Outside the checkout, so that clones share it.
 _DEBIAN_13 = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "blender-animator" / "debian13"
 _LAUNCHER = _DEBIAN_13.with_name("blender")
-_PACKAGES = ("blender", "python3-numpy", "python3-requests", "libgl1-mesa-dri", "libglx-mesa0", "libegl-mesa0")
+_PACKAGES = (
+    *("blender", "python3-numpy", "python3-requests", "python3-charset-normalizer"),
+    *("libgl1-mesa-dri", "libglx-mesa0", "libegl-mesa0"),
+)
 
 
 def find_blender() -> Path | None:

@@ -1,7 +1,9 @@
 """Text files in the encodings that editors save them in."""
 
 import codecs
+import math
 import re
+from contextlib import suppress
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -20,6 +22,8 @@ _DECLARABLE = {
     "big5": "cp950",
     "eucjp": "euc_jp",
 }
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
+_COMMON_HANGUL = re.compile(rb"[\xb0-\xc8][\xa1-\xfe]")
 
 
 def decode_text(data: bytes) -> tuple[str, str]:
@@ -35,9 +39,20 @@ def decode_text(data: bytes) -> tuple[str, str]:
         return data.decode(encoding), encoding
     match = _DECLARED.match(data)
     declared = _DECLARABLE.get(re.sub(r"[-_.]", "", match[1].decode().lower()), "") if match else ""
-    for encoding in filter(None, (declared if data.isascii() else "", "utf-8", declared, "cp949", "cp1252")):
-        try:
+    for encoding in filter(None, (declared if data.isascii() else "", "utf-8", declared)):
+        with suppress(UnicodeDecodeError):
             return data.decode(encoding), encoding
-        except UnicodeDecodeError:
-            continue
-    return data.decode("latin-1"), "latin-1"
+    encoding = _code_page(data)
+    return data.decode(encoding), encoding
+
+
+def _code_page(data: bytes) -> str:
+    """Korean or Western Windows. Latin-1, which reads any bytes, where it is neither."""
+    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
+    # The detector samples a few stretches, and in markup would miss the one name that tells.
+    words = b" ".join(word for word in dict.fromkeys(_WORD.findall(data)) if not word.isascii())
+    if _COMMON_HANGUL.sub(b"", words).isascii():  # a syllable or two are too few for the detector
+        return "cp949"
+    best = from_bytes(words, cp_isolation=["cp949", "cp1252"], threshold=math.inf).best()
+    return best.encoding if best else "latin-1"

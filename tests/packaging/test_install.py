@@ -95,9 +95,10 @@ def test_demo_runs_from_an_installation(route, wheel, repository, tmp_path):
     assert len(Image.open(picture).getcolors(2**24)) > 50
 
 
-def test_numpy_is_the_only_dependency(without_blender):
+def test_it_depends_only_on_what_blender_ships(without_blender):
     assert {path.name.split("-")[0] for path in without_blender.site.glob("*.dist-info")} == {
         "blender_animator",
+        "charset_normalizer",
         "numpy",
     }
 
