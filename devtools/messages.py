@@ -108,9 +108,9 @@ def _section(context: str) -> str:
 def _listed_on_demand() -> Iterator[str]:
     """Texts that are put together as they are drawn."""
     from blender_animator.model.locomotion import FeatureKind
-    from blender_animator.scene.properties.locomotion.chooser import _CHOICES
+    from blender_animator.scene.properties.locomotion.chooser import CHOICES
 
-    yield from (label for choices in _CHOICES.values() for _, label, _, _ in choices)
+    yield from (label for choices in CHOICES.values() for _, label, _, _ in choices)
     yield from (kind.replace("_", " ").capitalize() for kind in FeatureKind if not kind.startswith("bone"))
 
 

@@ -14,7 +14,7 @@ def register() -> None:
         for module in FEATURES:
             module.REGISTRATION.enable(attempt)
         _undo.push(attempt.pop_all())
-    let_go_at_exit()
+    let_go_at_exit(unregister)
 
 
 def unregister() -> None:

@@ -1,16 +1,18 @@
 """The Animator editor."""
 
+from contextlib import ExitStack
+
 import bpy
 
-from ..editor.keys import add_keys, remove_keys
+from ..editor.gestures import Gestures
+from ..editor.keys import add_keys
 from ..editor.live import handled_functions
-from ..editor.opening import stop_framing
-from ..editor.overlay import start_drawing, stop_drawing
+from ..editor.opening import Framings
+from ..editor.overlay import start_drawing
 from ..nodes.clips import AnimatorClip, AnimatorEvent
-from ..nodes.functions import running_handlers
 from ..nodes.parameters import AnimatorParameter, AnimatorParameterUse
-from ..nodes.quiet import start_upkeep, stop_upkeep
 from ..nodes.release import release_evaluated_graphs
+from ..nodes.session import GraphSession
 from ..nodes.states import AnimatorAnyState, AnimatorEntry, AnimatorSocket, AnimatorState
 from ..nodes.transitions import AnimatorCondition, AnimatorTransition
 from ..nodes.tree import AnimatorLayer, AnimatorMaskBone, AnimatorTree
@@ -35,8 +37,9 @@ _INTERFACE = (
 )
 
 
-def _lead_context_menu() -> None:
+def _lead_context_menu(undo: ExitStack) -> None:
     bpy.types.NODE_MT_context_menu.prepend(menus.draw_node_menu)
+    undo.callback(bpy.types.NODE_MT_context_menu.remove, menus.draw_node_menu)
 
 
 REGISTRATION = Registration(
@@ -47,13 +50,6 @@ REGISTRATION = Registration(
         (bpy.types.VIEW3D_MT_object_animation, menus.draw_animation_menu),
         (bpy.types.DOPESHEET_MT_marker, menus.draw_marker_menu),
     ),
-    handlers=((running_handlers, handled_functions),),  # type: ignore[arg-type]
-    services=(
-        (start_upkeep, stop_upkeep),
-        (start_drawing, stop_drawing),
-        (add_keys, remove_keys),
-        (lambda: None, stop_framing),
-        (lambda: None, release_evaluated_graphs),
-        (_lead_context_menu, lambda: bpy.types.NODE_MT_context_menu.remove(menus.draw_node_menu)),
-    ),
+    sessions=(lambda: GraphSession(handled_functions, upkeep=True), Gestures, Framings),
+    services=(start_drawing, add_keys, lambda undo: undo.callback(release_evaluated_graphs), _lead_context_menu),
 )

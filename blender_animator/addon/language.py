@@ -1,5 +1,7 @@
 """The interface in other languages."""
 
+from contextlib import ExitStack
+
 import bpy
 
 from ..scene.translations import OUR_SENSE, catalogues
@@ -12,8 +14,9 @@ def entries_of(catalogue: dict[str, dict[str, str]]) -> dict[tuple[str, str], st
     return {(context, text): said for context, entries in contexts.items() for text, said in entries.items() if said}
 
 
-def _add() -> None:
+def _add(undo: ExitStack) -> None:
     bpy.app.translations.register(__name__, {locale: entries_of(it) for locale, it in catalogues().items()})  # type: ignore[misc]
+    undo.callback(bpy.app.translations.unregister, __name__)
 
 
-REGISTRATION = Registration(services=((_add, lambda: bpy.app.translations.unregister(__name__)),))
+REGISTRATION = Registration(services=(_add,))

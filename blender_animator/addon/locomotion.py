@@ -6,8 +6,8 @@ from bpy.props import PointerProperty
 from ..editor.locomotion import readout
 from ..operators.locomotion import lists as list_operators
 from ..operators.locomotion import setup as operators
-from ..operators.locomotion.curve import BLENDER_ANIMATOR_OT_edit_distance_curve, close_curve
-from ..operators.locomotion.drive import BLENDER_ANIMATOR_OT_drive, hide_keys
+from ..operators.locomotion.curve import BLENDER_ANIMATOR_OT_edit_distance_curve
+from ..operators.locomotion.drive import BLENDER_ANIMATOR_OT_drive, Modals
 from ..panels.locomotion import lists
 from ..panels.locomotion import settings as panels
 from ..scene.properties.locomotion import settings
@@ -30,6 +30,7 @@ REGISTRATION = Registration(
         *lists.CLASSES,
         *panels.CLASSES,
     ),
-    services=((readout.start, readout.stop), (lambda: None, hide_keys), (lambda: None, close_curve)),
+    sessions=(Modals,),
+    services=(readout.start,),
     properties=((bpy.types.Object, "blender_animator_locomotion", _SETTINGS),),
 )

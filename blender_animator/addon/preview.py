@@ -5,8 +5,8 @@ from bpy.props import CollectionProperty, PointerProperty
 
 from ..operators import preview as operators
 from ..panels import preview as panels
-from ..preview.live import LiveParameter
-from ..preview.playback import stop_all
+from ..preview.live import LiveParameter, LiveParameters
+from ..preview.playback import Previews, stop_all
 from ..preview.settings import PreviewSettings, stamp_previews
 from .registration import Registration
 
@@ -23,5 +23,5 @@ REGISTRATION = Registration(
     ),
     # stop_all is always there: a handler that removed itself would make Blender skip the next add-on's.
     handlers=((bpy.app.handlers.load_pre, stop_all), (bpy.app.handlers.save_pre, stamp_previews)),
-    services=((lambda: None, stop_all),),
+    sessions=(LiveParameters, Previews),
 )

@@ -7,6 +7,8 @@ from typing import Any
 
 import bpy
 
+from ..scene.session import Session
+
 
 @dataclass(frozen=True)
 class Registration:
@@ -14,7 +16,8 @@ class Registration:
     properties: Sequence[tuple[type, str, Any]] = ()  # owner type, name, bpy.props definition
     menus: Sequence[tuple[Any, Callable[..., None]]] = ()  # menu or header type, draw function
     handlers: Sequence[tuple[list[Any], Callable[..., None]]] = ()  # list in bpy.app.handlers, persistent function
-    services: Sequence[tuple[Callable[[], None], Callable[[], None]]] = ()  # start, stop: timers, keymaps, drawing
+    sessions: Sequence[Callable[[], Session]] = ()  # each makes an owner of unsaved state
+    services: Sequence[Callable[[ExitStack], object]] = ()  # each starts keymaps or drawing, and pushes how to stop
 
     def enable(self, undo: ExitStack) -> None:
         """Add everything, and push onto `undo` how to take each piece away."""
@@ -27,6 +30,7 @@ class Registration:
         for target, function in (*self.menus, *self.handlers):
             target.append(function)
             undo.callback(target.remove, function)
-        for start, stop in self.services:
-            start()
-            undo.callback(stop)
+        for make in self.sessions:
+            make().start(undo)
+        for start in self.services:
+            start(undo)

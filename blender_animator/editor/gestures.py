@@ -1,11 +1,12 @@
 """What the mouse is in the middle of. The operator writes it and the overlay draws it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..nodes.lookup import STATE
 from ..nodes.selection import active_node, active_transition
 from ..nodes.states import BLEND_TREES, SINGLE_CLIPS
+from ..scene.session import Session
 from .canvas import Canvas, Point
 from .docks.blend import BlendDock
 from .docks.dock import Dock
@@ -21,13 +22,17 @@ class Pull:
     mouse: Point
 
 
-pulls: dict[int, Pull] = {}  # by region
-held_axes: dict[int, Any] = {}  # by region: a dock's scale stays put while something on it is dragged
+@dataclass
+class Gestures(Session):
+    """By region."""
+
+    pulls: dict[int, Pull] = field(default_factory=dict)
+    held_axes: dict[int, Any] = field(default_factory=dict)  # a dock's scale stays put while something on it is dragged
 
 
 def dock_of(canvas: Canvas) -> Dock | None:
     """The dock that suits the selection, if there is room for it."""
-    held, state = held_axes.get(canvas.region.as_pointer()), active_node(canvas.tree, (STATE,))
+    held, state = Gestures.current().held_axes.get(canvas.region.as_pointer()), active_node(canvas.tree, (STATE,))
     dock: Dock | None = None
     if pair := active_transition(canvas.tree):
         dock = TransitionDock(canvas, *pair, held)
@@ -39,9 +44,10 @@ def dock_of(canvas: Canvas) -> Dock | None:
 
 
 def hold(canvas: Canvas, dock: Dock) -> None:
-    held_axes[canvas.region.as_pointer()] = dock.axes if isinstance(dock, BlendDock) else getattr(dock, "axis", None)
+    axes = dock.axes if isinstance(dock, BlendDock) else getattr(dock, "axis", None)
+    Gestures.current().held_axes[canvas.region.as_pointer()] = axes
 
 
 def let_go(region: int) -> None:
-    pulls.pop(region, None)
-    held_axes.pop(region, None)
+    Gestures.current().pulls.pop(region, None)
+    Gestures.current().held_axes.pop(region, None)

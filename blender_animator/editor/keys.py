@@ -1,5 +1,6 @@
 """The editor's mouse and keys. Their operators poll for an Animator tree, so other node editors never notice."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -11,18 +12,11 @@ _BINDINGS: list[tuple[str, str, Any]] = [
     ("Node Editor", "click_canvas", "RIGHTMOUSE"),
     *(("Node Editor", "delete_transitions", key) for key in ("X", "DEL", "BACK_SPACE")),
 ]
-_added: list[tuple[bpy.types.KeyMap, bpy.types.KeyMapItem]] = []
 
 
-def add_keys() -> None:
+def add_keys(undo: ExitStack) -> None:
     config = bpy.context.window_manager.keyconfigs.addon
     for name, verb, key in _BINDINGS if config else ():
         keymap = config.keymaps.new(name, space_type="NODE_EDITOR")
         item = keymap.keymap_items.new(f"blender_animator.{verb}", key, "PRESS", any=key == "LEFTMOUSE")
-        _added.append((keymap, item))
-
-
-def remove_keys() -> None:
-    while _added:
-        keymap, item = _added.pop()
-        keymap.keymap_items.remove(item)
+        undo.callback(keymap.keymap_items.remove, item)

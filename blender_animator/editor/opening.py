@@ -1,6 +1,7 @@
 """Bringing an Animator editor, a layer or a node into view."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -11,11 +12,20 @@ from ..nodes.edits import own_tree
 from ..nodes.lookup import TREE
 from ..nodes.tidy import tidy
 from ..nodes.tree import AnimatorTree
+from ..scene.session import Session
 from .canvas import Canvas
 
 _VIEWPORT_SHARE = 0.42
 _MOST_WAITS = 40
-_pending: list[Iterator[None]] = []
+
+
+@dataclass
+class Framings(Session):
+    pending: list[Iterator[None]] = field(default_factory=list)
+
+    def close(self) -> None:
+        if bpy.app.timers.is_registered(_advance):
+            bpy.app.timers.unregister(_advance)
 
 
 def open_editor(context: bpy.types.Context, root: AnimatorTree) -> None:
@@ -52,20 +62,15 @@ def show_layer(space: Any, root: AnimatorTree, place: int) -> AnimatorTree:
 def frame_soon(area: bpy.types.Area, nodes: list[str] | None = None, *, sidebar: bool = False) -> None:
     """Fit the named nodes, or all, into view once Blender has drawn and so measured them."""
     area.tag_redraw()
-    _pending.append(_framing(area.as_pointer(), nodes, sidebar))
+    Framings.current().pending.append(_framing(area.as_pointer(), nodes, sidebar))
     if not bpy.app.timers.is_registered(_advance):
         bpy.app.timers.register(_advance, first_interval=0.02)
 
 
-def stop_framing() -> None:
-    _pending.clear()
-    if bpy.app.timers.is_registered(_advance):
-        bpy.app.timers.unregister(_advance)
-
-
 def _advance() -> float | None:
-    _pending[:] = [steps for steps in _pending if next(steps, False) is None]
-    return 0.02 if _pending else None
+    pending = Framings.current().pending
+    pending[:] = [steps for steps in pending if next(steps, False) is None]
+    return 0.02 if pending else None
 
 
 def _framing(pointer: int, names: list[str] | None, sidebar: bool) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Draws over Blender's nodes: arrows, what is playing, the dock, and hints."""
 
 from collections import defaultdict
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -8,12 +9,13 @@ import numpy as np
 
 from ..nodes.lookup import STATE, TREE, graph_of, rivals_of, version_refusal
 from ..nodes.selection import active_node, selected_transitions
-from ..nodes.states import painted_over
+from ..nodes.session import GraphSession
 from ..scene.properties.rigs import find_rig
+from ..scene.session import draw_until
 from ..scene.translations import pgettext_iface
 from .canvas import Arrow, Canvas, edited_tree
 from .faces import draw_faces, is_far
-from .gestures import Pull, dock_of, pulls
+from .gestures import Gestures, Pull, dock_of
 from .live import Live, live_of
 from .painter import BLUE, FAINT, GREEN, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
 from .routes import inside
@@ -25,21 +27,16 @@ _ASIDE = faded(_PLAIN, 0.4)
 _TANGLE = 20  # with more arrows than this, those of other nodes than the selected one are faint
 _ORDER = (_MUTED, _ASIDE, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
 _LABEL_GAPS = np.arange(9, 70, 6)[:, None]
-_handles: list[object] = []
 
 
-def start_drawing() -> None:
-    add = bpy.types.SpaceNodeEditor.draw_handler_add
-    _handles.extend([add(_note_painted_over, (), "WINDOW", "PRE_VIEW"), add(_draw, (), "WINDOW", "POST_PIXEL")])
-
-
-def stop_drawing() -> None:
-    while _handles:
-        bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+def start_drawing(undo: ExitStack) -> None:
+    draw_until(undo, bpy.types.SpaceNodeEditor, _note_painted_over, "PRE_VIEW")
+    draw_until(undo, bpy.types.SpaceNodeEditor, _draw)
 
 
 def _note_painted_over() -> None:
     """Runs just before Blender lays out the nodes."""
+    painted_over = GraphSession.current().painted_over
     painted_over.clear()
     if not edited_tree(bpy.context):
         return
@@ -67,7 +64,7 @@ def _draw() -> None:
     _draw_arrows(painter, canvas, live)
     if live:
         _draw_playing(painter, canvas, live)
-    if pull := pulls.get(canvas.region.as_pointer()):
+    if pull := Gestures.current().pulls.get(canvas.region.as_pointer()):
         _draw_pull(painter, canvas, pull)
     if dock := dock_of(canvas):
         dock.draw(painter, live)

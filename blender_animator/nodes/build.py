@@ -23,7 +23,7 @@ from .compile import compile_clip, compile_graph
 from .edits import add_node, add_terminals, beside_states, new_tree, own_tree, remove_where, set_entry
 from .lookup import ANY, STATE, corner_of, parameter_by_id, root_of, sources_of, states_of, transitions_of
 from .parameters import AnimatorParameterUse
-from .quiet import quiet
+from .session import quiet
 from .states import AnimatorState
 from .tree import AnimatorLayer, AnimatorTree
 

@@ -7,19 +7,22 @@ import bpy
 from ..model.character import Character
 from ..model.errors import Report
 from ..model.graph import ClipMotion, Graph, Target, clip_motions, graph_of_clips
+from ..model.steps import finish
 from ..offline.graph.problem import Severity
 from ..offline.graph.problems import problems_of
 from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
-from ..scene.read.character import read_character
+from ..scene.read.capture import RigCapture
+from ..scene.read.character import reading_steps
 from .clips import marker_events
 from .compile import compile_graph
 from .lookup import graph_of
 
 
-def read_animated(rig: bpy.types.Object, report: Report) -> Character:
+def read_animated(rig: bpy.types.Object, report: Report) -> RigCapture:
     """The rig's skeleton, meshes and clips, with its graph and its locomotion."""
-    return with_graph(rig, read_character(rig, report), report)
+    capture = finish(reading_steps(rig, report))
+    return replace(capture, character=with_graph(rig, capture.character, report))
 
 
 def with_graph(rig: bpy.types.Object, character: Character, report: Report) -> Character:

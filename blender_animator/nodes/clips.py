@@ -16,7 +16,7 @@ from ..model.graph import Event
 from ..scene.properties.rigs import clip_name
 from .functions import is_function, search_functions
 from .lookup import states_of
-from .quiet import on_edit
+from .session import on_edit
 
 
 def marker_events(action: bpy.types.Action) -> list[Event]:

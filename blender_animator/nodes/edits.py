@@ -22,7 +22,7 @@ from .lookup import (
     transitions_of,
 )
 from .naming import new_id
-from .quiet import quiet
+from .session import quiet
 
 if TYPE_CHECKING:
     from .parameters import AnimatorParameter

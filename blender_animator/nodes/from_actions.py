@@ -11,7 +11,7 @@ from ..scene.properties.rigs import actions_of, clip_name
 from ..scene.translations import pgettext_data
 from .edits import add_node, add_terminals, new_tree, set_entry
 from .lookup import STATE, corner_of, entry_id, graph_of, states_of, used_actions
-from .quiet import quiet
+from .session import quiet
 from .states import STATE_WIDTH, AnimatorState
 from .tree import AnimatorTree
 

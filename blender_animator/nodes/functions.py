@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,10 @@ import bpy
 from ..formats.classic.cpp_events import registered_functions
 from ..scene.translations import pgettext_iface
 from .lookup import all_trees, states_of
+from .session import GraphSession
 
 _HANDLER = re.compile(r"""\.on\(\s*["'](?:class )?([^"'\n]+::[^"'\n]+)["']""")
 _RESCAN_SECONDS = 10  # Blender searches again at each key press
-
-running_handlers: list[Callable[[], Iterable[str]]] = []  # the preview, which this module may not import, adds itself
 
 
 def is_function(name: str) -> bool:
@@ -42,8 +41,7 @@ def _in_use() -> Iterator[str]:
 def _in_python() -> Iterator[str]:
     for text in bpy.data.texts:
         yield from _HANDLER.findall(text.as_string())
-    for handlers in running_handlers:
-        yield from handlers()
+    yield from GraphSession.current().handled_functions()
 
 
 def _in_cpp() -> Iterator[str]:

@@ -10,7 +10,7 @@ from ..model.names import unique_name
 from ..scene.translations import USERS_NAMES, pgettext_iface, pgettext_tip
 from .lookup import all_sources_of, parameter_by_id, parameter_uses, root_of
 from .naming import kept_items
-from .quiet import on_edit
+from .session import on_edit
 
 KINDS = (
     ("FLOAT", "Float", "A number, such as a speed", "EVENT_F", 2),

@@ -12,6 +12,7 @@ from .clips import AnimatorClip
 from .lookup import ANY, ENTRY, SOCKET, STATE, TREE, graph_of, root_of, states_of
 from .naming import new_id
 from .parameters import NUMBERS, AnimatorParameterUse, choice_view
+from .session import GraphSession
 from .transitions import AnimatorTransition
 
 MOTIONS = (
@@ -28,9 +29,6 @@ _DISTANCE_MODES = (
     ("SCALE_RATE", "Scale Rate", "Play by time, faster or slower to suit the ground speed", 2),
 )
 STATE_WIDTH = 150
-
-# The nodes that the editor being drawn will paint over. Their buttons would take clicks unseen, so they get none.
-painted_over: set[str] = set()
 
 
 def _as_label(name: str) -> str:
@@ -52,7 +50,7 @@ class AnimatorSocket(bpy.types.NodeSocket):
 
     def draw(self, _context: bpy.types.Context, layout: bpy.types.UILayout, node: Any, _text: str) -> None:
         # The sockets' rows are the whole body, which keeps a state as small as Blender allows.
-        if node.bl_idname == STATE and node.name not in painted_over:
+        if node.bl_idname == STATE and node.name not in GraphSession.current().painted_over:
             node.draw_row(layout, self.is_output)
         else:
             layout.label(text="")

@@ -21,7 +21,7 @@ from .lookup import (
 )
 from .naming import new_id
 from .parameters import AnimatorParameterUse, copy_parameter
-from .quiet import quiet
+from .session import quiet
 
 if TYPE_CHECKING:
     from .tree import AnimatorTree

@@ -17,7 +17,7 @@ from ..scene.translations import OUR_SENSE
 from ..scene.versions import RELATIVE_PATH_OPTIONS
 from .lookup import TREE, graph_of, root_of
 from .parameters import AnimatorParameter
-from .quiet import is_quiet, on_edit
+from .session import GraphSession, is_quiet, on_edit
 from .tidy import tidy
 
 _LAYER_MODES = (
@@ -32,7 +32,6 @@ _TARGETS = (
     ("FULL", "Full Runtime", "The game plays the whole graph, as the preview does", 0),
     ("CLASSIC", "Classic Engine", "Also list everything that the classic engine would play differently", 1),
 )
-_followed: dict[int, tuple[int, int]] = {}  # editor -> the rig and the graph it last switched to
 
 
 class AnimatorMaskBone(bpy.types.PropertyGroup):
@@ -113,8 +112,8 @@ class AnimatorTree(bpy.types.NodeTree):
         if space and rig:
             graph = graph_of(rig)
             now = (rig.session_uid, graph.session_uid if graph else 0)
-            before = _followed.get(space.as_pointer())
-            _followed[space.as_pointer()] = now
+            followed = GraphSession.current().followed
+            before, followed[space.as_pointer()] = followed.get(space.as_pointer()), now
             if not shown or (before and before != now):
                 shown = graph
         return shown, None, None

@@ -2,30 +2,17 @@
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Object, Region
+from bpy.types import Context, Event, Region
 
 from ..model.errors import Report
 from ..preview import playback as previews
+from ..preview.playback import previewed_model
 from ..preview.readout import texture_size
 from ..preview.settings import preview_settings
 from ..preview.viewport import instance_at
-from ..scene.properties.rigs import find_model, find_rig
 from ..scene.rate import scene_rate
 from ..scene.translations import OUR_SENSE, pgettext_tip
 from .reporting import Outcome, run_job
-
-
-def previewed_model(context: Context) -> Object | None:
-    """The model that the buttons are about. Selecting the floor doesn't take them away from a playing rig."""
-    model = find_model(context)
-    if model and (model.type == "ARMATURE" or previews.playback_of(model)):
-        return model
-    rig = find_rig(context)
-    return rig if previews.playback_of(rig) or _edits_graph(context) else model
-
-
-def _edits_graph(context: Context) -> bool:
-    return bool(context.area and context.area.type == "NODE_EDITOR")
 
 
 class _NeedsModel(bpy.types.Operator):

@@ -3,8 +3,7 @@
 import bpy
 from bpy.types import Context, UILayout
 
-from ..operators.preview import previewed_model
-from ..preview.playback import open_previews, playback_of
+from ..preview.playback import open_previews, playback_of, previewed_model
 from ..preview.player import Playback
 from ..preview.readout import texture_size
 from ..preview.settings import PreviewSettings, preview_settings

@@ -17,6 +17,7 @@ from ..nodes.lookup import graph_of
 from ..scene.properties.export import settings_of
 from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
+from ..scene.read.capture import RigCapture
 from ..scene.read.character import reread_clip
 from ..scene.versions import fcurves_of
 
@@ -30,8 +31,8 @@ class Edits:
     _rig: object
     _graph: object
 
-    def __init__(self, rig: Object, character: Character) -> None:
-        self._start_from(rig, character)
+    def __init__(self, rig: Object, capture: RigCapture) -> None:
+        self._start_from(rig, capture)
 
     def suspect(self, action: int | None = None) -> None:
         """Blender has touched this action, or, with None, may have touched any."""
@@ -46,10 +47,9 @@ class Edits:
         """`character` with the edits so far; the very same object if there are none."""
         if _rig_digest(rig) != self._rig:
             self._rig = _rig_digest(rig)  # a refusal is then given once, not at every look
-            character = read_animated(rig, report)
-            self._start_from(rig, character)
-            return character
-        clips = self._clips_now(rig, character, report) if self._list_is_suspect or self._suspects else character.clips
+            self._start_from(rig, read_animated(rig, report))
+            return self._capture.character
+        clips = self._clips_now(rig, report) if self._list_is_suspect or self._suspects else character.clips
         graph, locomotion = _graph_digest(rig), read_locomotion(rig, report)
         if clips == character.clips and graph == self._graph and locomotion == character.locomotion:
             return character
@@ -57,8 +57,8 @@ class Edits:
         character = replace(character, clips=clips, locomotion=locomotion)
         return replace(character, graph=read_graph(rig, character))
 
-    def _start_from(self, rig: Object, character: Character) -> None:
-        by_name = {clip.name: clip for clip in character.clips}
+    def _start_from(self, rig: Object, capture: RigCapture) -> None:
+        self._capture, by_name = capture, {clip.name: clip for clip in capture.character.clips}
         actions = actions_of(rig)
         self._clips = {action.session_uid: by_name.get(clip_name(action)) for action in actions}
         self._digests = {action.session_uid: _action_digest(action, rig) for action in actions}
@@ -67,7 +67,7 @@ class Edits:
         self._suspects: set[int] = set()
         self._list_is_suspect = False
 
-    def _clips_now(self, rig: Object, character: Character, report: Report) -> tuple[Clip, ...]:
+    def _clips_now(self, rig: Object, report: Report) -> tuple[Clip, ...]:
         self._list_is_suspect = False
         actions = actions_of(rig)
         self._suspects &= {action.session_uid for action in actions}
@@ -80,7 +80,7 @@ class Edits:
                 digest = _action_digest(action, rig)
                 if is_new or digest != self._digests[uid]:
                     self._digests[uid], self._options[uid] = digest, options
-                    self._clips[uid] = reread_clip(rig, character, action, report)
+                    self._clips[uid] = reread_clip(rig, self._capture, action, report)
         return tuple(clip for action in actions if (clip := self._clips.get(action.session_uid)))
 
 

@@ -3,27 +3,34 @@
 They live on the window manager, so they are neither saved nor undone, and hold no value of their own.
 """
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
+from ..scene.session import Session
 from .player import Playback
 
-_shown: list[tuple[Playback, str]] = []  # a parameter's name for each item of the collection
+
+@dataclass
+class LiveParameters(Session):
+    shown: list[tuple[Playback, str]] = field(default_factory=list)  # a parameter's name for each LiveParameter
 
 
 def _read(item: Any) -> float:
-    if item.place >= len(_shown):
+    shown = LiveParameters.current().shown
+    if item.place >= len(shown):
         return 0.0
-    playback, name = _shown[item.place]
+    playback, name = shown[item.place]
     is_known = any(parameter.name == name for parameter in playback.parameters)
     return float(playback.animator.get(name, playback.watched)) if is_known else 0.0
 
 
 def _write(item: Any, value: float) -> None:
-    if item.place < len(_shown):
-        playback, name = _shown[item.place]
+    shown = LiveParameters.current().shown
+    if item.place < len(shown):
+        playback, name = shown[item.place]
         playback.set_parameter(name, value)
 
 
@@ -43,17 +50,19 @@ class LiveParameter(bpy.types.PropertyGroup):
 
 
 def show_parameters(playbacks: list[Playback]) -> None:
-    _shown[:] = [(playback, parameter.name) for playback in playbacks for parameter in playback.parameters]
+    shown = LiveParameters.current().shown
+    shown[:] = [(playback, parameter.name) for playback in playbacks for parameter in playback.parameters]
     items = _items()
     if not playbacks:
         items.clear()
-    while len(items) < len(_shown):
+    while len(items) < len(shown):
         item = items.add()
         item.place = len(items) - 1
 
 
 def live_parameter(playback: Playback, name: str) -> LiveParameter | None:
-    place = next((place for place, shown in enumerate(_shown) if shown == (playback, name)), None)
+    shown = LiveParameters.current().shown
+    place = next((place for place, pair in enumerate(shown) if pair == (playback, name)), None)
     return _items()[place] if place is not None and place < len(_items()) else None
 
 

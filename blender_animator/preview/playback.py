@@ -2,16 +2,19 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Object
+from bpy.types import Context, Object
 
 from ..model.errors import AnimatorError, Report
 from ..nodes.lookup import TREE
+from ..scene.properties.rigs import find_model, find_rig
+from ..scene.session import Session, draw_until
 from .device import BlenderDevice
 from .live import show_parameters
 from .player import Playback
@@ -24,8 +27,14 @@ _TICK = 1 / 90  # seconds; a little faster than most screens, since Blender's ti
 _LOOK = 0.1  # seconds between looks at settings and edits, and between redraws of sidebars
 _LONGEST_STEP = 0.25  # after a stall, carry on from where the crowd stood
 
-_stages: dict[int, RigPreview] = {}  # by the rig's session_uid
-_loop: "_Loop | None" = None
+
+@dataclass
+class Previews(Session):
+    by_rig: dict[int, RigPreview] = field(default_factory=dict)  # by session_uid
+    loop: "_Loop | None" = None  # while any is open
+
+    def close(self) -> None:
+        stop_all()
 
 
 def playback_of(rig: Object | None) -> Playback | None:
@@ -34,12 +43,12 @@ def playback_of(rig: Object | None) -> Playback | None:
 
 
 def view_of(rig: Object | None) -> View | None:
-    stage = _stages.get(rig.session_uid) if rig else None
-    return stage.view if stage else None
+    preview = Previews.current().by_rig.get(rig.session_uid) if rig else None
+    return preview.view if preview else None
 
 
 def open_previews() -> int:
-    return len(_stages)
+    return len(Previews.current().by_rig)
 
 
 def start(rig: Object, report: Report) -> Playback:
@@ -51,64 +60,74 @@ def start(rig: Object, report: Report) -> Playback:
 
 def bake(rig: Object, report: Report) -> Playback:
     """Read the rig and build its textures. An open preview plays on with them; otherwise one opens, paused."""
-    global _loop
-    stage = _stages.get(rig.session_uid)
-    if stage:
-        stage.bake(rig, report)
+    previews = Previews.current()
+    preview = previews.by_rig.get(rig.session_uid)
+    if preview:
+        preview.bake(rig, report)
     else:
-        stage = RigPreview(rig, report)
-        stage.playback.playing = False
-    _stages[rig.session_uid] = stage
-    _loop = _loop or _Loop()
-    stage.playback.warnings.clear()
+        preview = RigPreview(rig, report)
+        preview.playback.playing = False
+    previews.by_rig[rig.session_uid] = preview
+    previews.loop = previews.loop or _Loop()
+    preview.playback.warnings.clear()
     try:
-        _loop.prepare(stage)
+        previews.loop.prepare(preview)
     except BaseException:
         stop(rig)
         raise
-    for warning in stage.playback.warnings:
+    for warning in preview.playback.warnings:
         report.warn(warning)
-    _refresh()
-    return stage.playback
+    refresh()
+    return preview.playback
 
 
 def step(rig: Object, seconds: float) -> None:
     """Pause, and let exactly this much time pass."""
-    stage = _stages[rig.session_uid]
-    stage.playback.playing = False
-    stage.follow(rig, edits=False)
-    stage.step(seconds)
+    preview = Previews.current().by_rig[rig.session_uid]
+    preview.playback.playing = False
+    preview.follow(rig, edits=False)
+    preview.step(seconds)
     redraw()
 
 
 def stop(rig: Object) -> None:
-    _stages.pop(rig.session_uid, None)
-    _refresh()
+    Previews.current().by_rig.pop(rig.session_uid, None)
+    refresh()
 
 
 @persistent
 def stop_all(*_: object) -> None:
-    if _stages or _loop:
-        _stages.clear()
-        _refresh()
+    previews = Previews.current()
+    if previews.by_rig or previews.loop:
+        previews.by_rig.clear()
+        refresh()
 
 
 def follow_edits() -> None:
     """Apply changed settings, graphs and actions now. The preview's timer does this by itself."""
-    changed = False
-    for uid, stage in list(_stages.items()):
-        rig = stage.rig()
+    previews, changed = Previews.current(), False
+    for uid, preview in list(previews.by_rig.items()):
+        rig = preview.rig()
         if rig is None:
-            del _stages[uid]
+            del previews.by_rig[uid]
             changed = True
-        elif stage.scene == bpy.context.scene.session_uid and stage.follow(rig, edits=_may_read(rig)):
+        elif preview.scene == bpy.context.scene.session_uid and preview.follow(rig, edits=_may_read(rig)):
             changed = True
             try:
-                _loop.prepare(stage)
+                previews.loop.prepare(preview)
             except AnimatorError as refusal:
-                stage.playback.problem = str(refusal)
+                preview.playback.problem = str(refusal)
     if changed:
-        _refresh()
+        refresh()
+
+
+def previewed_model(context: Context) -> Object | None:
+    """The model that the buttons are about. Selecting the floor doesn't take them away from a playing rig."""
+    model = find_model(context)
+    if model and (model.type == "ARMATURE" or playback_of(model)):
+        return model
+    rig = find_rig(context)
+    return rig if playback_of(rig) or (context.area and context.area.type == "NODE_EDITOR") else model
 
 
 def redraw(sidebars: bool = True) -> None:
@@ -126,13 +145,18 @@ def is_dragging() -> bool:
     return any(step.bl_idname.startswith("TRANSFORM_OT") for it in running for step in (it, *it.macros))
 
 
-def _refresh() -> None:
-    global _loop
-    if _loop and not _stages:
-        _loop.close()
-        _loop = None
-    show_parameters([stage.playback for stage in _stages.values()])
+def refresh() -> None:
+    """Call when a preview has opened or closed, or its parameters may have changed."""
+    previews = Previews.current()
+    if previews.loop and not previews.by_rig:
+        previews.loop.close()
+        previews.loop = None
+    show_parameters([preview.playback for preview in _open()])
     redraw()
+
+
+def _open() -> Iterable[RigPreview]:
+    return Previews.current().by_rig.values()
 
 
 def _may_read(rig: Object) -> bool:
@@ -149,10 +173,9 @@ class _Loop:
         self._frame_seconds: deque[float] = deque(maxlen=30)
         self._timer = self._tick  # Blender knows a timer by identity, and each `self._tick` is a new object
         self._undo = ExitStack()
-        space, handlers = bpy.types.SpaceView3D, bpy.app.handlers
-        for function, when in ((self._draw, "POST_VIEW"), (self._draw_readouts, "POST_PIXEL")):
-            handle = space.draw_handler_add(function, (), "WINDOW", when)
-            self._undo.callback(space.draw_handler_remove, handle, "WINDOW")
+        draw_until(self._undo, bpy.types.SpaceView3D, self._draw, "POST_VIEW")
+        draw_until(self._undo, bpy.types.SpaceView3D, self._draw_readouts)
+        handlers = bpy.app.handlers
         watchers: tuple[tuple[Any, Callable[..., None]], ...] = (
             (handlers.depsgraph_update_post, _note_updates),
             (handlers.undo_post, _note_undo),
@@ -169,10 +192,10 @@ class _Loop:
             bpy.app.timers.unregister(self._timer)
         del self._timer  # it refers to us, and the shaders should go now, not at some later collection
 
-    def prepare(self, stage: RigPreview) -> None:
+    def prepare(self, preview: RigPreview) -> None:
         if not bpy.app.background:
             self._device = self._device or BlenderDevice()
-            stage.view.prepare(self._device)
+            preview.view.prepare(self._device)
 
     def _tick(self) -> float | None:
         try:
@@ -180,9 +203,9 @@ class _Loop:
         except BaseException:
             stop_all()  # Blender drops a timer that raises, which would leave a frozen crowd
             raise
-        if _loop is not self:
+        if Previews.current().loop is not self:
             return None
-        return _TICK if any(stage.playback.playing for stage in _stages.values()) else _LOOK
+        return _TICK if any(preview.playback.playing for preview in _open()) else _LOOK
 
     def _advance(self) -> None:
         now = time.perf_counter()
@@ -191,9 +214,9 @@ class _Loop:
         if looking:
             follow_edits()
             self._last_look = time.perf_counter()
-        playing = [stage for stage in _stages.values() if stage.playback.playing]
-        for stage in playing:
-            stage.step(min(seconds, _LONGEST_STEP) * stage.time_scale)
+        playing = [preview for preview in _open() if preview.playback.playing]
+        for preview in playing:
+            preview.step(min(seconds, _LONGEST_STEP) * preview.time_scale)
         if playing:
             self._frame_seconds.append(seconds)
             redraw(sidebars=looking)
@@ -214,20 +237,20 @@ class _Loop:
 
 
 def _in_this_scene() -> Iterator[tuple[View, Object]]:
-    for stage in _stages.values():
-        if stage.scene == bpy.context.scene.session_uid and (rig := stage.rig()):
-            yield stage.view, rig
+    for preview in _open():
+        if preview.scene == bpy.context.scene.session_uid and (rig := preview.rig()):
+            yield preview.view, rig
 
 
 def _note_updates(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    for stage in _stages.values():
-        stage.scene_changed()
+    for preview in _open():
+        preview.scene_changed()
         for update in depsgraph.updates:
             if isinstance(update.id, bpy.types.Action):
-                stage.edits.suspect(update.id.original.session_uid)
+                preview.edits.suspect(update.id.original.session_uid)
 
 
 def _note_undo(*_: object) -> None:
-    for stage in _stages.values():
-        stage.scene_changed()
-        stage.edits.suspect()
+    for preview in _open():
+        preview.scene_changed()
+        preview.edits.suspect()

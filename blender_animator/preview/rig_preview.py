@@ -26,9 +26,10 @@ class RigPreview:
         check_version(rig)
         self.scene = bpy.context.scene.session_uid
         self._rig, self._name = rig.session_uid, rig.name
-        self.playback = Playback(replace(read_animated(rig, report), name=rig.name), CrowdSpec.of(rig))
+        capture = read_animated(rig, report)
+        self.playback = Playback(replace(capture.character, name=rig.name), CrowdSpec.of(rig))
         self.view = View(self.playback)
-        self.edits = Edits(rig, self.playback.character)
+        self.edits = Edits(rig, capture)
         self.time_scale = 1.0
         self._settings = _values_of(rig)
         self._refused: Character | None = None  # edits that couldn't be played, kept for when they can
@@ -49,9 +50,9 @@ class RigPreview:
 
     def bake(self, rig: Object, report: Report) -> None:
         """Read everything again, and play on."""
-        character = replace(read_animated(rig, report), name=rig.name)
-        self._apply(rig, character)
-        self.edits = Edits(rig, character)
+        capture = read_animated(rig, report)
+        self._apply(rig, replace(capture.character, name=rig.name))
+        self.edits = Edits(rig, capture)
 
     def scene_changed(self) -> None:
         self._scene_changed = True

@@ -41,11 +41,13 @@ def test_a_rig_without_a_graph_still_exports_its_pose_markers(blender):
     from blender_animator.scene.versions import assign_action
 
     rig, actions = add_rig(blender, ["Walk"])
-    assert read_animated(rig, Report()).graph is None
+    assert read_animated(rig, Report()).character.graph is None
     assign_action(rig, actions["Walk"])
     blender.context.scene.frame_set(6)
     blender.ops.blender_animator.mark_event(function="Player::Step")
-    assert read_animated(rig, Report()).graph.layers[0].states[0].motion.events == (Event(0.25, "Player::Step"),)
+    assert read_animated(rig, Report()).character.graph.layers[0].states[0].motion.events == (
+        Event(0.25, "Player::Step"),
+    )
 
 
 def test_an_export_is_told_of_what_can_never_play(built):

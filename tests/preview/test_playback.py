@@ -70,7 +70,7 @@ def test_the_transport(blender, previews, rig):
 def test_a_stopped_preview_leaves_no_timer_or_handler(blender, previews, rig):
     before = handlers(blender)
     previews.start(rig, Report())
-    timer = previews._loop._timer
+    timer = previews.Previews.current().loop._timer
     assert blender.app.timers.is_registered(timer) and handlers(blender) != before
     previews.stop(rig)
     assert not blender.app.timers.is_registered(timer) and handlers(blender) == before
@@ -270,10 +270,10 @@ def test_a_controller_steps_and_moves_the_crowd(playback):
 def test_deleting_the_rig_or_loading_a_file_ends_the_preview(blender, previews, posts, rig, playback):
     blender.data.objects.remove(rig)
     previews.follow_edits()
-    assert not previews.open_previews() and previews._loop is None
+    assert not previews.open_previews() and previews.Previews.current().loop is None
     previews.start(posts.add_post("Other"), Report())
     blender.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    assert not previews.open_previews() and previews._loop is None
+    assert not previews.open_previews() and previews.Previews.current().loop is None
 
 
 def test_changed_settings_are_saved_with_their_version(blender, rig, tmp_path):

@@ -1,5 +1,7 @@
 """What a driven character is playing and why, in a corner of the 3D viewport."""
 
+from contextlib import ExitStack
+
 import bpy
 
 from ...model.locomotion import Gait
@@ -8,22 +10,18 @@ from ...preview.playback import open_previews, playback_of
 from ...preview.player import Playback
 from ...runtime.locomotion.locomotion import Match
 from ...scene.properties.rigs import find_rig
+from ...scene.session import draw_until
 from ...scene.translations import pgettext_iface
 from ..painter import BAR, FAINT, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
 
 _WIDTH, _LINE, _PAD, _BAR = 260, 17, 9, 80  # pixels, at an interface scale of 1
 _GAITS = {Gait.WALK: "Walk", Gait.RUN: "Run", Gait.SPRINT: "Sprint"}
-_handles: list[object] = []
 
 Line = tuple[str, str, Color]  # left, right
 
 
-def start() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
-
-
-def stop() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+def start(undo: ExitStack) -> None:
+    draw_until(undo, bpy.types.SpaceView3D, _draw)
 
 
 def free_box(context: bpy.types.Context) -> tuple[float, float, float, float]:

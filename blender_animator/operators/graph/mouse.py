@@ -119,7 +119,7 @@ class BLENDER_ANIMATOR_OT_make_transition(_Gesture):
         canvas = Canvas(context.area)
         mouse = canvas.mouse(event)
         self._travelled |= bool(np.hypot(*np.subtract(mouse, self._pressed)) > 14 * canvas.scale)
-        gestures.pulls[self._region] = gestures.Pull(self.source, mouse)
+        gestures.Gestures.current().pulls[self._region] = gestures.Pull(self.source, mouse)
         canvas.region.tag_redraw()
         if (event.type, event.value) != ("LEFTMOUSE", "RELEASE" if self.held else "PRESS"):
             return {"RUNNING_MODAL"}

@@ -1,7 +1,6 @@
 """Showing a distance curve, and dragging its marker."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -15,10 +14,11 @@ from ...pipeline.locomotion import prepared_take
 from ...scene.properties.locomotion.conversion import read_marker
 from ...scene.properties.locomotion.settings import item_at, locomotion_settings
 from ...scene.properties.rigs import clip_name, find_rig
+from ...scene.session import draw_until
 from ...scene.translations import pgettext_tip
 from ...scene.versions import assign_action
 from ..reporting import Outcome, run_job
-from .drive import hide_keys, in_viewport, is_over, rig_by_uid, show_keys
+from .drive import Modals, hide_keys, in_viewport, is_over, rig_by_uid, show_keys
 from .setup import LocomotionOperator
 
 _HELP = (
@@ -28,11 +28,6 @@ _HELP = (
     (("EVENT_ESC",), "Cancel"),
 )
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEMOVE", "NUMPAD_", "NDOF", "TIMER")
-_drawing = ExitStack()  # holds the draw handler of the one curve that is open
-
-
-def close_curve() -> None:
-    _drawing.close()
 
 
 def _active_marker(rig: Object | None) -> Any:
@@ -66,8 +61,7 @@ class BLENDER_ANIMATOR_OT_edit_distance_curve(LocomotionOperator):
         self._rig, self._area, self._dragging = rig.session_uid, context.area.as_pointer(), False
         self._before, self._put_back = (marker.automatic, marker.frame), _posed_by(rig, marker.action)
         self._show(context, marker)
-        handle = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
-        _drawing.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
+        draw_until(Modals.current().drawing, bpy.types.SpaceView3D, self._draw)
         show_keys(self._take, _HELP)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -97,7 +91,7 @@ class BLENDER_ANIMATOR_OT_edit_distance_curve(LocomotionOperator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        close_curve()
+        Modals.current().drawing.close()
         hide_keys(self._take)
 
     def _end(self, context: Context, outcome: Any) -> Outcome:

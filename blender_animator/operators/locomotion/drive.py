@@ -1,5 +1,7 @@
 """Driving a character with the keyboard."""
 
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -9,6 +11,7 @@ from ...preview.locomotion.pilot import KEYS, Pilot
 from ...preview.locomotion.run import Run, Steering, run_of, start_run
 from ...preview.playback import playback_of, redraw
 from ...scene.properties.rigs import find_rig
+from ...scene.session import Session
 from ...scene.translations import pgettext_tip
 from ..reporting import Outcome, run_job
 from .setup import LocomotionOperator
@@ -24,7 +27,18 @@ _HELP = (
     (("EVENT_ESC",), "Stop"),
 )
 _WIDE_ICONS = {"EVENT_SPACEKEY": 2.5, "EVENT_ESC": 1.0}
-_helped: list[object] = []  # the operator whose keys the status bar shows
+
+
+@dataclass
+class Modals(Session):
+    """What running operators show. Blender drops those without a word when we are disabled."""
+
+    helped: object = None  # the one whose keys the status bar shows
+    drawing: ExitStack = field(default_factory=ExitStack)  # the one distance curve that is open
+
+    def close(self) -> None:
+        self.drawing.close()
+        hide_keys(self.helped)
 
 
 def show_keys(owner: object, keys: tuple[tuple[tuple[str, ...], str], ...]) -> None:
@@ -36,14 +50,14 @@ def show_keys(owner: object, keys: tuple[tuple[tuple[str, ...], str], ...]) -> N
                 row.separator(factor=_WIDE_ICONS.get(icon, 0.0))
             row.label(text=text)
 
-    _helped[:] = [owner]
+    Modals.current().helped = owner
     bpy.context.workspace.status_text_set(draw)
 
 
-def hide_keys(owner: object = None) -> None:
-    """Without an owner, whoever shows them: Blender drops a running operator without a word when we are disabled."""
-    if _helped and (owner is None or owner is _helped[0]):
-        _helped.clear()
+def hide_keys(owner: object) -> None:
+    modals = Modals.current()
+    if owner is not None and owner is modals.helped:
+        modals.helped = None
         if workspace := getattr(bpy.context, "workspace", None):
             workspace.status_text_set(None)
 

@@ -11,22 +11,12 @@ from ...model.locomotion import DEFAULT_SCHEMA, Feature
 from ...nodes.edits import remove_where
 from ...nodes.lookup import graph_of, states_of, trees_of
 from ...scene.properties.locomotion.conversion import write_schema
-from ...scene.properties.locomotion.settings import item_at, locomotion_settings
+from ...scene.properties.locomotion.settings import ACTIVE, item_at, locomotion_settings
 from ...scene.properties.rigs import actions_of, armature_of, find_rig
 from ...scene.read.world import SOLID_TYPES
 from ...scene.translations import pgettext_iface, pgettext_tip
 from ..reporting import Outcome, run_job
 from .setup import LocomotionOperator
-
-# The property that holds each list's active index.
-ACTIVE = {
-    "databases": "active_database",
-    "takes": "active_take",
-    "rows": "active_row",
-    "schema": "active_feature",
-    "markers": "active_marker",
-    "obstacles": "active_obstacle",
-}
 
 
 class _ListOperator(LocomotionOperator):

@@ -5,8 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
-from ...operators.locomotion.lists import ACTIVE
-from ...scene.properties.locomotion.settings import item_at
+from ...scene.properties.locomotion.settings import ACTIVE, item_at
 from ...scene.translations import pgettext_iface
 from ..graph.base import button
 

@@ -230,5 +230,5 @@ def start_run(rig: Object, steering: Steering, report: Report) -> Run:
     for warning in run.locomotion.warnings:
         report.warn(warning)
     playback.playing = True
-    previews._refresh()
+    previews.refresh()
     return run

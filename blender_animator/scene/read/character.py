@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
@@ -32,8 +31,6 @@ from .materials import Materials
 from .parts import Part, read_parts
 from .sampling import sample_takes
 from .static import read_static
-
-_bindings: WeakKeyDictionary[Skeleton, Binding] = WeakKeyDictionary()
 
 
 def read_character(rig: Object, report: Report) -> Character:
@@ -89,23 +86,22 @@ def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
         skeleton = _with_able_parents(skeleton, model, report)
         keys = yield from local_keys(skeleton, model, takes, part_of(report, 0.9, 1))
         clips = {take.name: Clip(take.name, take.rate, own) for take, own in zip(takes, keys, strict=True)}
-    _bindings[skeleton] = binding
     placed = tuple(_placed(take, skeleton, clips[take.name]) for take in takes)
     character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
-    return RigCapture(character, [origin for _, origin in records], takes, clips, rest_at)
+    return RigCapture(character, [origin for _, origin in records], takes, clips, rest_at, binding)
 
 
-def reread_clip(rig: Object, character: Character, action: Action, report: Report) -> Clip:
-    """One action again, on the skeleton that `read_character` gave. Read it all again once bones or objects change."""
-    binding = _bindings.get(character.skeleton)
+def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report) -> Clip:
+    """One action again, on the capture's skeleton. Read it all again once bones or objects change."""
+    binding, skeleton = capture.binding, capture.character.skeleton
     objects = {obj.name_full: obj for obj in bpy.data.objects}
     with staged(rig) as stage:
         if not binding or set(binding.rest.bones) - set(rig.pose.bones.keys()) or binding.rest.objects.keys() - objects:
             raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
         take, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
         motion = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
-    (keys,) = finish(local_keys(character.skeleton, binding.model(motion), [take], part_of(report, 1, 1)))
-    return _placed(take, character.skeleton, Clip(take.name, take.rate, keys))
+    (keys,) = finish(local_keys(skeleton, binding.model(motion), [take], part_of(report, 1, 1)))
+    return _placed(take, skeleton, Clip(take.name, take.rate, keys))
 
 
 def _placed(take: ActionRange, skeleton: Skeleton, clip: Clip) -> Clip:

@@ -13,7 +13,7 @@ from ..saved import SAVED, SAVED_LIST
 _PLACES = {value.name: place for place, value in enumerate(LOCOMOTION_VALUES)}
 _VALUES = [(it.name, it.name.replace("_", " ").title(), it.description, _PLACES[it.name]) for it in LOCOMOTION_VALUES]
 # Kept for good, because Blender doesn't copy the strings that an items function returns.
-_CHOICES = {
+CHOICES = {
     value.name: [(str(number), label, "", number) for number, label in enumerate(value.choices or ("False", "True"))]
     for value in LOCOMOTION_VALUES
 }
@@ -28,7 +28,7 @@ def is_range(test: Any) -> bool:
     value = value_of(test)
     if value is None or value.kind is ParameterKind.FLOAT:
         return True
-    return not (test.use_low and test.use_high and test.low == test.high in range(len(_CHOICES[value.name])))
+    return not (test.use_low and test.use_high and test.low == test.high in range(len(CHOICES[value.name])))
 
 
 def _pick_value(test: Any, place: int) -> None:
@@ -69,7 +69,7 @@ class LocomotionTest(bpy.types.PropertyGroup):
         name="Choice",
         translation_context=OUR_SENSE,
         description="What the value must be",
-        items=lambda test, _context: _CHOICES.get(test.value, []),
+        items=lambda test, _context: CHOICES.get(test.value, []),
         get=lambda test: round(test.low),
         set=_pick_choice,
         options=set(),

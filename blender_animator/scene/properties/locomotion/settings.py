@@ -245,6 +245,17 @@ def is_set_up(rig: Object | None) -> bool:
     return rig is not None and rig.type == "ARMATURE" and locomotion_settings(rig).version > 0
 
 
+# The property that holds each list's active index.
+ACTIVE = {
+    "databases": "active_database",
+    "takes": "active_take",
+    "rows": "active_row",
+    "schema": "active_feature",
+    "markers": "active_marker",
+    "obstacles": "active_obstacle",
+}
+
+
 def item_at(items: Any, place: int) -> Any:
     """None where a list's active index points past its end."""
     return items[place] if 0 <= place < len(items) else None
