@@ -1,7 +1,5 @@
 """Starts Blender for the commands that need it."""
 
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,7 +10,9 @@ from ..model.errors import AnimatorError
 @contextmanager
 def blender(command: str) -> Iterator[None]:
     """An empty scene with the add-on enabled. Import Blender's half of the package inside this block."""
-    with _chatter_on_standard_error():
+    from ..scene.chatter import redirected
+
+    with redirected(1, 2):  # Blender's log would mix with a command's results
         try:
             import bpy
         except ImportError as error:
@@ -29,17 +29,3 @@ def blender(command: str) -> Iterator[None]:
         finally:
             if not enabled:
                 unregister()
-
-
-@contextmanager
-def _chatter_on_standard_error() -> Iterator[None]:
-    """Blender logs to standard output from C, which would mix with a command's results."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)

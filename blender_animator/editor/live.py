@@ -73,17 +73,17 @@ def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
     animator, layer = playback.animator, graph.layers[place]
     state, progress, transition, share = animator._status(playback.watched, place)
     loops = next((each.loop for each in layer.states if each.id == state), True)
-    happened = list(reversed(playback.recent_events))
-    lit = transition or _just_fired(layer, state, happened, animator.time)
+    recent = list(reversed(playback.recent_events))
+    lit = transition or _just_fired(layer, state, recent, animator.time)
     values = {it.id: float(animator.get(it.name, playback.watched)) for it in graph.parameters}
-    events = [it for it in happened if it.kind == "event"]
+    events = [it for it in recent if it.kind == "event"]
     shown = progress % 1 if loops else min(progress, 1)
     return Live(state, progress, shown, transition, share, lit, values, events, animator.time)
 
 
-def _just_fired(layer: Layer, state: str, happened: list[PlaybackEvent], now: float) -> str:
-    """The id of the cut or short blend that led into `state` a moment ago, if any. `happened` is newest first."""
-    entered = [it for it in happened if it.kind == "enter" and it.layer == layer.name]
+def _just_fired(layer: Layer, state: str, recent: list[PlaybackEvent], now: float) -> str:
+    """The id of the cut or short blend that led into `state` a moment ago, if any. `recent` is newest first."""
+    entered = [it for it in recent if it.kind == "enter" and it.layer == layer.name]
     if not entered or not entered[0].time or now - entered[0].time >= _FLASH_SECONDS:
         return ""
     before = entered[1].name if len(entered) > 1 else None

@@ -1,4 +1,4 @@
-"""Engine files: bytes to the model and back. Needs numpy alone."""
+"""Engine files: bytes to the model and back. Needs no Blender."""
 
 from ..model.errors import AnimatorError, Report
 from .load.character import load_character

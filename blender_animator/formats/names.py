@@ -1,10 +1,11 @@
-"""File names that every engine and Windows can open, and names that differ from one another."""
+"""File names that every engine and Windows can open."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from ..model.names import distinct_names
 from .files import folded
 
 MAX_STEM = 64  # leaves room for the game's folders in the 260 characters of a Windows path
@@ -56,25 +57,7 @@ def clip_stems(clips: Sequence[str], taken: Sequence[str], ascii_only: bool) -> 
 
 def distinct_stems(wanted: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
     """Number the stems that Windows would take for an earlier one or for one in `taken`."""
-    return _numbered(wanted, [folded(stem) for stem in wanted], {folded(stem) for stem in taken}, _NUMBERED)
-
-
-def distinct_names(wanted: Sequence[str], joint: str = " ") -> list[str]:
-    """Number repeats from 2 on. A name that occurs once never changes."""
-    return _numbered(wanted, wanted, set(), joint)
-
-
-def _numbered(wanted: Sequence[str], keys: Sequence[str], used: set[str], joint: str) -> list[str]:
-    reserved, last, names = set(keys) | used, dict.fromkeys(keys, 1), []
-    for name, key in zip(wanted, keys, strict=True):
-        suffix = ""
-        while key + suffix in (reserved if suffix else used):
-            last[key] += 1
-            suffix = f"{joint}{last[key]}"
-        used.add(key + suffix)
-        reserved.add(key + suffix)
-        names.append(name + suffix)
-    return names
+    return distinct_names(wanted, _NUMBERED, taken, folded)
 
 
 def _in_ascii(character: str) -> str:
@@ -82,8 +65,3 @@ def _in_ascii(character: str) -> str:
         return syllable[1].lower()
     base = unicodedata.normalize("NFD", character)[0]
     return base if base.isascii() else f"u{ord(character):04x}"
-
-
-def counted(count: int, noun: str) -> str:
-    """For a message: 1 clip, 2 clips."""
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,7 +1,7 @@
 """Names that differ from each other, and names in messages."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 
 def unique_name(name: str, taken: Container[str]) -> str:
@@ -13,18 +13,38 @@ def unique_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def distinct(names: Iterable[str]) -> tuple[str, ...]:
-    """The names, with a number after those that repeat an earlier one."""
-    names = list(names)
-    taken = set(names)
-    given: dict[str, None] = {}
-    for name in names:
-        free, number = name, 0
-        while free in given or (number and free in taken):
-            number += 1
-            free = f"{name}.{number:03}"
-        given[free] = None
-    return tuple(given)
+def distinct_names(
+    wanted: Iterable[str], joint: str = " ", taken: Iterable[str] = (), key: Callable[[str], str] = str
+) -> list[str]:
+    """Number repeats, and names in `taken`, from 2 on. Names count as the same where their `key` is."""
+    return _numbered(list(wanted), lambda repeat: f"{joint}{repeat + 1}", taken, key)
+
+
+def distinct_as_blender(wanted: Iterable[str]) -> tuple[str, ...]:
+    """Number repeats as Blender does: Arm, Arm.001."""
+    return tuple(_numbered(list(wanted), ".{:03}".format, (), str))
+
+
+def _numbered(
+    wanted: Sequence[str], suffix_of: Callable[[int], str], taken: Iterable[str], key_of: Callable[[str], str]
+) -> list[str]:
+    """A name that occurs once never changes: a number skips those that a later name has."""
+    keys, used = list(map(key_of, wanted)), set(map(key_of, taken))
+    reserved, repeats, names = set(keys) | used, dict.fromkeys(keys, 0), []
+    for name, key in zip(wanted, keys, strict=True):
+        suffix = ""
+        while key + suffix in (reserved if suffix else used):
+            repeats[key] += 1
+            suffix = suffix_of(repeats[key])
+        used.add(key + suffix)
+        reserved.add(key + suffix)
+        names.append(name + suffix)
+    return names
+
+
+def counted(count: int, noun: str) -> str:
+    """For a message: 1 clip, 2 clips."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:

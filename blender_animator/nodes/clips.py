@@ -14,7 +14,7 @@ from bpy.props import (
 
 from ..model.graph import Event
 from ..scene.properties.rigs import clip_name
-from .functions import is_function, search_functions
+from .event_functions import is_function, search_functions
 from .lookup import states_of
 from .session import on_edit
 

@@ -35,8 +35,8 @@ def mend(root: AnimatorTree, rig: bpy.types.Object | None, problem: Problem) -> 
 def _timing(action: bpy.types.Action, rig: bpy.types.Object | None) -> tuple[int, float]:
     """The frames and the rate that the export will give it."""
     if rig:
-        take = take_of(rig, action)
-        return len(take.frames), take.rate
+        span = take_of(rig, action)
+        return len(span.frames), span.rate
     first, last = action.frame_range[:]
     return max(round(last - first), 1) + 1, scene_rate()
 

@@ -9,8 +9,8 @@ from ..preview.readout import texture_size
 from ..preview.settings import PreviewSettings, preview_settings
 from ..scene.translations import pgettext_iface
 from .base import ViewportPanel
-from .graph.base import wrapped
 from .parameters import draw_live_parameters, draw_transport
+from .widgets import wrapped
 
 
 class BLENDER_ANIMATOR_PT_preview(ViewportPanel):

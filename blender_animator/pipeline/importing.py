@@ -9,20 +9,19 @@ from bpy.types import Action, Object
 
 from ..formats.files import make_folder
 from ..formats.load.character import kind_of, load_files
-from ..formats.names import counted
 from ..model.character import Character
 from ..model.errors import AnimatorError, Report
 from ..model.graph import Graph
 from ..model.mesh import Material
-from ..model.names import listed
+from ..model.names import counted, listed
 from ..nodes.build import build_tree
 from ..scene import marks
 from ..scene.chatter import quietly
+from ..scene.evaluator import edits_applied
 from ..scene.properties.export import settings_of
 from ..scene.properties.locomotion.conversion import write_locomotion
 from ..scene.properties.rigs import actions_of, clip_name, meshes_of
 from ..scene.read.character import read_character
-from ..scene.stage import edits_applied
 from ..scene.write.armature import file_skeleton
 from ..scene.write.character import append_clips, build_actions, build_character
 from ..scene.write.material import fill_material

@@ -23,14 +23,25 @@ def quietly() -> Iterator[None]:
 @contextmanager
 def without_driver_probing() -> Iterator[None]:
     """Blender tries OpenGL versions from the newest down, and its C code reports each miss as an error."""
-    sys.stderr.flush()
-    saved = os.dup(2)
     with tempfile.TemporaryFile() as log:
-        os.dup2(log.fileno(), 2)
         try:
-            yield
+            with redirected(2, log.fileno()):
+                yield
         finally:
-            os.dup2(saved, 2)
-            os.close(saved)
             log.seek(0)
             os.write(2, b"".join(line for line in log if b"EGL_BAD_MATCH" not in line))
+
+
+@contextmanager
+def redirected(descriptor: int, target: int) -> Iterator[None]:
+    """Send standard output (1) or error (2) to another file descriptor. Unlike contextlib's, this holds for C too."""
+    stream = sys.stdout if descriptor == 1 else sys.stderr
+    stream.flush()
+    saved = os.dup(descriptor)
+    os.dup2(target, descriptor)
+    try:
+        yield
+    finally:
+        stream.flush()
+        os.dup2(saved, descriptor)
+        os.close(saved)

@@ -62,7 +62,7 @@ def test_an_export_is_told_of_what_can_never_play(built):
 
 
 def test_functions_are_offered_from_use_python_and_cpp(blender, built, tmp_path):
-    from blender_animator.nodes.functions import search_functions
+    from blender_animator.nodes.event_functions import search_functions
     from blender_animator.preview import playback
 
     (tmp_path / "Player.cpp").write_text("REGISTER_MONOBEHAVIOR_METHOD(Player, Step);", encoding="utf-8")

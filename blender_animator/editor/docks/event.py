@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...nodes.functions import is_function
+from ...nodes.event_functions import is_function
 from ...scene.translations import pgettext_iface
 from ..canvas import Canvas, Point
 from ..live import Live

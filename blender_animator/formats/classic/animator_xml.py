@@ -23,7 +23,7 @@ from ...model.graph import (
     Target,
     Transition,
 )
-from ..names import distinct_names
+from ...model.names import distinct_names
 from .xml import Element, flag_text, legal_text, number_text, read_xml
 
 Choice = TypeVar("Choice")

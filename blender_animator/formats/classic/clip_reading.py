@@ -9,11 +9,11 @@ from ...model import quaternions
 from ...model.arrays import Floats
 from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
-from ...model.names import listed
+from ...model.names import distinct_names, listed
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
 from ..files import read_bytes
-from ..names import distinct_names, is_clip_named_after
+from ..names import is_clip_named_after
 from . import space
 from .binary import MAX_NAME_BYTES, decode_name
 from .clip_file import ROTATION, SCALE, TIME, TRANSLATION, ClipFile, ClipRecord, decode_clip

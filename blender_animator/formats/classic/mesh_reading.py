@@ -9,10 +9,9 @@ import numpy as np
 from ...model.arrays import Bools, Floats, Ints
 from ...model.errors import AnimatorError, Report
 from ...model.mesh import Mesh
-from ...model.names import listed
+from ...model.names import distinct_names, listed
 from ...model.skeleton import Skeleton
 from ..files import read_bytes
-from ..names import distinct_names
 from . import space
 from .binary import decode_name
 from .mesh_file import JOINTS, NORMAL, POSITION, TANGENT, UV, WEIGHTS, MeshFile, MeshRecord, decode_mesh

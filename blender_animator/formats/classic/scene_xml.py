@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...model.errors import AnimatorError, Report
-from ...model.names import listed
+from ...model.names import distinct_names, listed
 from ..files import MAX_TEXT_BYTES, read_bytes
-from ..names import distinct_names
 from .animator_xml import event_functions, model_of, scripts_of
 from .descriptor import Descriptor
 from .xml import Document, Element, lines_of, parse_xml

@@ -12,7 +12,7 @@ from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph
 from ...model.mesh import Material, Mesh
-from ...model.names import listed
+from ...model.names import distinct_names, listed
 from ...model.skeleton import Skeleton
 from ..classic.binary import decode_name
 from ..classic.clip_file import ClipFile
@@ -36,7 +36,7 @@ from ..export.layout import (
 from ..export.previous import clips_listed_in
 from ..export.transaction import was_interrupted
 from ..files import files_in, folded, read_bytes
-from ..names import distinct_names, is_named_after
+from ..names import is_named_after
 from ..native.detail_levels import read_detail_levels
 from ..native.graph import read_graph
 from ..native.locomotion import read_locomotion

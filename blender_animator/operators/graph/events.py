@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
-from ...nodes.functions import is_function, search_functions
+from ...nodes.event_functions import is_function, search_functions
 from ...scene.translations import pgettext_tip
 from ..reporting import Outcome
 from .base import redrawn

@@ -10,7 +10,7 @@ from ...editor.live import actions_for
 from ...nodes.lookup import ANY, ENTRY, STATE, entries_of
 from ...nodes.selection import active_node, selected_transitions
 from ...nodes.states import MOTIONS
-from .base import button, with_arguments
+from ..widgets import button, with_arguments
 
 
 class BLENDER_ANIMATOR_MT_add_action(bpy.types.Menu):

@@ -14,7 +14,8 @@ from ...model.errors import AnimatorError
 from ...offline.graph.problem import Problem, Severity
 from ...preview.playback import is_dragging, playback_of
 from ...scene.translations import pgettext_iface, problem_text
-from .base import EditorPanel, button, hint, with_arguments, wrapped
+from ..widgets import button, hint, with_arguments, wrapped
+from .base import EditorPanel
 
 _ICONS: dict[Severity, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.NOTE: "INFO"}
 _MOST_ALIKE = 4  # or a fresh graph's unreachable states would bury everything else

@@ -7,12 +7,13 @@ from bpy.types import Context, UILayout
 from ...editor.canvas import edited_root, edited_tree
 from ...editor.docks.overlap import overlap_of
 from ...editor.words import node_name, transition_name, when
-from ...nodes.functions import is_function
+from ...nodes.event_functions import is_function
 from ...nodes.lookup import ANY, ENTRY, STATE, entry_id, rivals_of, state_by_id
 from ...nodes.selection import active_node, active_transition
 from ...nodes.states import SINGLE_CLIPS
 from ...scene.translations import pgettext_iface
-from .base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments
+from ..widgets import button, hint, settings_column, with_arguments
+from .base import EditorPanel, draw_first_parameter
 
 
 class BLENDER_ANIMATOR_PT_state(EditorPanel):

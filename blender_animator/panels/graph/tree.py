@@ -13,7 +13,8 @@ from ...preview.playback import playback_of
 from ...scene.properties.rigs import find_rig
 from ...scene.translations import pgettext_iface
 from ..parameters import draw_live_parameters, draw_transport
-from .base import EditorPanel, button, draw_first_parameter, hint, settings_column, with_arguments
+from ..widgets import button, hint, settings_column, with_arguments
+from .base import EditorPanel, draw_first_parameter
 from .problems import draw_problem_count
 
 _DEFAULT_OF_KIND = {"FLOAT": "default", "INT": "default_int", "BOOL": "default_bool"}

@@ -7,7 +7,7 @@ from bpy.types import Context, UILayout
 
 from ...scene.properties.locomotion.settings import ACTIVE, item_at
 from ...scene.translations import pgettext_iface
-from ..graph.base import button
+from ..widgets import button
 
 
 def list_button(layout: UILayout, verb: str, icon: str, owner: Any, items: str, text: str = "", **more: Any) -> None:

@@ -13,8 +13,8 @@ from ...scene.properties.locomotion.settings import BONES, VERSION, LocomotionSe
 from ...scene.properties.rigs import actions_of, find_rig
 from ...scene.translations import pgettext_iface
 from ..base import ViewportPanel
-from ..graph.base import button, hint, settings_column, wrapped
 from ..parameters import draw_transport
+from ..widgets import button, hint, settings_column, wrapped
 from .lists import draw_list, list_button
 
 _MOST_PROBLEMS = 3

@@ -19,9 +19,9 @@ from ...formats.export.writing import (
     write_export,
 )
 from ...formats.load.character import load_character
-from ...formats.names import counted
 from ...model.character import Character
 from ...model.errors import AnimatorError, Cancelled, Report
+from ...model.names import counted
 from ...model.steps import Steps, T, finish, part_of
 from ...nodes.character import with_graph
 from ...offline.locomotion.setup import with_locomotion

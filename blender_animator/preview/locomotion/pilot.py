@@ -49,9 +49,9 @@ class Pilot:
         view = self._view()
         x, y = (view.view_rotation @ Vector((1, 0, 0)))[:2] if view else (1, 0)
         axes = np.array([[x, y], [-y, x]]) / max(math.hypot(x, y), 1e-9)
-        wish = np.sign(sum((np.array(_MOVES.get(key, (0, 0))) for key in {*self.held, *taps}), np.zeros(2)))
+        move = np.sign(sum((np.array(_MOVES.get(key, (0, 0))) for key in {*self.held, *taps}), np.zeros(2)))
         inputs = {"sprint": self.sprint, "crouch": self.crouch, "jump": "SPACE" in taps}
-        controller.set_input(instance, move=wish @ axes, face=axes[1] * self.strafe, **inputs)
+        controller.set_input(instance, move=move @ axes, face=axes[1] * self.strafe, **inputs)
         if taps.count("Q") % 2:
             controller.toggle_walk(instance)
 

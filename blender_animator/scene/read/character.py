@@ -17,9 +17,9 @@ from ...model.skeleton import Skeleton
 from ...model.steps import Steps, finish, part_of
 from ...offline.clips.root_motion import in_place
 from .. import marks
+from ..evaluator import evaluator_for
 from ..properties.export import require_known_version, settings_of
 from ..properties.rigs import actions_of, is_imported, meshes_of
-from ..stage import staged
 from .action_ranges import ActionRange, Motion, rows_of, take_of
 from .atlas import with_single_material
 from .capture import Origin, RigCapture
@@ -42,26 +42,26 @@ def reading_steps(rig: Object, report: Report) -> Steps[RigCapture]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
     require_known_version(rig)
     marks.require_known_marks(rig)
-    reading = (yield from _rig_steps(rig, report)) if rig.type == "ARMATURE" else read_static(rig, report)
+    capture = (yield from _rig_steps(rig, report)) if rig.type == "ARMATURE" else read_static(rig, report)
     warn_of_model(rig, report)
     settings = settings_of(rig)
     if settings.single_material:
-        return replace(reading, character=with_single_material(reading.character, settings.atlas_size, report))
-    return reading
+        return replace(capture, character=with_single_material(capture.character, settings.atlas_size, report))
+    return capture
 
 
 def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
-    with staged(rig) as stage:
+    with evaluator_for(rig) as evaluator:
         objects = meshes_of(rig)
         carriers = {obj: carrier_of(obj, rig) for obj in objects}
         free = [obj for obj in objects if carriers[obj].kind == "OBJECT"]
         always, sampled = _choose_bones(rig, objects, report)
-        takes = [take_of(rig, action) for action in actions_of(rig)]
-        motion = (yield from sample_takes(stage, takes, sampled, free, part_of(report, 0, 0.7))) if takes else None
-        rest_at = _where_to_rest(takes, motion) if motion else (None, bpy.context.scene.frame_start)
+        spans = [take_of(rig, action) for action in actions_of(rig)]
+        motion = (yield from sample_takes(evaluator, spans, sampled, free, part_of(report, 0, 0.7))) if spans else None
+        rest_at = _where_to_rest(spans, motion) if motion else (None, bpy.context.scene.frame_start)
 
-        stage.show(objects)
-        graph = stage.rest(*rest_at)
+        evaluator.show(objects)
+        graph = evaluator.rest(*rest_at)
         rest = _rest_of(rig, sampled, free, graph, motion)
         materials = Materials(report)
         parts = []
@@ -84,28 +84,28 @@ def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
     if motion:
         model = binding.model(motion)
         skeleton = _with_able_parents(skeleton, model, report)
-        keys = yield from local_keys(skeleton, model, takes, part_of(report, 0.9, 1))
-        clips = {take.name: Clip(take.name, take.rate, own) for take, own in zip(takes, keys, strict=True)}
-    placed = tuple(_placed(take, skeleton, clips[take.name]) for take in takes)
+        keys = yield from local_keys(skeleton, model, spans, part_of(report, 0.9, 1))
+        clips = {span.name: Clip(span.name, span.rate, own) for span, own in zip(spans, keys, strict=True)}
+    placed = tuple(_placed(span, skeleton, clips[span.name]) for span in spans)
     character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
-    return RigCapture(character, [origin for _, origin in records], takes, clips, rest_at, binding)
+    return RigCapture(character, [origin for _, origin in records], spans, clips, rest_at, binding)
 
 
 def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report) -> Clip:
     """One action again, on the capture's skeleton. Read it all again once bones or objects change."""
     binding, skeleton = capture.binding, capture.character.skeleton
     objects = {obj.name_full: obj for obj in bpy.data.objects}
-    with staged(rig) as stage:
+    with evaluator_for(rig) as evaluator:
         if not binding or set(binding.rest.bones) - set(rig.pose.bones.keys()) or binding.rest.objects.keys() - objects:
             raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
-        take, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
-        motion = finish(sample_takes(stage, [take], list(binding.rest.bones), free, report))
-    (keys,) = finish(local_keys(skeleton, binding.model(motion), [take], part_of(report, 1, 1)))
-    return _placed(take, skeleton, Clip(take.name, take.rate, keys))
+        span, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
+        motion = finish(sample_takes(evaluator, [span], list(binding.rest.bones), free, report))
+    (keys,) = finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
+    return _placed(span, skeleton, Clip(span.name, span.rate, keys))
 
 
-def _placed(take: ActionRange, skeleton: Skeleton, clip: Clip) -> Clip:
-    return in_place(skeleton, clip) if take.in_place else clip
+def _placed(span: ActionRange, skeleton: Skeleton, clip: Clip) -> Clip:
+    return in_place(skeleton, clip) if span.in_place else clip
 
 
 def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tuple[list[str], list[str]]:
@@ -129,12 +129,12 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
 
 
-def _where_to_rest(takes: Sequence[ActionRange], motion: Motion) -> tuple[Action, float]:
+def _where_to_rest(spans: Sequence[ActionRange], motion: Motion) -> tuple[Action, float]:
     """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
     starts = []
-    for take, rows in sorted(zip(takes, rows_of(takes), strict=True), key=lambda pair: pair[0].name):
+    for span, rows in sorted(zip(spans, rows_of(spans), strict=True), key=lambda pair: pair[0].name):
         row = _first_whole(motion.rig[rows])
-        starts.append((take.action, float(take.frames[row]), motion.rig[rows][row]))
+        starts.append((span.action, float(span.frames[row]), motion.rig[rows][row]))
     places = [np.round(matrix, 5).tolist() for *_, matrix in starts]
     best = max(range(len(starts)), key=lambda i: (np.linalg.det(starts[i][2]) != 0, places.count(places[i])))
     return starts[best][:2]

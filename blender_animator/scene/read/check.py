@@ -15,8 +15,8 @@ from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps
 from ...offline.clips.root_motion import extract_root_motion
 from ..columns import column
+from ..evaluator import edits_applied, evaluator_for
 from ..properties.export import settings_of
-from ..stage import edits_applied, staged
 from .capture import RigCapture
 
 _BUDGET = 20_000_000  # vertices times frames; past it, frames are skipped evenly
@@ -33,36 +33,32 @@ class Deviation:
     frame: float = 0.0
 
 
-def checking_steps(rig: Object, reading: RigCapture, loaded: Character, report: Report) -> Steps[Deviation]:
+def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: Report) -> Steps[Deviation]:
     """The worst place. Nothing is switched off first, so every loss counts: bendy bones, fifth weights and so on."""
-    ruler = _Ruler(reading, loaded, settings_of(rig).unit_scale)
+    ruler = _Ruler(capture, loaded, settings_of(rig).unit_scale)
     rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
     if rig.type != "ARMATURE":
         with edits_applied():
             return ruler.measure(loaded.skeleton.bind, bpy.context.evaluated_depsgraph_get())
     clips = {clip.name: clip for clip in loaded.clips}
-    takes = [take for take in reading.takes if take.name in clips and clips[take.name].frames == len(take.frames)]
-    stride = max(1, ruler.count * sum(len(take.frames) for take in takes) / _BUDGET)
-    with staged(rig) as stage:
-        stage.show(ruler.objects)
-        if not takes:
-            return ruler.measure(rest, stage.rest(*reading.rest_at))
+    spans = [span for span in capture.takes if span.name in clips and clips[span.name].frames == len(span.frames)]
+    stride = max(1, ruler.count * sum(len(span.frames) for span in spans) / _BUDGET)
+    with evaluator_for(rig) as evaluator:
+        evaluator.show(ruler.objects)
+        if not spans:
+            return ruler.measure(rest, evaluator.rest(*capture.rest_at))
         found = []
-        for done, take in enumerate(takes):
-            skins = skin_matrices(loaded.skeleton, clips[take.name].keys)
-            if take.in_place:
-                skins = (
-                    _ground_moves(extract_root_motion(reading.character.skeleton, reading.travelling[take.name]))[
-                        :, None
-                    ]
-                    @ skins
-                )
-            stage.play(take.action)
-            count = max(round(len(take.frames) / stride), 2)
-            for row in np.linspace(0, len(take.frames) - 1, count).round().astype(int).tolist():
-                report.progress(done / len(takes), take.name)
-                frame = float(take.frames[row])
-                found.append(ruler.measure(skins[row], stage.at(frame), take.name, frame))
+        for done, span in enumerate(spans):
+            skins = skin_matrices(loaded.skeleton, clips[span.name].keys)
+            if span.in_place:
+                root_motion = extract_root_motion(capture.character.skeleton, capture.travelling[span.name])
+                skins = _ground_moves(root_motion)[:, None] @ skins
+            evaluator.play(span.action)
+            count = max(round(len(span.frames) / stride), 2)
+            for row in np.linspace(0, len(span.frames) - 1, count).round().astype(int).tolist():
+                report.progress(done / len(spans), span.name)
+                frame = float(span.frames[row])
+                found.append(ruler.measure(skins[row], evaluator.at(frame), span.name, frame))
                 yield
     return max(found, key=lambda deviation: deviation.distance)
 
@@ -78,8 +74,8 @@ def _ground_moves(travel: Floats) -> Floats:
 class _Ruler:
     """Pairs each vertex of the files with the Blender vertex that it came from, through the triangles' corners."""
 
-    def __init__(self, reading: RigCapture, loaded: Character, scale: float) -> None:
-        meshes, origins = loaded.meshes, reading.origins
+    def __init__(self, capture: RigCapture, loaded: Character, scale: float) -> None:
+        meshes, origins = loaded.meshes, capture.origins
         starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
         corners = np.concatenate([mesh.triangles.ravel() + start for mesh, start in zip(meshes, starts, strict=False)])
         if len(corners) != sum(len(origin.corners) for origin in origins):

@@ -13,7 +13,7 @@ from bpy.types import Object
 
 from ...model.arrays import Floats
 from ...model.errors import Report
-from ...model.names import distinct
+from ...model.names import distinct_as_blender
 from ...model.skeleton import Skeleton, compose, invert
 from .. import marks
 from ..properties.export import settings_of
@@ -115,7 +115,7 @@ def bind_joints(
     bind = np.array([_bind(rig, rest, joint, stretch) for joint in joints])
     scaled = bind.copy()
     scaled[:, :3, 3] *= scale
-    skeleton = Skeleton(distinct(_name(rig, joint, main) for joint in joints), np.array(parents), scaled)
+    skeleton = Skeleton(distinct_as_blender(_name(rig, joint, main) for joint in joints), np.array(parents), scaled)
     return skeleton, Binding(rest, joints, bind, scale)
 
 

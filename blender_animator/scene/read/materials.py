@@ -10,7 +10,7 @@ from bpy.types import Object
 from ...model.arrays import Floats, Ints
 from ...model.errors import Report
 from ...model.mesh import Color, Image, Material
-from ...model.names import distinct
+from ...model.names import distinct_as_blender
 from ...model.srgb import to_srgb
 from .. import marks
 from .images import read_image
@@ -44,11 +44,11 @@ class Materials:
     def _named(self, source: bpy.types.Material | None, obj: Object) -> str:
         if source not in self._read:
             if source is None:
-                name = distinct([*bpy.data.materials.keys(), "Default"])[-1]
+                name = distinct_as_blender([*bpy.data.materials.keys(), "Default"])[-1]
                 material = _flat(name, np.array(_UNPAINTED))
             else:
                 material = self._material(source, obj)
-            name = distinct([*(each.name for each in self._read.values()), material.name])[-1]
+            name = distinct_as_blender([*(each.name for each in self._read.values()), material.name])[-1]
             self._read[source] = replace(material, name=name)
         return self._read[source].name
 

@@ -13,8 +13,8 @@ from ...model.pose import scaled_matrices
 from ...model.skeleton import compose
 from ...model.vectors import unit
 from ..columns import column, matrices
+from ..evaluator import REST_CHANNELS
 from ..properties.rigs import ancestors_of
-from ..stage import REST_CHANNELS
 from ..versions import all_channels, channels_of, has_one_strip
 from .action_ranges import ActionRange, Motion
 from .carriers import hangs_rigidly, has_constraints, moves_by_itself

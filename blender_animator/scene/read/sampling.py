@@ -8,7 +8,7 @@ from bpy.types import Object
 from ...model.arrays import Floats
 from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps, part_of
-from ..stage import RigEvaluator
+from ..evaluator import RigEvaluator
 from .action_ranges import ActionRange, Motion, rows_of
 from .plain import PlainRig, is_plain
 

@@ -6,12 +6,12 @@ from bpy.types import Object
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
-from ...model.names import distinct
+from ...model.names import distinct_as_blender
 from ...model.skeleton import Skeleton, invert
 from .. import marks
+from ..evaluator import edits_applied
 from ..properties.export import settings_of
 from ..properties.rigs import ancestors_of, followers_of, is_imported, meshes_of
-from ..stage import edits_applied
 from .capture import RigCapture
 from .joints import unscaled
 from .materials import Materials
@@ -52,7 +52,7 @@ def read_static(root: Object, report: Report) -> RigCapture:
     rows += [(obj.name, _nearest(places, *ancestors_of(obj)), unscaled(worlds[obj])) for obj in sockets]
 
     names, parents, binds = zip(*rows, strict=True)
-    skeleton = Skeleton(distinct(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
+    skeleton = Skeleton(distinct_as_blender(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
     records = []
     for part, bone in zip(parts, holders, strict=True):
         records += part.records(skeleton.inverse_bind[bone] @ scaling @ worlds[part.source], bone)

@@ -185,12 +185,12 @@ def sample_takes(
             bone.matrix_basis.identity()
 
     sampled = []
-    with _stage(list(saved)) as stage:
+    with _scene_of(list(saved)) as scene:
         play({})
         skeleton = Skeleton(
             (re.sub(r"\.\d{3}$", "", rig.name), *bones.names, *(prop.name for prop in props)),
             np.r_[-1, bones.parents + 1, [-1] * len(props)].astype(int),
-            _joints(stage, watched, np.zeros(1))[0],
+            _joints(scene, watched, np.zeros(1))[0],
         )
         for name, actions in takes.items():
             ranges = np.array([action.frame_range for action in actions.values()])
@@ -202,33 +202,33 @@ def sample_takes(
                 rate = steps / seconds
             play(actions)
             sampled.append(
-                SourceAnimation(name, rate, skeleton, _joints(stage, watched, np.linspace(start, end, steps + 1)))
+                SourceAnimation(name, rate, skeleton, _joints(scene, watched, np.linspace(start, end, steps + 1)))
             )
         play({})
     return sampled
 
 
 @contextmanager
-def _stage(objects: list[Object]) -> Iterator[bpy.types.Scene]:
+def _scene_of(objects: list[Object]) -> Iterator[bpy.types.Scene]:
     """A scene of only these objects, so that stepping through frames leaves the user's scene alone."""
-    stage = bpy.data.scenes.new("Stage")
+    scene = bpy.data.scenes.new("Sampling")
     try:
         for obj in objects:
-            stage.collection.objects.link(obj)
-        yield stage
+            scene.collection.objects.link(obj)
+        yield scene
     finally:
-        bpy.data.scenes.remove(stage)
+        bpy.data.scenes.remove(scene)
 
 
-def _joints(stage: bpy.types.Scene, watched: list[Object], frames: Floats) -> Floats:
+def _joints(scene: bpy.types.Scene, watched: list[Object], frames: Floats) -> Floats:
     """World matrices of the first object, its bones, then the other objects, shape (frames, joints, 4, 4)."""
     rig = watched[0]
     order = [rig.pose.bones.find(bone.name) for bone in data_of(rig).bones]
     worlds, posed = np.empty((len(frames), len(watched), 4, 4)), np.empty((len(frames), len(order), 4, 4))
     for row, frame in enumerate(frames.tolist()):
         whole, part = divmod(round(frame, 4), 1)
-        stage.frame_set(int(whole), subframe=part)
-        evaluated = [obj.evaluated_get(stage.view_layers[0].depsgraph) for obj in watched]
+        scene.frame_set(int(whole), subframe=part)
+        evaluated = [obj.evaluated_get(scene.view_layers[0].depsgraph) for obj in watched]
         worlds[row] = [obj.matrix_world for obj in evaluated]
         posed[row] = matrices(evaluated[0].pose.bones, "matrix")[order]
     return np.concatenate([worlds[:, :1], worlds[:, :1] @ posed, worlds[:, 1:]], axis=1)

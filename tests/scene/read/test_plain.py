@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from blender_animator.model.errors import Report
 from blender_animator.model.steps import finish
+from blender_animator.scene.evaluator import evaluator_for
 from blender_animator.scene.read.action_ranges import take_of
 from blender_animator.scene.read.fcurves import sample_curves
 from blender_animator.scene.read.plain import PlainRig, is_plain
 from blender_animator.scene.read.sampling import step_through
-from blender_animator.scene.stage import staged
 from blender_animator.scene.versions import new_fcurve
 from tests.support.rig_cases import CASES
 from tests.support.rigs import BONES, Puppet, changed
@@ -42,8 +42,8 @@ def test_both_ways_give_the_same_matrices(blender, names):
         CASES[name](puppet)
     puppet.settings.sample_rate = 97  # between the keys too
     ours = in_numpy(puppet)
-    with staged(puppet.rig) as stage:
-        theirs = finish(step_through(stage, take_of(puppet.rig, puppet.action), list(BONES), [], Report()))
+    with evaluator_for(puppet.rig) as evaluator:
+        theirs = finish(step_through(evaluator, take_of(puppet.rig, puppet.action), list(BONES), [], Report()))
     np.testing.assert_allclose(ours.bones, theirs.bones, atol=2e-5)
     np.testing.assert_allclose(ours.rig, theirs.rig, atol=2e-6)
 

@@ -14,7 +14,7 @@ from bpy.props import (
 )
 from bpy.types import Action, Object
 
-from ....model.names import distinct
+from ....model.names import distinct_as_blender
 from ...translations import OUR_SENSE
 from ..export import settings_of
 from ..rigs import actions_of
@@ -84,7 +84,7 @@ def _follow_rename(database: Any, _context: object) -> None:
     """Keeps the name unique, and carries it over to the chooser and to the graph's states."""
     settings, old = locomotion_settings(database.id_data), database.known_as
     others = [other.name for other in settings.databases if other != database]
-    new = distinct([*others, database.name.strip() or "Database"])[-1]
+    new = distinct_as_blender([*others, database.name.strip() or "Database"])[-1]
     if new != database.name:
         database.name = new  # which calls this again
         return

@@ -1,4 +1,4 @@
-"""A place to play a rig's actions, after which Blender is as it was."""
+"""Evaluates a rig in any action and frame, after which Blender is as it was."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -29,7 +29,7 @@ _PLAY_ALONE = {
 
 
 class RigEvaluator:
-    """Evaluates the rig and what it depends on. Made by `staged`."""
+    """Evaluates the rig and what it depends on. Made by `evaluator_for`."""
 
     def __init__(self, rig: Object, scene: Scene, values: "_KeyedValues") -> None:
         self.rig = rig
@@ -112,7 +112,7 @@ class _KeyedValues:
 
 
 @contextmanager
-def staged(rig: Object) -> Iterator[RigEvaluator]:
+def evaluator_for(rig: Object) -> Iterator[RigEvaluator]:
     with ExitStack() as undo:
         undo.enter_context(edits_applied())
         bpy.context.view_layer.update()  # a new Stretch To, for one, learns its rest length only now
@@ -125,12 +125,12 @@ def staged(rig: Object) -> Iterator[RigEvaluator]:
         for channel, rest in REST_CHANNELS.items():
             undo.callback(rig.pose.bones.foreach_set, channel, column(rig.pose.bones, channel, len(rest)).ravel())
         undo.callback(bpy.context.view_layer.update)
-        stage = RigEvaluator(rig, _scene_for(undo), values)
+        evaluator = RigEvaluator(rig, _scene_for(undo), values)
         _take_over_animation(rig, undo)
         undo.callback(setattr, rig.data, "pose_position", rig.data.pose_position)  # type: ignore[union-attr]
         _change(rig, "hide_viewport", False, undo)
-        stage.show([rig])
-        yield stage
+        evaluator.show([rig])
+        yield evaluator
 
 
 @contextmanager
