@@ -60,8 +60,8 @@ def unusual_settings():
         unusual(model.Thresholds()),
         tuple(model.Feature(kind, 0.3, (-0.2, 0.5), "Hand.R") for kind in model.FeatureKind),
         (
-            model.Database("걷기", (model.Take("WalkForward", 0.5, 2.0, True), model.Take("WalkStop", 0.25))),
-            model.Database("Idle", (model.Take("Idle"),)),
+            model.Database("걷기", (model.ClipRange("WalkForward", 0.5, 2.0, True), model.ClipRange("WalkStop", 0.25))),
+            model.Database("Idle", (model.ClipRange("Idle"),)),
         ),
         model.Chooser((model.ChooserRow("Fast", tests, ("걷기", "Idle")),), ("Idle",)),
         unusual(model.Matching()),
@@ -91,7 +91,7 @@ def test_reset_to_default_gives_the_models_defaults(rig):
 def test_takes_follow_renamed_actions_and_outlive_deleted_ones(blender, rig, stored):
     blender.data.actions["WalkForward"].name = "Stroll"
     blender.data.actions.remove(blender.data.actions["WalkStop"])
-    assert read(rig).databases[0].takes == (model.Take("Stroll", 0.5, 2.0, True),)
+    assert read(rig).databases[0].takes == (model.ClipRange("Stroll", 0.5, 2.0, True),)
     assert read(rig).markers == (model.Marker("WalkStart"),)
 
 
@@ -196,7 +196,7 @@ def test_a_set_is_made_with_the_list_buttons(blender, rig):
         buttons.locomotion_select(owner=f"{top}.rows[1]", collection="databases", database=name)
     buttons.locomotion_move(owner=top, collection="rows", place=1, step=-1)
     buttons.locomotion_remove(owner=top, collection="databases", place=0)
-    takes = model.Take("WalkStart", mirror=True), model.Take("WalkStop", mirror=True)
+    takes = model.ClipRange("WalkStart", mirror=True), model.ClipRange("WalkStop", mirror=True)
     assert read(rig).databases == (model.Database("Database.001", takes),)
     first = model.ChooserRow("Row", (model.ChooserTest("is_moving"),), ("Database.001",))
     assert read(rig).chooser.rows == (first, model.ChooserRow("Row"))
