@@ -76,7 +76,7 @@ def main() -> None:
     character, random = takes_from_command_line(__doc__), np.random.default_rng(0)
     crowd, _ = wander(enlarged(character), QUERIES, 4)
     ((_, driver),) = crowd._drivers.by_state.values()
-    rows = driver.library.features.rows
+    rows = driver.database.features.rows
     index = PoseIndex(rows[np.sort(random.choice(len(rows), POSES, replace=False))])
     start = time.perf_counter()
     index.nearest(rows[:QUERIES])

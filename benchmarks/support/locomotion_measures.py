@@ -89,7 +89,7 @@ def measure_course(character: Character, course: Sequence[CourseSegment]) -> Lap
         for _ in ticks(locomotion, course)
     ]
     joints, controller, switches = map(np.array, zip(*records, strict=True))
-    body = driver.library.body
+    body = driver.database.body
     near = np.convolve(np.diff(switches, prepend=0), np.ones(2 * round(0.2 * TICKS_A_SECOND) + 1), "same") > 0
     rest = length(skeleton.bind[:, :3, 3] - skeleton.bind[skeleton.parents, :3, 3])
     bones = np.flatnonzero((skeleton.parents >= body.hips) & (rest > 1e-3))
@@ -133,7 +133,7 @@ def measure_stop(character: Character, clip: str, speed: float, seconds: float =
         for _ in ticks(locomotion, [CourseSegment(seconds)])
     ]
     joints, snapshots, times = zip(*records, strict=True)
-    library = locomotion._drivers.library
+    library = locomotion._drivers.database
     take, body = library.takes[0], library.body
     poses = replace(character.clips[0], rate=take.rate, keys=take.keys).sample(
         times[0] + np.arange(len(times)) / TICKS_A_SECOND

@@ -61,14 +61,14 @@ def test_flags_take_a_short_clip_name_unless_two_clips_have_it(blender, source, 
     clips = load_character(source.parent / "out" / "Models" / "Hero").clips
     assert [clip.name for clip in clips] == ["Rig|Rig|Move", "B|Hit"]
     assert run(source, "--clip", "Hit") != 0
-    assert "'Hit' could mean A|Hit" in capsys.readouterr().err
+    assert "'Hit' could mean 'A|Hit'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["--clip", "wave"], "no action called 'wave'. It has Wave"),
-        (["--keep-bone", "sock"], "no bone called 'sock'. It has socket"),
+        (["--clip", "wave"], "no action called 'wave'. It has 'Wave'"),
+        (["--keep-bone", "sock"], "no bone called 'sock'. It has 'socket'"),
         (["--leave-out", "Cape"], "no mesh called 'Cape'"),
         (["--atlas-size", "5"], "Give 64 to 16384"),
         (["--max-frames", "10"], "--max-frames"),

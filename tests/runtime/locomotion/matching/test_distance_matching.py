@@ -41,7 +41,7 @@ def test_a_cycle_keeps_pace_with_the_ground_and_fires_its_events(mode):
 def test_a_start_is_as_far_from_its_marker_as_the_character_has_gone():
     locomotion = playing("WalkStart", DistanceMode.TO_TARGET, loop=False)
     joints, controller = drive(locomotion, [CourseSegment(1.2, FORWARD, walk=True)])
-    _, curve = locomotion._drivers.library.curves["WalkStart"]
+    _, curve = locomotion._drivers.database.curves["WalkStart"]
     assert curve.distance_at(locomotion.match().seconds) == pytest.approx(-controller[-1, 1])
     assert slides(joints, TOES, 60).mean() < 0.03
 
@@ -53,7 +53,7 @@ def test_a_pivot_reaches_its_marker_as_the_character_turns_back():
     locomotion.controller.set_input(move=FORWARD, walk=True)
     locomotion.step(3)
     joints, controller = drive(locomotion, [CourseSegment(1.5, (0, 1), walk=True)])
-    hips, (_, curve) = joints[:, walker().skeleton.index("Hips")], locomotion._drivers.library.curves["WalkPivot"]
+    hips, (_, curve) = joints[:, walker().skeleton.index("Hips")], locomotion._drivers.database.curves["WalkPivot"]
     assert hips[:, 1].min() == pytest.approx(controller[:, 1].min(), abs=0.08)
     assert curve.distance_at(locomotion.match().seconds) == pytest.approx(np.ptp(controller[:, 1]), abs=0.03)
     assert slides(joints, TOES, 60).mean() < 0.15

@@ -100,8 +100,8 @@ def test_jumps_and_reports_its_match():
 def test_never_jumps_into_the_last_frames_and_answers_a_sharp_change_at_once():
     locomotion = Locomotion(edited(walker(*WALKS), matching={"search_seconds": 5, "end_margin": 0.5}))
     ((_, driver),) = locomotion._drivers.by_state.values()
-    library = driver.library
-    for selection in driver.selections.by_row:
+    library = driver.database
+    for selection in driver.search_sets.by_row:
         takes = library.take_of_row[selection.rows]
         left, first = (
             library.first_rows[takes] + library.frames[takes] - selection.rows,
@@ -182,9 +182,9 @@ def test_graph_parameters_read_the_character_and_a_state_may_fix_its_database():
 
 def test_an_edit_applies_without_restarting():
     locomotion = Locomotion(walker(*WALKS))
-    before, library = play(locomotion, 1, move=FORWARD, walk=True), locomotion._drivers.library
+    before, library = play(locomotion, 1, move=FORWARD, walk=True), locomotion._drivers.database
     locomotion._reload(edited(walker(*WALKS), movement={"walk_speed": 1.0}, chooser=Chooser()))
-    assert locomotion._drivers.library is library and locomotion.match().seconds == before.seconds
+    assert locomotion._drivers.database is library and locomotion.match().seconds == before.seconds
     locomotion._reload(
         edited(walker(*WALKS), movement={"walk_speed": 1.0}, databases=(Database("One", (ClipRange("WalkForward"),)),))
     )
