@@ -80,4 +80,5 @@ def _choice(choices: dict[Any, T], value: Any, where: str) -> T:
 
 
 def _invalid(where: str, expected: str, value: Any) -> ValueError:
-    return ValueError(f"{where} must be {expected}, not {value!r:.60}")
+    shown = "null" if value is None else repr(value)
+    return ValueError(f"{where} must be {expected}, not {shown:.60}")
