@@ -65,7 +65,10 @@ def compose(outer: Floats, inner: Floats) -> Floats:
 
 
 def invert(matrices: Floats) -> Floats:
-    """Inverses of affine (..., 4, 4) matrices; the pseudo-inverse where one is collapsed."""
+    """Inverses of affine (..., 4, 4) matrices; the pseudo-inverse where one is collapsed.
+
+    In numpy 1.26, `linalg.inv` and `solve` leave threads spinning for a tenth of a second. This doesn't.
+    """
     linear = matrices[..., :3, :3]
     (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(linear, (-2, -1), (0, 1))
     cofactors = [

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ...model import quaternions
 from ...model.arrays import Floats
 from ...model.errors import AnimatorError
-from ...model.pose import scaled_matrices
-from ...model.skeleton import Skeleton, compose
+from ...model.skeleton import Skeleton, invert
 from ..files import read_bytes
 from . import space
 from .binary import u32
@@ -47,7 +47,7 @@ def texture_pieces(skeleton: Skeleton, clips: Sequence[Floats]) -> Iterator[byte
     height = max(map(len, clips))
     yield _dds_header(4 * len(skeleton), height, len(clips))
     bind = space.matrices_to_engine(skeleton.bind).astype(np.float32).astype(float)
-    inverse_bind = np.linalg.inv(bind).swapaxes(1, 2)
+    inverse_bind = invert(bind.swapaxes(1, 2)).swapaxes(1, 2)
     for batch in _batches(clips, max(_BATCH_KEYS // len(skeleton), 1)):
         skin = _skin_matrices(np.concatenate(batch), skeleton.parents.tolist(), inverse_bind)
         for layer in np.split(skin, np.cumsum([len(keys) for keys in batch])[:-1]):
@@ -66,13 +66,23 @@ def _batches(clips: Sequence[Floats], frames: int) -> Iterator[list[Floats]]:
 
 
 def _skin_matrices(keys: Floats, parents: list[int], inverse_bind: Floats) -> Floats:
-    """From (frames, bones, 11) to float32 (frames, bones, 4, 4) on row vectors. `inverse_bind` is on column vectors."""
-    keys = keys.astype(float, order="F")
-    poses = scaled_matrices(keys[..., TRANSLATION], keys[..., ROTATION], keys[..., SCALE])
+    """From (frames, bones, 11) to float32 (frames, bones, 4, 4). That and `inverse_bind` are on row vectors."""
+    # Frames are the last axis, so that numpy runs along them. Matrices go column by column, without their last row.
+    keys = keys.transpose(1, 2, 0).astype(float, order="C")
+    poses = np.empty((len(parents), 4, 3, keys.shape[-1]))
+    turns = quaternions.matrix_elements(keys[:, ROTATION].swapaxes(1, 2))
+    np.multiply(turns.transpose(2, 1, 0, 3), keys[:, SCALE, None], out=poses[:, :3])
+    poses[:, 3] = keys[:, TRANSLATION]
     for bone, parent in enumerate(parents):
         if parent >= 0:
-            poses[:, bone] = compose(poses[:, parent], poses[:, bone])
-    return compose(poses, inverse_bind).swapaxes(2, 3).astype("<f4", order="C")
+            poses[bone] = np.einsum("jif,kjf->kif", poses[parent, :3], poses[bone])
+            poses[bone, 3] += poses[parent, 3]
+    columns = (inverse_bind @ poses.reshape(len(parents), 4, -1)).reshape(poses.shape)
+    skin = np.empty((keys.shape[-1], len(parents), 4, 4), "<f4")
+    skin[..., 3] = 0, 0, 0, 1
+    for axis in range(3):
+        skin[..., axis] = columns[:, :, axis].transpose(2, 0, 1)
+    return skin
 
 
 def _dds_header(width: int, height: int, layers: int) -> bytes:

@@ -36,7 +36,10 @@ def sheared_bones(skeleton: Skeleton, clips: Sequence[Clip]) -> Bools:
     """Shape (bones,)."""
     needed = np.zeros(len(skeleton), bool)
     for clip in clips:
-        needed |= shears(clip.keys.stretch).any(axis=0)
+        stretch = clip.keys.stretch
+        some = stretch.any(axis=0)[:, [0, 0, 1], [1, 2, 2]].any(axis=1) & ~needed  # most bones only ever scale
+        if some.any():
+            needed[some] = shears(stretch[:, some]).any(axis=0)
     return needed
 
 

@@ -123,10 +123,12 @@ def _animates(action: Action, owner: _Owner, rivals: list[_Owner]) -> bool:
     if channels is None or not channels.fcurves:
         return False
     keys_bones = not owner.bones.isdisjoint(keyed_bones(channels))
+    if keys_bones and not rivals:
+        return True
     if owner.claims(action):
         return keys_bones or next(keyed_bones(channels), None) is None
-    if not keys_bones or not rivals:
-        return keys_bones
+    if not keys_bones:
+        return False
     # A bare armature that holds the action is usually left over from importing it for this character.
     if any(rival.claims(action) and (meshes_of(rival.rig) or not meshes_of(owner.rig)) for rival in rivals):
         return False

@@ -1,14 +1,17 @@
 """Many F-curves evaluated at once. Most of the time goes to asking Blender, so it is asked as little as possible."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, pairwise
+from typing import Any
 
 import numpy as np
-from bpy.types import FCurve
+from bpy.types import FCurve, bpy_prop_collection
+from numpy.typing import DTypeLike, NDArray
 
 from ...model.arrays import Bools, Floats, Ints
 
 _CONSTANT, _LINEAR = 0, 1  # Keyframe.interpolation
+_STRAIGHT = ("LINEAR", "CONSTANT")
 _ON_KEY = 1e-4  # frames; Blender gives a key's own value this close to it
 _BATCH_VALUES = 32_768  # few enough to stay in the cache
 
@@ -35,16 +38,13 @@ class _Keys:
 
     def __init__(self, curves: Sequence[FCurve], first: float, last: float) -> None:
         points = [curve.keyframe_points for curve in curves]
-        counts = np.array(list(map(len, points)), int)
-        simple = (counts > 0) & (np.array([len(curve.modifiers) for curve in curves], int) == 0)
+        counts = np.fromiter(map(len, points), int, len(points))
+        simple = (counts > 0) & np.array([not curve.modifiers for curve in curves], bool)
         self.rows = np.flatnonzero(simple)
         self._points = list(compress(points, simple.tolist()))
         self._counts = counts[simple]
         self.starts = np.cumsum(self._counts) - self._counts
-        keys = np.empty(2 * self._counts.sum(), np.float32)
-        bounds = [*(2 * self.starts).tolist(), len(keys)]
-        for each, start, end in zip(self._points, bounds, bounds[1:], strict=False):
-            each.foreach_get("co", keys[start:end])
+        keys = _end_to_end(self._points, "co", 2 * self._counts, np.float32)
         self._times, self.heights = keys[::2].astype(float), keys[1::2].astype(float)
         # How a curve goes on past its keys matters only where they don't span the frames.
         self._holds = (self._times[self.starts] <= first) & (self._times[self.starts + self._counts - 1] >= last)
@@ -55,42 +55,69 @@ class _Keys:
         """Which curves are one key, or a level line between two. That is how files store a channel that never moves."""
         level = self.heights[self.starts] == self.heights[self.starts + self._counts - 1]
         still = level & self._holds & (self._counts <= 2)
-        pairs = np.flatnonzero(still & (self._counts == 2)).tolist()
-        still[pairs] = [self._points[curve][0].interpolation in ("LINEAR", "CONSTANT") for curve in pairs]
+        pairs = still & (self._counts == 2)
+        still[pairs] = [points[0].interpolation in _STRAIGHT for points in compress(self._points, pairs.tolist())]
         return still
 
     def sample(self, curves: Ints, frames: Floats) -> tuple[Floats, Bools]:
         """The values, shape (curves, frames), and for which of the curves they are right."""
-        counts = self._counts[curves]
+        starts, counts = self.starts[curves], self._counts[curves]
+        # Curves are mostly keyed together, so the frames are looked up once for each set of times.
+        times = [
+            self._times[start:end].tobytes()
+            for start, end in zip(starts.tolist(), (starts + counts).tolist(), strict=True)
+        ]
+        places = {each: place for place, each in enumerate(dict.fromkeys(times))}
+        which = np.array([places[each] for each in times])
+        spans = _Spans([np.frombuffer(each) for each in places], frames)
+        right = spans.orderly[which] & (self._holds[curves] | spans.covered[which])
+        before, share = spans.before[which], spans.share[which]
+
+        between = np.flatnonzero(spans.share.any(axis=1)[which])
+        points = [self._points[curve] for curve in curves[between].tolist()]
+        kinds = _end_to_end(points, "interpolation", counts[between], np.uint8)
+        if (kinds != _LINEAR).any():
+            kind = kinds[before[between] + (np.cumsum(counts[between]) - counts[between])[:, None]]
+            stepped = (kind == _CONSTANT) & spans.clear[which[between]]
+            right[between] &= ((kind == _LINEAR) | stepped | (share[between] == 0)).all(axis=1)
+            share[between] *= kind == _LINEAR
+        before += starts[:, None]
+        height = self.heights[before]
+        return height + (self.heights[before + (share > 0)] - height) * share, right
+
+
+class _Spans:
+    """Where the frames fall among each of several sets of key times. Shapes are (sets, frames) or (sets,)."""
+
+    def __init__(self, sets: Sequence[Floats], frames: Floats) -> None:
+        times, counts = np.concatenate(sets), np.array(list(map(len, sets)))
         ends = np.cumsum(counts)
         starts = ends - counts
-        taken = np.arange(ends[-1]) + np.repeat(self.starts[curves] - starts, counts)
-        times, heights = self._times[taken], self.heights[taken]
-
-        # One search serves all the curves once each is moved to a stretch of time of its own.
+        # One search serves all the sets once each is moved to a stretch of time of its own.
         reach = 2 * max(np.abs(times).max(), np.abs(frames).max()) + 2
-        shifts = np.arange(len(curves)) * float(reach)
+        shifts = np.arange(len(sets)) * float(reach)
         shifted = times + np.repeat(shifts, counts)
         found = np.searchsorted(shifted, shifts[:, None] + frames + _ON_KEY / 2) - 1
-        before = np.clip(found, starts[:, None], ends[:, None] - 1)
+        before = np.minimum(np.maximum(found, starts[:, None]), ends[:, None] - 1)
         after = np.minimum(before + 1, ends[:, None] - 1)
-        earlier, later, height = times[before], times[after], heights[before]
+        earlier, later = times[before], times[after]
         elapsed = frames - earlier
-        known = np.abs(elapsed) < _ON_KEY / 2
-        outside = (elapsed < 0) | (before == after)
-        between = ~(known | outside)
+        on_key = np.abs(elapsed) < _ON_KEY / 2
+        outside = ~on_key & ((elapsed < 0) | (before == after))
 
-        kinds = np.empty(ends[-1], np.uint8)
-        wanted = between.any(axis=1)
-        for curve, start, end in zip(*(part[wanted].tolist() for part in (curves, starts, ends)), strict=True):
-            self._points[curve].foreach_get("interpolation", kinds[start:end])
-        kind = kinds[before]
-        straight = between & (kind == _LINEAR)
-        # Just short of a key, Blender may or may not have stepped already.
-        stepped = between & (kind == _CONSTANT) & (later - frames > 2 * _ON_KEY)
-        right = (known | straight | stepped | (outside & self._holds[curves, None])).all(axis=1)
-        share = np.divide(elapsed, later - earlier, out=np.zeros(elapsed.shape), where=straight)
+        self.before = before - starts[:, None]  # the key at or before the frame, or else the first
+        self.share = np.divide(elapsed, later - earlier, out=np.zeros(elapsed.shape), where=~(on_key | outside))
+        self.clear = later - frames > 2 * _ON_KEY  # just short of a key, Blender may or may not have stepped already
+        self.covered = ~outside.any(axis=1)
+        self.orderly = np.ones(len(sets), bool)  # no keys out of order, or on top of each other
+        self.orderly[np.searchsorted(ends, np.flatnonzero(np.diff(shifted) < 2 * _ON_KEY), "right")] = False
 
-        crowded = np.flatnonzero(np.diff(shifted) < 2 * _ON_KEY)  # keys out of order, or on top of each other
-        right[np.searchsorted(ends, crowded, "right")] = False
-        return height + (heights[after] - height) * share, right
+
+def _end_to_end(collections: Sequence[Any], attribute: str, sizes: Ints, dtype: DTypeLike) -> NDArray[Any]:
+    """One attribute of the items of all the collections, of which each gives so many values."""
+    values = np.empty(sizes.sum(), dtype)
+    view = values.data  # quicker to slice, and for Blender to take, than an array
+    read: Any = bpy_prop_collection.foreach_get  # on a collection, each look-up first searches its properties
+    for items, (start, end) in zip(collections, pairwise([0, *np.cumsum(sizes).tolist()]), strict=True):
+        read(items, attribute, view[start:end])
+    return values

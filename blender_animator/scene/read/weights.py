@@ -36,8 +36,8 @@ def read_weights(obj: Object, mesh: bpy.types.Mesh, rig: Object, report: Report)
         return Weights([None], np.zeros((count, 4), int), np.tile([1.0, 0, 0, 0], (count, 1)))
 
     names = [group.name for group in obj.vertex_groups]
-    listed = [value for vertex in mesh.vertices for g in vertex.groups for value in (vertex.index, g.group, g.weight)]
-    table = np.array(listed).reshape(-1, 3)
+    listed = [value for i, each in enumerate(mesh.vertices) for g in each.groups[:] for value in (i, g.group, g.weight)]
+    table = np.array(listed, float).reshape(-1, 3)
     vertices, groups, weights = table[:, 0].astype(int), np.minimum(table[:, 1].astype(int), len(names)), table[:, 2]
     mask = np.ones(count)
     if modifier and modifier.vertex_group in names:
