@@ -49,6 +49,11 @@ def aligned(q: Floats, reference: Floats) -> Floats:
     return np.where(dot(q, reference) < 0, -q, q)
 
 
+def canonical(q: Floats) -> Floats:
+    """`q` or its negative, whichever `from_matrix` gives: the one whose largest component is positive."""
+    return np.where(q.max(axis=-1, keepdims=True) < -q.min(axis=-1, keepdims=True), -q, q)
+
+
 def nlerp(a: Floats, b: Floats, share: Floats) -> Floats:
     """Normalised linear blend along the shorter arc. `share` has shape (..., 1)."""
     return normalized(a + (aligned(b, a) - a) * share)

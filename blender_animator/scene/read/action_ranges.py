@@ -42,6 +42,9 @@ class Motion:
         worlds = {name: np.empty((frames, 4, 4), order="F") for name in objects}
         return cls(np.empty((frames, 4, 4), order="F"), np.empty((frames, bones, 4, 4), order="F"), worlds)
 
+    def bone(self, index: int) -> Floats:
+        return self.bones[:, index]
+
     def fill(self, rows: slice, part: "Motion") -> None:
         self.rig[rows], self.bones[rows] = part.rig, part.bones
         for name, world in part.objects.items():
@@ -55,8 +58,11 @@ def rows_of(takes: Sequence[ActionRange]) -> list[slice]:
 
 def timing_of(rig: Object, action: Action) -> tuple[int, float]:
     """The clip's frames and rate: even samples over the action's range that last exactly as long as it does."""
+    return _timing(rig, action, *action.frame_range[:])
+
+
+def _timing(rig: Object, action: Action, start: float, end: float) -> tuple[int, float]:
     wanted = settings_of(rig).sample_rate or float(action.get(marks.RATE, 0)) or scene_rate()
-    start, end = action.frame_range[:]
     seconds = (end - start) / scene_rate()
     steps = max(round(seconds * wanted), 1)
     # Blender keeps frame numbers in single precision, which would turn a rate of 30 into 30.000002.
@@ -65,10 +71,10 @@ def timing_of(rig: Object, action: Action) -> tuple[int, float]:
 
 
 def take_of(rig: Object, action: Action) -> ActionRange:
-    frames, rate = timing_of(rig, action)
+    start, end = action.frame_range[:]  # Blender goes through every curve to find it
+    frames, rate = _timing(rig, action, start, end)
     if frames > _MOST_FRAMES:
         raise AnimatorError(f"'{action.name}' has {frames} frames. Delete its stray keys, or set its frame range.")
-    start, end = action.frame_range[:]
     listed = clip_settings(rig, action)
     return ActionRange(
         action, clip_name(action), np.linspace(start, end, frames), rate, bool(listed and listed.in_place)

@@ -20,12 +20,13 @@ from .. import marks
 from ..evaluator import evaluator_for
 from ..properties.export import require_known_version, settings_of
 from ..properties.rigs import actions_of, is_imported, meshes_of
-from .action_ranges import ActionRange, Motion, rows_of, take_of
+from .action_ranges import ActionRange, rows_of, take_of
 from .atlas import with_single_material
 from .capture import Origin, RigCapture
 from .carriers import RIG, Carrier, bones_behind, carrier_of
 from .joints import Binding, Joint, Rest, bind_joints
-from .keys import able_parents, local_keys
+from .keyed_motion import AnyMotion
+from .keys import able_parents, direct_keys, local_keys
 from .losses import warn_of_mesh, warn_of_model, warn_of_own_action
 from .materials import Materials
 from .parts import Part, read_parts
@@ -82,9 +83,10 @@ def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
 
     clips: dict[str, Clip] = {}
     if motion:
-        model = binding.model(motion)
-        skeleton = _with_able_parents(skeleton, model, report)
-        keys = yield from local_keys(skeleton, model, spans, part_of(report, 0.9, 1))
+        if (keys := direct_keys(skeleton, binding, motion, spans)) is None:
+            model = binding.model(motion)
+            skeleton = _with_able_parents(skeleton, model, report)
+            keys = yield from local_keys(skeleton, model, spans, part_of(report, 0.9, 1))
         clips = {span.name: Clip(span.name, span.rate, own) for span, own in zip(spans, keys, strict=True)}
     placed = tuple(_placed(span, skeleton, clips[span.name]) for span in spans)
     character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
@@ -100,7 +102,8 @@ def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report
             raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
         span, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
         motion = finish(sample_takes(evaluator, [span], list(binding.rest.bones), free, report))
-    (keys,) = finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
+    direct = direct_keys(skeleton, binding, motion, [span])
+    (keys,) = direct or finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
     return _placed(span, skeleton, Clip(span.name, span.rate, keys))
 
 
@@ -129,7 +132,7 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
 
 
-def _where_to_rest(spans: Sequence[ActionRange], motion: Motion) -> tuple[Action, float]:
+def _where_to_rest(spans: Sequence[ActionRange], motion: AnyMotion) -> tuple[Action, float]:
     """A keyed armature object rests where most clips start, so that the current frame makes no difference."""
     starts = []
     for span, rows in sorted(zip(spans, rows_of(spans), strict=True), key=lambda pair: pair[0].name):
@@ -151,7 +154,7 @@ def _world(obj: Object, graph: Depsgraph) -> Floats:
 
 
 def _rest_of(
-    rig: Object, bones: Sequence[str], free: Sequence[Object], graph: Depsgraph, motion: Motion | None
+    rig: Object, bones: Sequence[str], free: Sequence[Object], graph: Depsgraph, motion: AnyMotion | None
 ) -> Rest:
     world = _world(rig, graph)
     if not np.linalg.det(world):
@@ -168,7 +171,7 @@ def _joints_of(
     carriers: Mapping[Object, Carrier],
     homes: Mapping[str, Sequence[str]],
     rest: Rest,
-    motion: Motion | None,
+    motion: AnyMotion | None,
 ) -> Iterator[dict[str | None, Joint]]:
     """For each part, the joint that stands for each bone that it has weights on."""
     seen: dict[Carrier, None] = {}

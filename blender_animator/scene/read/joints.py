@@ -6,6 +6,7 @@ last two cancel. Where it doesn't, the same bone moves its vertices differently,
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,9 @@ from ...model.names import distinct_as_blender
 from ...model.skeleton import Skeleton, compose, invert
 from .. import marks
 from ..properties.export import settings_of
-from .action_ranges import Motion
 from .carriers import RIG, WORLD, Carrier
 from .hierarchy import parents_of
+from .keyed_motion import AnyMotion
 
 _SAME = 4e-6  # of the matrices' size; Blender's rounding is less
 
@@ -41,13 +42,19 @@ class Rest:
     bones: Mapping[str, Floats]  # (4, 4) in the armature's space, in the order of a Motion's bones
     objects: Mapping[str, Floats]  # (4, 4) in the world
 
-    def moves(self, joint: Joint, motion: Motion, then: Floats) -> Floats:
+    @cached_property
+    def _inverses(self) -> dict[str, Floats]:
+        """Of each bone in the world."""
+        bones = np.array([*self.bones.values()]).reshape(-1, 4, 4)
+        return dict(zip(self.bones, invert(self.rig @ bones), strict=True))
+
+    def moves(self, joint: Joint, motion: AnyMotion, then: Floats) -> Floats:
         """The joint's skin matrices times `then` (4, 4), shape (frames, 4, 4)."""
         bone, (kind, name) = joint
         if bone is not None:
-            posed = compose(motion.rig, motion.bones[:, list(self.bones).index(bone)])
+            posed = compose(motion.rig, motion.bone(list(self.bones).index(bone)))
             if kind == "RIG":
-                return compose(posed, np.linalg.solve(self.rig @ self.bones[bone], then))
+                return compose(posed, self._inverses[bone] @ then)
             carried = self.moves(Joint.following(joint.carrier), motion, then)
             return posed @ invert(motion.rig @ self.bones[bone]) @ carried
         if kind == "WORLD":
@@ -55,7 +62,7 @@ class Rest:
         now, rest = (motion.rig, self.rig) if kind == "RIG" else (motion.objects[name], self.objects[name])
         return now @ (invert(rest) @ then)
 
-    def simplest(self, carrier: Carrier, others: Iterable[Carrier], motion: Motion | None) -> Carrier:
+    def simplest(self, carrier: Carrier, others: Iterable[Carrier], motion: AnyMotion | None) -> Carrier:
         """The first of `others` that moves just as `carrier` does, or else `carrier`."""
         if motion is None:
             return next(iter(others), carrier) if carrier.kind != "BONE" else carrier
@@ -79,13 +86,18 @@ class Binding:
     bind: Floats  # (joints, 4, 4) in Blender's world
     scale: float  # model units for one of Blender's
 
-    def model(self, motion: Motion) -> Floats:
+    def model(self, motion: AnyMotion) -> Floats:
         """Model-space matrices, shape (frames, joints, 4, 4)."""
         model = np.empty((len(motion.rig), len(self.joints), 4, 4), order="F")
-        for index, joint in enumerate(self.joints):
-            model[:, index] = self.rest.moves(joint, motion, self.bind[index])
-        model[..., :3, 3] *= self.scale
+        for index in range(len(self.joints)):
+            model[:, index] = self.track(motion, index)
         return model
+
+    def track(self, motion: AnyMotion, index: int) -> Floats:
+        """One joint's model-space matrices, shape (frames, 4, 4)."""
+        track = self.rest.moves(self.joints[index], motion, self.bind[index]).copy(order="F")
+        track[:, :3, 3] *= self.scale
+        return track
 
 
 def bind_joints(

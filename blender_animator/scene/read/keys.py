@@ -1,4 +1,4 @@
-"""From model-space matrices to parent-local keys, also where bones shrink to nothing."""
+"""Parent-local keys: straight from a plain rig's channels, or from model-space matrices, however they shrink."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,72 @@ from ...model import quaternions
 from ...model.arrays import Bools, Floats, Ints
 from ...model.errors import Report
 from ...model.pose import Pose
-from ...model.skeleton import Skeleton
+from ...model.skeleton import Skeleton, compose, invert
 from ...model.steps import Steps
 from .action_ranges import ActionRange, rows_of
+from .joints import Binding, Joint
+from .keyed_motion import LOCATION, ROTATION, SCALE, AnyMotion, KeyedMotion
 
 _SHRUNK = 1e-3  # of the rest volume
 _NOTHING = 1e-5  # of the rest scale: below this, single precision leaves only noise to divide by
 _WILD = 50  # a local transform that magnifies this much loses precision, and bursts when blended
+_SQUARE = 1e-6  # as near as single precision gets, and less than what splitting a matrix overlooks
 _BATCH_KEYS = 4096  # enough that numpy's calls are cheap, few enough to stay in the cache
+
+
+def direct_keys(
+    skeleton: Skeleton, binding: Binding, motion: AnyMotion, takes: Sequence[ActionRange]
+) -> list[Pose] | None:
+    """What `local_keys` gives, without posing the whole rig. None unless the rig is plain and no bone shrinks away."""
+    if not isinstance(motion, KeyedMotion):
+        return None
+    shape = len(motion.rig), len(skeleton)
+    pose = Pose(np.empty((*shape, 3)), np.empty((*shape, 4)), np.zeros((*shape, 3, 3)))
+    scales, volumes = np.einsum("...ii->...i", pose.stretch), np.empty(shape[::-1])
+    own, locations, turns = _own_channels(skeleton, binding, motion)
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if (basis := own[joint]) is not None:
+            pose.translation[:, joint] = (locations[joint, :, :3] @ basis[LOCATION] + locations[joint, :, 3:]).T
+            np.matmul(basis[ROTATION].T, turns[joint], out=pose.rotation[:, joint])
+            scales[:, joint], volumes[joint] = basis[SCALE].T, volumes[parent] * basis[SCALE].prod(axis=0)
+        else:
+            model = binding.track(motion, joint)
+            volumes[joint] = _volumes(model) / _volumes(skeleton.bind[joint])
+            local = model if parent < 0 else compose(invert(binding.track(motion, parent)), model)
+            _put(pose, (slice(None), joint), local)
+        if not (volumes[joint] >= _SHRUNK).all():
+            return None
+    starts = [rows.start for rows in rows_of(takes)]
+    pose.rotation[starts] = quaternions.canonical(pose.rotation[starts])
+    for rows in rows_of(takes):
+        pose.rotation[rows] = quaternions.continuous(pose.rotation[rows])
+    return [pose[rows] for rows in rows_of(takes)]
+
+
+def _own_channels(
+    skeleton: Skeleton, binding: Binding, motion: KeyedMotion
+) -> tuple[list[Floats | None], Floats, Floats]:
+    """Each joint's bone's basis, and the matrices that make keys of its locations (3, 4) and rotations (4, 4).
+
+    A key is the rest transform times the basis if the joint has its bone's parent and axes, and the scale doesn't
+    mirror. For other joints the basis is None.
+    """
+    places = {Joint(name): bone for bone, name in enumerate(binding.rest.bones)}
+    bones = [places.get(joint) for joint in binding.joints]
+    at_rest = np.array([binding.rest.bones.get(joint.bone or "", np.eye(4)) for joint in binding.joints])
+    to_joint = invert(binding.bind) @ binding.rest.rig @ at_rest
+    size = to_joint[:, :1, :1]
+    same_axes = (np.abs(to_joint[:, :3] - size * np.eye(3, 4)) < _SQUARE * size).all(axis=(1, 2))
+    rigid = (np.abs(skeleton.rest.stretch - np.eye(3)) < _SQUARE).all(axis=(1, 2))
+
+    own: list[Floats | None] = [None] * len(skeleton)
+    for joint in np.flatnonzero(same_axes & rigid & (skeleton.parents >= 0)).tolist():
+        bone, above = bones[joint], bones[skeleton.parents[joint]]
+        if bone is not None and motion.parents[bone] == above and motion.bases[bone, SCALE].min() > 0:
+            own[joint] = motion.bases[bone]
+    to_joint[:, :3, :3] *= binding.scale
+    locations = (skeleton.to_local(skeleton.bind) @ to_joint)[:, :3]
+    return own, locations, quaternions.multiply(skeleton.rest.rotation[:, None], np.eye(4))
 
 
 def local_keys(skeleton: Skeleton, model: Floats, takes: Sequence[ActionRange], report: Report) -> Steps[list[Pose]]:
@@ -36,7 +94,7 @@ def local_keys(skeleton: Skeleton, model: Floats, takes: Sequence[ActionRange], 
     return [pose[rows] for rows in rows_of(takes)]
 
 
-def _put(pose: Pose, where: slice | tuple[Bools, int], local: Floats) -> None:
+def _put(pose: Pose, where: slice | tuple[Bools | slice, int], local: Floats) -> None:
     part = Pose.from_matrices(local)
     pose.translation[where], pose.rotation[where], pose.stretch[where] = part.translation, part.rotation, part.stretch
 

@@ -5,41 +5,38 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
-from ...model.arrays import Floats
 from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps, part_of
 from ..evaluator import RigEvaluator
 from .action_ranges import ActionRange, Motion, rows_of
+from .keyed_motion import AnyMotion
 from .plain import PlainRig, is_plain
-
-_BATCH_FRAMES = 200
 
 
 def sample_takes(
     stage: RigEvaluator, takes: Sequence[ActionRange], bones: Sequence[str], objects: Sequence[Object], report: Report
-) -> Steps[Motion]:
+) -> Steps[AnyMotion]:
     """The takes end to end."""
-    plain = PlainRig(stage.rig, bones) if is_plain(stage.rig) and not objects else None
-    total = sum(len(take.frames) for take in takes)
-    whole = Motion.empty(total, len(bones), [obj.name_full for obj in objects])
-    waiting: list[Floats] = []  # the channels of the latest takes: short ones are quicker to pose together
+    total, done = sum(len(take.frames) for take in takes), 0
+    left = dict(zip(takes, rows_of(takes), strict=True))
+    keyed = None
+    if is_plain(stage.rig) and not objects:
+        plain = PlainRig(stage.rig, bones, total)
+        for take in takes:
+            report.progress(done / total, take.name)
+            yield
+            if plain.read(take, left[take]):
+                done += len(take.frames)
+                del left[take]
+        keyed = plain.motion() if done else None
+    if keyed and not left and keyed.is_finite():
+        return keyed
 
-    def pose_waiting(end: int, at_least: int = 1) -> None:
-        if (frames := sum(channels.shape[1] for channels in waiting)) >= at_least:
-            whole.fill(slice(end - frames, end), plain.motion(waiting))
-            waiting.clear()
-
-    for take, rows in zip(takes, rows_of(takes), strict=True):
-        report.progress(rows.start / total, take.name)
-        yield
-        if plain and (channels := plain.channels(take)) is not None:
-            waiting.append(channels)
-            pose_waiting(rows.stop, _BATCH_FRAMES)
-        else:
-            pose_waiting(rows.start)
-            share = part_of(report, rows.start / total, rows.stop / total)
-            whole.fill(rows, (yield from step_through(stage, take, bones, objects, share)))
-    pose_waiting(total)
+    whole = keyed.posed(len(bones)) if keyed else Motion.empty(total, len(bones), [obj.name_full for obj in objects])
+    for take, rows in left.items():
+        share = part_of(report, done / total, (done + len(take.frames)) / total)
+        whole.fill(rows, (yield from step_through(stage, take, bones, objects, share)))
+        done += len(take.frames)
     _require_finite(whole, takes, bones)
     return whole
 

@@ -1,5 +1,7 @@
 """numpy and the dependency graph agree, and numpy takes on only what it understands."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -30,9 +32,9 @@ NOT_PLAIN = (
 def in_numpy(puppet):
     if not is_plain(puppet.rig):
         return None
-    plain = PlainRig(puppet.rig, list(BONES))
-    channels = plain.channels(take_of(puppet.rig, puppet.action))
-    return None if channels is None else plain.motion([channels])
+    take = take_of(puppet.rig, puppet.action)
+    plain = PlainRig(puppet.rig, list(BONES), len(take.frames))
+    return plain.motion().posed(len(BONES)) if plain.read(take, slice(None)) else None
 
 
 @pytest.mark.parametrize("names", [*([name] for name in PLAIN), PLAIN], ids=[*PLAIN, "all"])
@@ -53,6 +55,20 @@ def test_anything_else_goes_to_the_dependency_graph(blender, name):
     puppet = Puppet()
     CASES[name](puppet)
     assert in_numpy(puppet) is None
+
+
+def test_a_key_past_the_end_of_a_channel_goes_to_the_dependency_graph(blender):
+    puppet = Puppet()
+    new_fcurve(puppet.action, puppet.rig, 'pose.bones["arm"].scale', 7).keyframe_points.insert(1, 2)
+    assert in_numpy(puppet) is None
+
+
+def test_channels_that_move_nothing_are_passed_over(blender):
+    puppet = Puppet()
+    before = in_numpy(puppet)
+    puppet.add_control("loose", (1, 0, 0), "hand")
+    puppet.key("arm", "rotation_euler", {1: (1, 2, 3), 7: (3, 2, 1)})
+    np.testing.assert_allclose(in_numpy(puppet).bones, before.bones, atol=1e-6)
 
 
 def test_a_keyed_rotation_mode_goes_to_the_dependency_graph(blender):
@@ -97,6 +113,19 @@ def test_level_keys_may_still_move_between_and_beyond_them(blender, kind, extrap
     frames = np.linspace(-3, 15, 40)
     expected = [[curve.evaluate(frame) for frame in frames] for curve in made]
     np.testing.assert_allclose(sample_curves(made, frames), expected, atol=1e-6)
+
+
+def test_curves_keyed_at_the_same_times_keep_their_own_interpolation(blender):
+    rig, action = blender.data.objects.new("Rig", None), blender.data.actions.new("Curves")
+    kinds = list(product(["LINEAR", "CONSTANT", "BEZIER"], repeat=2))
+    made = [new_fcurve(action, rig, "color", index) for index in range(2 * len(kinds))]
+    for index, (curve, (first, second)) in enumerate(zip(made, kinds * 2, strict=True)):
+        curve.extrapolation = "LINEAR" if index < len(kinds) else "CONSTANT"
+        for frame, kind in zip((0, 4, 9), (first, second, "LINEAR"), strict=True):
+            curve.keyframe_points.insert(frame, np.sin(frame + index)).interpolation = kind
+    for frames in (np.linspace(0, 9, 28), np.linspace(-2, 11, 27), np.array([0.0, 4, 9])):
+        expected = [[curve.evaluate(frame) for frame in frames] for curve in made]
+        np.testing.assert_allclose(sample_curves(made, frames), expected, atol=1e-6)
 
 
 def test_long_curves_have_blenders_own_values(blender):
