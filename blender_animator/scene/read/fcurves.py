@@ -1,17 +1,15 @@
 """Many F-curves evaluated at once. Most of the time goes to asking Blender, so it is asked as little as possible."""
 
 from collections.abc import Sequence
-from itertools import compress, pairwise
-from typing import Any
+from itertools import compress
 
 import numpy as np
-from bpy.types import FCurve, bpy_prop_collection
-from numpy.typing import DTypeLike, NDArray
+from bpy.types import FCurve
 
 from ...model.arrays import Bools, Floats, Ints
+from .keyframes import read_keyframes
 
 _CONSTANT, _LINEAR = 0, 1  # Keyframe.interpolation
-_STRAIGHT = ("LINEAR", "CONSTANT")
 _ON_KEY = 1e-4  # frames; Blender gives a key's own value this close to it
 _BATCH_VALUES = 32_768  # few enough to stay in the cache
 
@@ -41,48 +39,37 @@ class _Keys:
         counts = np.fromiter(map(len, points), int, len(points))
         simple = (counts > 0) & np.array([not curve.modifiers for curve in curves], bool)
         self.rows = np.flatnonzero(simple)
-        self._points = list(compress(points, simple.tolist()))
-        self._counts = counts[simple]
-        self.starts = np.cumsum(self._counts) - self._counts
-        keys = _end_to_end(self._points, "co", 2 * self._counts, np.float32)
-        self._times, self.heights = keys[::2].astype(float), keys[1::2].astype(float)
+        counts = counts[simple]
+        self._ends = counts.cumsum()
+        self.starts = self._ends - counts
+        self._times, self.heights, self._kinds = read_keyframes(list(compress(points, simple.tolist())), counts)
         # How a curve goes on past its keys matters only where they don't span the frames.
-        self._holds = (self._times[self.starts] <= first) & (self._times[self.starts + self._counts - 1] >= last)
+        self._holds = (self._times[self.starts] <= first) & (self._times[self._ends - 1] >= last)
         short = ~self._holds
         self._holds[short] = [curves[row].extrapolation == "CONSTANT" for row in self.rows[short].tolist()]
 
     def still(self) -> Bools:
-        """Which curves are one key, or a level line between two. That is how files store a channel that never moves."""
-        level = self.heights[self.starts] == self.heights[self.starts + self._counts - 1]
-        still = level & self._holds & (self._counts <= 2)
-        pairs = still & (self._counts == 2)
-        still[pairs] = [points[0].interpolation in _STRAIGHT for points in compress(self._points, pairs.tolist())]
-        return still
+        """Which curves are one key, or a level line. That is how files store a channel that never moves."""
+        moves = self._kinds > _LINEAR  # on the way to the next key
+        moves[:-1] |= self.heights[:-1] != self.heights[1:]
+        moves[self._ends - 1] = False
+        return self._holds & ~np.logical_or.reduceat(moves, self.starts)
 
     def sample(self, curves: Ints, frames: Floats) -> tuple[Floats, Bools]:
         """The values, shape (curves, frames), and for which of the curves they are right."""
-        starts, counts = self.starts[curves], self._counts[curves]
         # Curves are mostly keyed together, so the frames are looked up once for each set of times.
-        times = [
-            self._times[start:end].tobytes()
-            for start, end in zip(starts.tolist(), (starts + counts).tolist(), strict=True)
-        ]
-        places = {each: place for place, each in enumerate(dict.fromkeys(times))}
-        which = np.array([places[each] for each in times])
-        spans = _Spans([np.frombuffer(each) for each in places], frames)
+        starts, times, places = self.starts[curves], self._times.data, dict[bytes, int]()
+        bounds = zip(starts.tolist(), self._ends[curves].tolist(), strict=True)
+        which = np.array([places.setdefault(bytes(times[start:end]), len(places)) for start, end in bounds])
+        spans = _Spans([np.frombuffer(each, np.float32) for each in places], frames)
         right = spans.orderly[which] & (self._holds[curves] | spans.covered[which])
-        before, share = spans.before[which], spans.share[which]
+        before, share = spans.before[which] + starts[:, None], spans.share[which]
 
-        between = np.flatnonzero(spans.share.any(axis=1)[which])
-        points = [self._points[curve] for curve in curves[between].tolist()]
-        kinds = _end_to_end(points, "interpolation", counts[between], np.uint8)
-        if (kinds != _LINEAR).any():
-            kind = kinds[before[between] + (np.cumsum(counts[between]) - counts[between])[:, None]]
-            stepped = (kind == _CONSTANT) & spans.clear[which[between]]
-            right[between] &= ((kind == _LINEAR) | stepped | (share[between] == 0)).all(axis=1)
-            share[between] *= kind == _LINEAR
-        before += starts[:, None]
-        height = self.heights[before]
+        kind = self._kinds[before]
+        if not (straight := kind == _LINEAR).all():
+            right &= (straight | (share == 0) | (kind == _CONSTANT) & spans.clear[which]).all(axis=1)
+            share *= straight
+        height = self.heights[before].astype(float)
         return height + (self.heights[before + (share > 0)] - height) * share, right
 
 
@@ -90,7 +77,7 @@ class _Spans:
     """Where the frames fall among each of several sets of key times. Shapes are (sets, frames) or (sets,)."""
 
     def __init__(self, sets: Sequence[Floats], frames: Floats) -> None:
-        times, counts = np.concatenate(sets), np.array(list(map(len, sets)))
+        times, counts = np.concatenate(sets, dtype=float), np.array(list(map(len, sets)))
         ends = np.cumsum(counts)
         starts = ends - counts
         # One search serves all the sets once each is moved to a stretch of time of its own.
@@ -111,13 +98,3 @@ class _Spans:
         self.covered = ~outside.any(axis=1)
         self.orderly = np.ones(len(sets), bool)  # no keys out of order, or on top of each other
         self.orderly[np.searchsorted(ends, np.flatnonzero(np.diff(shifted) < 2 * _ON_KEY), "right")] = False
-
-
-def _end_to_end(collections: Sequence[Any], attribute: str, sizes: Ints, dtype: DTypeLike) -> NDArray[Any]:
-    """One attribute of the items of all the collections, of which each gives so many values."""
-    values = np.empty(sizes.sum(), dtype)
-    view = values.data  # quicker to slice, and for Blender to take, than an array
-    read: Any = bpy_prop_collection.foreach_get  # on a collection, each look-up first searches its properties
-    for items, (start, end) in zip(collections, pairwise([0, *np.cumsum(sizes).tolist()]), strict=True):
-        read(items, attribute, view[start:end])
-    return values

@@ -137,3 +137,15 @@ def test_long_curves_have_blenders_own_values(blender):
     frames = np.linspace(0, 24, 12_000)  # more than one batch
     expected = [list(map(curve.evaluate, frames.tolist())) for curve in made]
     np.testing.assert_allclose(sample_curves(made, frames), expected, atol=1e-4)
+
+
+def test_curves_baked_to_samples_have_no_keyframes_to_read(blender):
+    rig, action = blender.data.objects.new("Rig", None), blender.data.actions.new("Curves")
+    made = [new_fcurve(action, rig, "color", index) for index in range(2)]
+    for curve, frame in product(made, (0, 4, 9)):
+        curve.keyframe_points.insert(frame, np.sin(frame))
+    made[0].convert_to_samples(0, 9)
+    frames = np.linspace(0, 9, 28)
+    expected = [[curve.evaluate(frame) for frame in frames] for curve in made]
+    np.testing.assert_allclose(sample_curves(made, frames), expected, atol=1e-6)
+    np.testing.assert_allclose(sample_curves(made[:1], frames), expected[:1], atol=1e-6)
