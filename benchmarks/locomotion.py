@@ -7,7 +7,7 @@ import numpy as np
 from blender_animator.model.character import Character
 from blender_animator.model.errors import Report
 from blender_animator.model.locomotion import Marker, MarkerKind
-from blender_animator.offline.locomotion.database import build_database
+from blender_animator.offline.locomotion.database import prepare_database
 
 from .support.locomotion_measures import fixed_course, measure_course, measure_stop, measure_takes, with_foot_lock
 from .support.locomotion_takes import takes_from_command_line
@@ -51,7 +51,9 @@ def _stop_clip(character: Character, database: str) -> str | None:
     settings = character.locomotion
     names = {take.clip for known in settings.databases if known.name == database for take in known.takes}
     markers = tuple(map(Marker, sorted(names)))
-    library = build_database(replace(character, locomotion=replace(settings, databases=(), markers=markers)), Report())
+    library = prepare_database(
+        replace(character, locomotion=replace(settings, databases=(), markers=markers)), Report()
+    )
     ahead = {
         name: -np.sum(library.takes[take].velocity[:, 1])
         for name, (take, curve) in (library.curves.items() if library else ())

@@ -10,6 +10,7 @@ import numpy as np
 from blender_animator.model.arrays import Floats
 from blender_animator.model.character import Character
 from blender_animator.model.locomotion import ClipRange, Database
+from blender_animator.offline.asset import build_asset
 from blender_animator.runtime.locomotion import Locomotion
 from blender_animator.runtime.locomotion.matching.search import PoseIndex
 from blender_animator.runtime.locomotion.movement.steering import Wanderer
@@ -74,8 +75,8 @@ def compare(name: str, index: PoseIndex, queries: Floats) -> None:
 
 def main() -> None:
     character, random = takes_from_command_line(__doc__), np.random.default_rng(0)
-    crowd, _ = wander(enlarged(character), QUERIES, 4)
-    ((_, driver),) = crowd._drivers.by_state.values()
+    crowd, _ = wander(build_asset(enlarged(character)), QUERIES, 4)
+    ((_, driver),) = crowd.animator.drivers.by_state.values()
     rows = driver.database.features.rows
     index = PoseIndex(rows[np.sort(random.choice(len(rows), POSES, replace=False))])
     start = time.perf_counter()

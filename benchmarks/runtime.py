@@ -96,7 +96,7 @@ def frame(animator: Animator, *inputs: str) -> Callable[[], object]:
         for name in inputs:
             animator.set(name, rng.random(animator.count))
         animator.step(DT)
-        animator._samples()
+        animator.stepper.samples()
 
     return work
 

@@ -5,9 +5,7 @@ Imports inside functions and under TYPE_CHECKING count too.
 
 import ast
 import sys
-import tomllib
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Literal
@@ -25,8 +23,8 @@ _LAYERS = (*_WITHOUT_BLENDER, *_WITH_BLENDER, "__init__", "cli", "__main__")
 # Each package's subpackages in import order. "*" stands for its own modules, where they have one place in that order.
 _ORDER: dict[Module, tuple[str, ...]] = {
     (): _LAYERS,
-    ("offline",): ("clips", "mesh", "retarget", "graph", "locomotion", "*"),
-    ("formats",): ("*", "classic", "native", "export", "load"),
+    ("offline",): ("mesh", "clips", "retarget", "graph", "locomotion", "*"),
+    ("formats",): ("*", "classic", "native", "folder", "load", "export"),
     ("runtime",): ("ik", "classic", "locomotion"),
     ("runtime", "locomotion"): ("movement", "matching", "*"),
     ("scene",): ("*", "properties", "read", "write", "sources"),
@@ -34,7 +32,7 @@ _ORDER: dict[Module, tuple[str, ...]] = {
 # Code that imports less than all that comes before it. The longest match counts.
 _ONLY: dict[Module, tuple[str, ...]] = {
     ("runtime",): ("model", "runtime"),
-    ("runtime", "classic"): ("model", "offline/graph", "runtime"),
+    ("runtime", "classic"): ("model", "offline", "runtime"),
 }
 # Saved node classes hold callbacks that look up the classes around them, so their annotations can't have an order.
 _MUTUAL_TYPES = "nodes"
@@ -148,7 +146,5 @@ def _cycles(imported: dict[Module, dict[Module, int]]) -> Iterator[list[Module]]
 
 if __name__ == "__main__":
     problems = violations(ROOT / PACKAGE)
-    excused = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["ruff"]["lint"]  # temporary
-    problems = [it for it in problems if not any(fnmatch(it, f"{to}:*") for to in excused["extend-per-file-ignores"])]
     print("\n".join(problems) or "Imports follow the layers.")
     sys.exit(bool(problems))

@@ -78,3 +78,9 @@ def _prose(page):
 def _anchors(page):
     headings = re.findall(r"^#+ (.*)", _prose(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_list_of_arrays_is_that_of_the_code():
+    from devtools.runtime_arrays import PAGE, page
+
+    assert PAGE.read_text("utf-8") == page(), "the runtime file has changed: run `python -m devtools.runtime_arrays`"

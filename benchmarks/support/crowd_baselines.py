@@ -55,17 +55,17 @@ class Baselines:
         renderer = CrowdRenderer(device, replace(character, detail_levels=()), Report())
         self._device, self._parts, self._count = device, renderer.levels[0], len(crowd.positions)
         stored = joined([as_skinned(mesh, character.skeleton) for mesh in character.meshes])
-        self._as_stored = renderer._part(stored, character.materials[0])
+        self._as_stored = renderer.part_of(stored, character.materials[0])
         bake, layer = crowd.bake, crowd.samples.layers[0]
         rows = bake.first_rows[:, None] + np.minimum(np.arange(bake.frames.max()), bake.frames[:, None] - 1)
-        transforms = np.ascontiguousarray(bake.skin[rows].swapaxes(-1, -2)).reshape(*rows.shape, -1, 4)
+        transforms = np.ascontiguousarray(bake.skin()[rows].swapaxes(-1, -2)).reshape(*rows.shape, -1, 4)
         playhead = tables.playheads_of(bake, crowd.samples)[0]
         plays = np.dstack([layer.clips, playhead.rows - bake.first_rows[layer.clips], playhead.shares, layer.weights])
         records = np.hstack([np.pad(crowd.positions, ((0, 0), (0, 1)))[:, None], plays[:, :2]])
         table, texels = tables.blank_table(self._count, 3)
         texels[:] = records[np.argsort(crowd.positions @ camera.world_to_clip[3, :3])]
         self._bindings = {
-            "view": renderer._view(camera, camera.world_to_clip, lit=True),
+            "view": renderer.view_block(camera, camera.world_to_clip, lit=True),
             "transforms": device.table(transforms),
             "instance_table": device.table(table),
             "u_tint": (0.0, 0.0, 0.0, 0.0),

@@ -11,6 +11,7 @@ from blender_animator.formats.png import encode_png
 from blender_animator.model.character import Character
 from blender_animator.model.graph import Blending, ClipMotion, Graph, Layer, State, Transition
 from blender_animator.model.mesh import Image, Material
+from blender_animator.offline.asset import AUTOMATIC, build_asset
 from blender_animator.offline.clips.root_motion import in_place
 from blender_animator.offline.mesh.weld import box_of
 from blender_animator.render.camera import Camera, camera_around
@@ -48,7 +49,11 @@ def _with_maps(material: Material) -> Material:
 
 def standing_crowd(character: Character, count: int) -> Animator:
     """Spread over the graph, so that fades end, and the next begin, in every frame."""
-    animator, side, rng = Animator(character, count), math.ceil(math.sqrt(count)), np.random.default_rng(1)
+    animator, side, rng = (
+        Animator(build_asset(character, AUTOMATIC), count),
+        math.ceil(math.sqrt(count)),
+        np.random.default_rng(1),
+    )
     animator.positions[:, :2] = SPACING * np.column_stack(np.divmod(np.arange(count), side))
     animator.speeds = rng.random(count)
     animator.step(4.0)
@@ -57,7 +62,7 @@ def standing_crowd(character: Character, count: int) -> Animator:
 
 
 def crowd_of(animator: Animator) -> Crowd:
-    return Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+    return Crowd(animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings)
 
 
 def camera_over(character: Character, animator: Animator, nearest: float = 220) -> Camera:

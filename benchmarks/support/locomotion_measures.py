@@ -21,6 +21,7 @@ from blender_animator.model.graph import (
 )
 from blender_animator.model.ground import facing_of, turned
 from blender_animator.model.vectors import length
+from blender_animator.offline.asset import AUTOMATIC, build_asset
 from blender_animator.runtime.locomotion import Locomotion
 from blender_animator.runtime.locomotion.course import TICKS_A_SECOND, CourseSegment, joints_of, ticks
 
@@ -49,7 +50,8 @@ def accelerations(joints: Floats) -> Floats:
 
 def with_foot_lock(character: Character, on: bool) -> Character:
     settings = character.locomotion
-    return replace(character, locomotion=replace(settings, matching=replace(settings.matching, foot_lock=on)))
+    settings = replace(settings, matching=replace(settings.matching, foot_lock=on))
+    return build_asset(replace(character, locomotion=settings), AUTOMATIC)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Lap:
 
 def measure_course(character: Character, course: Sequence[CourseSegment]) -> Lap:
     locomotion, skeleton = Locomotion(character), character.skeleton
-    ((_, driver),) = locomotion._drivers.by_state.values()
+    ((_, driver),) = locomotion.animator.drivers.by_state.values()
     records = [
         (joints_of(locomotion)[0], locomotion.controller.positions[0].copy(), driver.switches[0])
         for _ in ticks(locomotion, course)
@@ -125,7 +127,7 @@ def measure_stop(character: Character, clip: str, speed: float, seconds: float =
     """Reach `speed`, let go, and watch for `seconds`."""
     settings = character.locomotion
     settings = replace(settings, databases=(), movement=replace(settings.movement, run_speed=speed))
-    locomotion = Locomotion(replace(character, locomotion=settings, graph=stopping_graph(clip)))
+    locomotion = Locomotion(build_asset(replace(character, locomotion=settings, graph=stopping_graph(clip)), AUTOMATIC))
     locomotion.controller.set_input(move=(0, -1))
     locomotion.step(10)
     records = [
@@ -133,9 +135,9 @@ def measure_stop(character: Character, clip: str, speed: float, seconds: float =
         for _ in ticks(locomotion, [CourseSegment(seconds)])
     ]
     joints, snapshots, times = zip(*records, strict=True)
-    library = locomotion._drivers.database
-    take, body = library.takes[0], library.body
-    poses = replace(character.clips[0], rate=take.rate, keys=take.keys).sample(
+    library = locomotion.animator.drivers.database
+    keys, body = library.poses.keys()[library.poses.rows_of(0)], library.body
+    poses = replace(character.clips[0], rate=library.rate, keys=keys).sample(
         times[0] + np.arange(len(times)) / TICKS_A_SECOND
     )
     by_time = turned(character.skeleton.to_model(poses.matrices())[..., :3, 3], snapshots[0].headings)

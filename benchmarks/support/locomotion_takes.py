@@ -6,6 +6,7 @@ from pathlib import Path
 from blender_animator.cli.blender import blender
 from blender_animator.model.character import Character
 from blender_animator.model.errors import Report
+from blender_animator.offline.asset import AUTOMATIC, build_asset
 from blender_animator.offline.locomotion.setup import with_locomotion
 
 ACCAD = Path(__file__).resolve().parents[3] / "shared" / "data" / "mocap" / "accad"
@@ -19,7 +20,7 @@ def takes_from_command_line(description: str) -> Character:
     if not paths:
         parser.error(f"{folder} holds no .bvh files")
     with blender("this benchmark"):
-        return with_locomotion(read_takes(paths), Report())
+        return build_asset(with_locomotion(read_takes(paths), Report()), AUTOMATIC)
 
 
 def read_takes(paths: list[Path]) -> Character:

@@ -21,7 +21,7 @@ _EXAMPLE = '[{"seconds": 3, "move": [0, -1], "walk": true}]'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="the export's folder, DIR/Models/NAME")
+    parser.add_argument("model", type=Path, metavar="MODEL", help="NAME.character, or an export's folder")
     parser.add_argument("--course", type=Path, required=True, metavar="FILE", help=f"a JSON list such as {_EXAMPLE}")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help="gets names, joints and controller")
 
@@ -52,14 +52,14 @@ def _read_course(path: Path) -> list[CourseSegment]:
     entries = read_json(path)
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise AnimatorError(f"{path} is not a list of objects. Write a course like {_EXAMPLE}.")
-    course = [_leg(entry, f"{path}, entry {number}") for number, entry in enumerate(entries, 1)]
-    seconds = sum(leg.seconds for leg in course)
+    course = [_segment(entry, f"{path}, entry {number}") for number, entry in enumerate(entries, 1)]
+    seconds = sum(segment.seconds for segment in course)
     if not 0.5 / TICKS_A_SECOND < seconds <= _LONGEST:
         raise AnimatorError(f"{path} lasts {seconds:g} s. Give a course of between one tick and {_LONGEST:g} s.")
     return course
 
 
-def _leg(entry: dict[str, Any], where: str) -> CourseSegment:
+def _segment(entry: dict[str, Any], where: str) -> CourseSegment:
     keys = [field.name for field in fields(CourseSegment)]
     given = {key: value for key, value in entry.items() if value is not None}
     for key, value in given.items():

@@ -18,6 +18,7 @@ SUMMARY = "Export a character or a static model for the game."
 
 _SETTINGS = (
     *("unit_scale", "sample_rate", "bones", "single_material", "atlas_size", "detail_levels", "check"),
+    *("precision", "runtime_only", "transform_texture"),
     *("mesh_dialect", "clip_dialect", "max_bones", "max_frames", "ascii_names", "keep_materials"),
 )
 
@@ -54,9 +55,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--clip", action="append", default=[], metavar="CLIP", help="export only these actions, in this order")
     add("--in-place", action="append", default=[], metavar="CLIP", help="take out its travel; 'all' for every clip")
     add("--rate", dest="sample_rate", type=_positive, metavar="FPS", help="frames a second (the scene's)")
+    add("--precision", type=_positive, metavar="METRES", help="how far compression may move a vertex (0.0001 on 2 m)")
     add("--locomotion", action="store_true", help="add a locomotion set made from the clips")
 
     add = parser.add_argument_group("the engine").add_argument
+    add("--runtime-only", action=switch, help="write just NAME.character and the images, free of the classic limits")
+    add("--transform-texture", action=switch, help="also bake the clips into NAME.dds (on)")
     add("--mesh-dialect", choices=list(map(str, MeshDialect)), help="the layout of the .mesh file")
     add("--clip-dialect", choices=list(map(str, ClipDialect)), help="the layout of the .clip files")
     add("--max-bones", type=_whole, metavar="N", help="the most bones it holds (250)")

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..formats.export.game import usual_descriptors
-from ..formats.export.options import Game
+from ..formats.folder.layout import Game
 from ..model.errors import AnimatorError
 
 

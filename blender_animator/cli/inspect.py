@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file",
         type=Path,
         metavar="FILE",
-        help="a .mesh, .clip, .xml, .material, .json or .dds file, or a model's folder",
+        help="a .character, .mesh, .clip, .xml, .material, .json or .dds file, or a model's folder",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, with every list in full")
 

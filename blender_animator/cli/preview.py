@@ -13,7 +13,7 @@ _MOST_INSTANCES = 1_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="the folder DIR/Models/NAME of an export")
+    parser.add_argument("model", type=Path, metavar="MODEL", help="NAME.character, or an export's folder")
     parser.add_argument("--image", type=Path, required=True, metavar="FILE", help="the PNG file to write")
     parser.add_argument("--instances", type=int, default=1, metavar="N", help="how many characters (default: 1)")
     parser.add_argument(

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..model.character import Character
+from ..model.compiled_graph import INSTANT
 from ..model.errors import AnimatorError, Report
 from ..model.graph import Target
 from ..offline.graph.problem import Severity
 from ..offline.graph.problems import problems_of
 from ..runtime.animator import Animator
+from ..runtime.arguments import asset_of
 from ..runtime.classic.animator import ClassicAnimator
 from ..runtime.events import PlaybackEvent
-from ..runtime.tables import INSTANT
 
 SUMMARY = "run an export's graph and print the states it enters and the events it fires"
 
@@ -31,7 +32,7 @@ class _Change(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", type=Path, help="an export's folder, DIR/Models/NAME")
+    parser.add_argument("model", metavar="MODEL", type=Path, help="NAME.character, or an export's folder")
     parser.add_argument("--seconds", metavar="S", type=float, required=True, help="how long to run")
     parser.add_argument("--dt", type=float, default=1 / 60, help="seconds a step (default: 1/60)")
     parser.add_argument(
@@ -62,12 +63,12 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     character = load_character(arguments.model, report)
     animator = _animator(character, arguments, changes)
     _tell_problems(character, report)
-    base = character.graph.layers[0].name if character.graph and character.graph.layers else None
+    base = animator.stepper.graph.layers[0].name
     for step in range(max(math.ceil((seconds - INSTANT) / dt), 1)):
         while changes and changes[0].time <= step * dt + INSTANT:
             animator.set(*changes.popleft()[1:])
-        for happening in animator.step(min(dt, seconds - step * dt)).of(0):
-            print(_line(happening, base not in (None, happening.layer), arguments.json))
+        for event in animator.step(min(dt, seconds - step * dt)).of(0):
+            print(_line(event, event.layer != base, arguments.json))
     for change in changes:
         report.warn(f"No step starts at or after {change.time:g} s, so '{change.name}' wasn't set then.")
 
@@ -106,15 +107,15 @@ def _animator(character: Character, arguments: argparse.Namespace, changes: dequ
 def _tell_problems(character: Character, report: Report) -> None:
     """Those that explain why something drawn doesn't happen."""
     if character.graph:
-        clips = {clip.name: (clip.frames, clip.rate) for clip in character.clips}
+        clips = {clip.name: (clip.frames, clip.rate) for clip in asset_of(character).animation.clips}
         for problem in problems_of(replace(character.graph, target=Target.FULL), clips):
             if problem.severity is Severity.ERROR or problem.transition:
                 report.warn(problem.message)
 
 
-def _line(happening: PlaybackEvent, upper_layer: bool, as_json: bool) -> str:
-    time = round(happening.time, 9) + 0.0
+def _line(event: PlaybackEvent, upper_layer: bool, as_json: bool) -> str:
+    time = round(event.time, 9) + 0.0
     if as_json:
-        layer = {"layer": happening.layer} if upper_layer else {}
-        return json.dumps({"time": time, "kind": happening.kind, "name": happening.name, **layer})
-    return f"{time:10.4f}  {happening.kind:5}  {happening.name}" + (f"  ({happening.layer})" if upper_layer else "")
+        layer = {"layer": event.layer} if upper_layer else {}
+        return json.dumps({"time": time, "kind": event.kind, "name": event.name, **layer})
+    return f"{time:10.4f}  {event.kind:5}  {event.name}" + (f"  ({event.layer})" if upper_layer else "")

@@ -59,7 +59,7 @@ def problems_in(root: AnimatorTree) -> list[Problem]:
 def handled_functions() -> Iterable[str]:
     """The events that scripts have registered on the running previews."""
     playbacks = (playback_of(obj) for obj in bpy.context.scene.objects if obj.type == "ARMATURE")
-    return [name for playback in playbacks if playback for name in playback.animator._handlers]
+    return [name for playback in playbacks if playback for name in playback.animator.handlers]
 
 
 def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
@@ -68,10 +68,14 @@ def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
     graph = playback.character.graph if playback else None
     uid = root.layers[layer_place(root, tree)].uid if root.layers else ""
     place = next((place for place, layer in enumerate(graph.layers) if layer.id == uid), None) if graph else None
-    if place is None or ((run := run_of(rig)) and run.sets_aside(graph)):
+    if (
+        place is None
+        or place >= len(playback.animator.stepper.graph.layers)
+        or ((run := run_of(rig)) and run.sets_graph_aside)
+    ):
         return None
     animator, layer = playback.animator, graph.layers[place]
-    state, progress, transition, share = animator._status(playback.watched, place)
+    state, progress, transition, share = animator.stepper.status(place, playback.watched)
     loops = next((each.loop for each in layer.states if each.id == state), True)
     recent = list(reversed(playback.recent_events))
     lit = transition or _just_fired(layer, state, recent, animator.time)

@@ -20,6 +20,11 @@ def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
     return _read(path, limit, -1)
 
 
+def read_start(path: Path) -> bytes:
+    """The first bytes of what `read_bytes` would give, to tell the kind of file by."""
+    return _read(path, MAX_BINARY_BYTES, len(_LFS_POINTER))
+
+
 def require_content(path: Path) -> None:
     """Refuse what `read_bytes` would, whatever its size, for a file that Blender will read."""
     _read(path, math.inf, len(_LFS_POINTER))

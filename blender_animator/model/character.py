@@ -1,7 +1,9 @@
 """Everything that one export holds."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+from .asset import Asset
 from .clip import Clip
 from .graph import Graph
 from .locomotion import LocomotionSet
@@ -17,7 +19,14 @@ class Character:
     skeleton: Skeleton
     meshes: tuple[Mesh, ...] = ()
     materials: tuple[Material, ...] = ()
-    clips: tuple[Clip, ...] = ()  # in animIndex order, with distinct names
+    clips: Sequence[Clip] = ()  # in animIndex order, with distinct names
     graph: Graph | None = None
     locomotion: LocomotionSet | None = None
     detail_levels: tuple[DetailLevel, ...] = ()  # finest first
+    frame_limit: int = 0  # that longer clips are thinned to in the classic files; 0 where none is
+    asset: Asset | None = field(default=None, init=False)  # `replace` drops it, so it is never stale
+
+    def with_asset(self, asset: Asset | None) -> "Character":
+        character = replace(self)
+        object.__setattr__(character, "asset", asset)
+        return character

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from .arrays import Bools, Floats
+from .compiled_graph import CompiledCondition
 from .graph import Comparison, Condition, ParameterKind
 
 FLOAT_TOLERANCE = 1e-4  # the classic engine's
 
 
-def holds(condition: Condition, kind: ParameterKind, values: Floats) -> Bools:
+def holds(condition: Condition | CompiledCondition, kind: ParameterKind, values: Floats) -> Bools:
     """Whether the condition holds for each of `values` of its parameter."""
     if kind is ParameterKind.TRIGGER:
         return values != 0

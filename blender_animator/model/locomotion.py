@@ -3,7 +3,7 @@
 Units are metres, seconds and radians. Everything here compares by value, so a change is found with `!=`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from math import inf, radians
 
@@ -27,6 +27,7 @@ class LocomotionValue:
 
 
 _BOOL, _INT, _FLOAT = ParameterKind.BOOL, ParameterKind.INT, ParameterKind.FLOAT
+# The runtime file refers to these by their places, so a new one goes at the end.
 LOCOMOTION_VALUES = (
     LocomotionValue("movement_mode", _INT, "0 on the ground, 1 in the air", ("On Ground", "In Air")),
     LocomotionValue("movement_state", _INT, "0 idle, 1 moving", ("Idle", "Moving")),
@@ -121,6 +122,9 @@ class FeatureKind(StrEnum):
     TRAJECTORY_FACING = "trajectory_facing"
     BONE_POSITION = "bone_position"
     BONE_VELOCITY = "bone_velocity"
+
+
+TRAJECTORY_KINDS = (FeatureKind.TRAJECTORY_POSITION, FeatureKind.TRAJECTORY_FACING)
 
 
 @dataclass(frozen=True)
@@ -225,3 +229,13 @@ class LocomotionSet:
     chooser: Chooser = Chooser()
     matching: Matching = Matching()
     markers: tuple[Marker, ...] = ()
+
+
+def covering_trajectory(settings: LocomotionSet) -> TrajectorySettings:
+    """The trajectory, lengthened to cover what the schema and the locomotion values read."""
+    read = [time for feature in settings.schema if feature.kind in TRAJECTORY_KINDS for time in feature.times]
+    return replace(
+        settings.trajectory,
+        history_seconds=max(settings.trajectory.history_seconds, 0.3, *(-time for time in read)),
+        prediction_seconds=max(settings.trajectory.prediction_seconds, 0.5, *read),
+    )

@@ -51,3 +51,8 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     """For a message: 'a', 'b' and 3 more."""
     shown = ", ".join(f"'{name}'" for name in names[:most])
     return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def sized(count: int) -> str:
+    """For a message, from bytes: 250 kB, 1.5 MB."""
+    return f"{count / 1e3:.3g} kB" if count < 999_500 else f"{count / 1e6:,.{int(count < 1e8)}f} MB"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from . import quaternions
 from .arrays import Floats
@@ -26,6 +27,11 @@ class Pose:
     @classmethod
     def identity(cls, *shape: int) -> "Pose":
         return cls.scaled(np.zeros((*shape, 3)), np.tile(quaternions.IDENTITY, (*shape, 1)), np.ones((*shape, 3)))
+
+    @classmethod
+    def zeros(cls, *shape: int, dtype: DTypeLike = float) -> "Pose":
+        """To fill in or add to. Zeros take no memory until they are written."""
+        return cls(np.zeros((*shape, 3), dtype), np.zeros((*shape, 4), dtype), np.zeros((*shape, 3, 3), dtype))
 
     @classmethod
     def scaled(cls, translation: Floats, rotation: Floats, scale: Floats) -> "Pose":
@@ -60,6 +66,10 @@ class Pose:
     def __getitem__(self, index: Any) -> "Pose":
         """Index the leading axes; an ellipsis would reach the wrong ones."""
         return Pose(self.translation[index], self.rotation[index], self.stretch[index])
+
+    def __setitem__(self, index: Any, poses: "Pose") -> None:
+        self.translation[index], self.rotation[index] = poses.translation, poses.rotation
+        self.stretch[index] = poses.stretch
 
     def matrices(self) -> Floats:
         """Shape (..., 4, 4)."""

@@ -1,11 +1,14 @@
 """Bones and their hierarchy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .arrays import Floats, Ints
+from .columns import Column
 from .errors import AnimatorError
 from .pose import Pose
 
@@ -88,3 +91,34 @@ def invert(matrices: Floats) -> Floats:
     inverse[..., :3, 3] = -np.einsum("...ij,...j->...i", inverse[..., :3, :3], matrices[..., :3, 3])
     inverse[..., 3, 3] = 1
     return inverse
+
+
+@dataclass(frozen=True, eq=False)
+class AssetSkeleton(Skeleton):
+    """With what a plain skeleton works out held as data, so that every runtime starts from the same numbers."""
+
+    names: Annotated[tuple[str, ...], Column(fewest=1)]
+    parents: Annotated[Ints, Column("i32", per="names", index="names", least=-1)]
+    bind: Annotated[Floats, Column("f32", (4, 4), per="names")]
+    inverse_bind: Annotated[Floats, Column("f32", (4, 4), per="names")] = field()
+    rest_translation: Annotated[Floats, Column("f32", (3,), per="names")]
+    rest_rotation: Annotated[Floats, Column("f32", (4,), per="names")]
+    rest_stretch: Annotated[Floats, Column("f32", (3, 3), per="names")]
+
+    @classmethod
+    def of(cls, skeleton: Skeleton, dtype: DTypeLike) -> "AssetSkeleton":
+        rest = skeleton.rest
+        arrays = skeleton.bind, skeleton.inverse_bind, rest.translation, rest.rotation, rest.stretch
+        return cls(skeleton.names, skeleton.parents, *(array.astype(dtype, order="C") for array in arrays))
+
+    @cached_property
+    def rest(self) -> Pose:
+        return Pose(self.rest_translation, self.rest_rotation, self.rest_stretch)
+
+
+def lineage(skeleton: Skeleton, bone: int) -> list[int]:
+    """From the bone's root down to the bone."""
+    bones = [bone]
+    while skeleton.parents[bones[0]] >= 0:
+        bones.insert(0, int(skeleton.parents[bones[0]]))
+    return bones

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator
 
-from ..formats.export.options import Game
+from ..formats.folder.layout import Game
 from ..formats.load.graphs import animator_choices
 from ..model.errors import AnimatorError, Report
 from ..pipeline.game import game_target, import_animator

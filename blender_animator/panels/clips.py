@@ -40,7 +40,11 @@ class BLENDER_ANIMATOR_UL_clips(bpy.types.UIList):
         before = {other.action for other in settings.clips[:index] if other.export and other.action}
         number.label(text=str(len(before)) if clip.export else "")
         rest.prop(clip.action, "name", text="", emboss=False)
-        if clip.export and timing_of(settings.id_data, clip.action)[0] > settings.max_frames:
+        if (
+            clip.export
+            and not settings.runtime_only
+            and timing_of(settings.id_data, clip.action)[0] > settings.max_frames
+        ):
             rest.label(icon="ERROR")
         rest.prop(clip, "in_place", text="", emboss=False, icon="PINNED" if clip.in_place else "UNPINNED")
         if settings.parts == "CLIPS":
@@ -119,7 +123,7 @@ def _draw_clip(layout: UILayout, rig: Object, clip: Any) -> None:
     column = layout.column(align=True)
     text = pgettext_iface("{} frames, {:.2f} s, {:.4g} fps").format(frames, (frames - 1) / rate, rate)
     column.label(text=text, icon="TIME", translate=False)
-    if frames > (limit := settings_of(rig).max_frames):
+    if frames > (limit := settings_of(rig).max_frames) and not settings_of(rig).runtime_only:
         column.label(text=pgettext_iface("Over the limit of {} frames").format(limit), icon="ERROR", translate=False)
     column.prop(clip, "in_place")
     if HAS_SLOTS and len(clip.action.slots) > 1:

@@ -21,8 +21,9 @@ def draw_dialog(layout: UILayout, model: Object, name: str) -> None:
 def draw_settings(layout: UILayout, model: Object, place: str) -> None:
     """`place` keeps apart which sections are open here and elsewhere."""
     settings = settings_of(model)
-    if model.type == "ARMATURE" or settings.parts != "EVERYTHING":
+    if (model.type == "ARMATURE" and not settings.runtime_only) or settings.parts != "EVERYTHING":
         layout.prop(settings, "parts")
+    layout.prop(settings, "runtime_only")
     layout.prop(settings, "check")
     sections: list[tuple[str, Callable[[UILayout, Object], None]]] = [("Model", _draw_model), ("Meshes", _draw_meshes)]
     if model.type == "ARMATURE":
@@ -40,6 +41,7 @@ def _draw_model(layout: UILayout, model: Object) -> None:
     layout.prop(settings, "unit_scale")
     if model.type == "ARMATURE":
         layout.prop(settings, "sample_rate")
+        layout.prop(settings, "precision")
     layout.prop(settings, "single_material")
     if settings.single_material:
         layout.prop(settings, "atlas_size")
@@ -69,6 +71,11 @@ def _draw_skeleton(layout: UILayout, rig: Object) -> None:
 
 
 def _draw_engine(layout: UILayout, model: Object) -> None:
-    animated = ("clip_dialect", "max_bones", "max_frames") if model.type == "ARMATURE" else ("max_bones",)
-    for name in ("mesh_dialect", *animated, "ascii_names"):
-        layout.prop(settings_of(model), name)
+    animated = (
+        ("clip_dialect", "max_bones", "max_frames", "transform_texture") if model.type == "ARMATURE" else ("max_bones",)
+    )
+    classic = layout.column()
+    classic.active = not settings_of(model).runtime_only
+    for name in ("mesh_dialect", *animated):
+        classic.prop(settings_of(model), name)
+    layout.prop(settings_of(model), "ascii_names")

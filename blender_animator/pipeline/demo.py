@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..formats.load.character import load_character
 from ..model.errors import Report
 from ..render.variety import Variety
 from ..sample.character import NAME
@@ -17,8 +18,8 @@ _VARIETY = Variety(speed=0.3, heading=0.15, parameters=0.6)
 def make_demo(out: Path, report: Report) -> dict[str, Path]:
     """Fills `out`, starting from an empty scene. Returns what was made, by kind."""
     made = {"Model": out / "Models" / NAME, "Scene": out / f"{NAME}.blend"}
-    character = export_character(add_sample_character(report), out, NAME, report)
+    export_character(add_sample_character(report), out, NAME, report)
     save_scene(made["Scene"])
     made["Picture"] = out / "crowd.png"
-    render_picture(character, made["Picture"], _CROWD, _SECONDS, report, variety=_VARIETY)
+    render_picture(load_character(made["Model"]), made["Picture"], _CROWD, _SECONDS, report, variety=_VARIETY)
     return made

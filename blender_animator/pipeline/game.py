@@ -6,7 +6,7 @@ import bpy
 from bpy.types import NodeTree, Object, Scene
 
 from ..formats.export.game import game_folders, game_root_of
-from ..formats.export.options import Game
+from ..formats.folder.layout import Game
 from ..formats.load.graphs import chosen_animator, graph_for_clips, is_graph_file
 from ..model.errors import AnimatorError, Report
 from ..model.graph import clip_motions

@@ -52,7 +52,7 @@ def add_matching_state(rig: Object, report: Report) -> None:
     old = compile_graph(tree, rig)
     if any(isinstance(state.motion, MatchingMotion) for state in old.layers[0].states):
         raise AnimatorError(f"The graph '{tree.name}' already has a motion-matching state. Add others in its editor.")
-    graph = replace(with_matching_entry(old), blending=Blending.LOCAL, target=Target.FULL)
+    graph = with_matching_entry(old)
     apply_graph(tree, graph, actions_by_clip(rig), rig)
     report.note(f"The graph now starts in '{graph.layers[0].states[-1].name}'. Give it transitions to the others.")
     if old.target is Target.CLASSIC or old.blending is Blending.MATRIX:

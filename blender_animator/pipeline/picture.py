@@ -53,7 +53,7 @@ def render_picture(
 
     start_gpu()
     renderer = CrowdRenderer(BlenderDevice(), character, report or Report())
-    crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+    crowd = Crowd(animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings)
     fine = size[0] * _SUBPIXELS, size[1] * _SUBPIXELS
     camera = _camera(renderer, crowd, fine)
     red, green, blue = 0.6 * _BACKGROUND

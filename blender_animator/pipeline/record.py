@@ -66,7 +66,7 @@ def _clip_of(playback: Playback, name: str, last_seconds: float, report: Report)
     for animator in _replay(playback, np.arange(first, last + 1) / rate, report):
         report.progress(len(poses) / (last + 1 - first), name)
         # Always bone by bone: a mix of matrices shears, which Blender's bones can't do.
-        poses.append(local_pose(animator._bake, animator._samples(), np.zeros(1, int)).matrices()[0])
+        poses.append(local_pose(animator.stepper.clips, animator.stepper.samples(), np.zeros(1, int)).matrices()[0])
         places.append(world_transforms(animator.positions, animator.headings)[0])
     local, roots = np.array(poses, float), playback.character.skeleton.parents < 0
     local[:, roots] = (np.linalg.inv(places[0]) @ np.array(places))[:, None] @ local[:, roots]

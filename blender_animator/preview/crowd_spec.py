@@ -13,6 +13,7 @@ from ..render import layout
 from ..render.variety import Variety
 from ..runtime.animator import Animator
 from ..runtime.classic.animator import ClassicAnimator
+from ..scene.properties.export import settings_of
 from .settings import preview_settings
 
 
@@ -26,6 +27,7 @@ class CrowdSpec:
     points: bytes  # float64 (count, 3) in world space, for the layout POINTS
     variety: Variety
     classic_fps: int  # 0 plays by our own rules
+    precision: float  # as the export has it
 
     @classmethod
     def of(cls, rig: bpy.types.Object) -> "CrowdSpec":
@@ -40,6 +42,7 @@ class CrowdSpec:
             points.tobytes(),
             Variety(settings.seed, *amounts),
             settings.classic_fps if settings.classic else 0,
+            settings_of(rig).precision,
         )
 
     def animator(self, character: Character, box: Floats, only: int | None = None) -> Animator:

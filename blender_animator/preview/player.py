@@ -9,7 +9,11 @@ from bpy.types import Object
 from ..model.arrays import Floats
 from ..model.character import Character
 from ..model.clip import Clip
-from ..model.graph import Parameter, ParameterKind
+from ..model.compiled_graph import CompiledParameter
+from ..model.errors import Report
+from ..model.graph import MatchingMotion, ParameterKind
+from ..offline.asset import AssetBuilder
+from ..offline.locomotion.database import locomotion_motions
 from ..offline.mesh.detail_levels import detail_levels_of
 from ..offline.mesh.weld import box_of
 from ..render.layout import turned
@@ -40,7 +44,7 @@ class PlaybackDriver(Protocol):
         """`playback.animator` is a new one: after Reset, or a change of the crowd's settings."""
 
     def reload(self, playback: "Playback", character: Character) -> None:
-        """Play on with an edited character, in place of `playback.animator._reload`."""
+        """Play on with an edited character, in place of `playback.animator.reload`."""
 
     def follow(self, rig: Object, scene_changed: bool) -> None:
         """Called ten times a second, to pick up settings and objects."""
@@ -57,10 +61,11 @@ class PlaybackDriver(Protocol):
 
 class Playback:
     def __init__(self, character: Character, spec: CrowdSpec) -> None:
-        self.character, self.spec = character, spec
+        self._builder = AssetBuilder()
+        self.driver: PlaybackDriver | None = None
+        self.character, self.spec = self.built(character, spec), spec
         self.box = box_of(character.meshes, character.skeleton)
         self.playing = True
-        self.driver: PlaybackDriver | None = None
         self.watched = 0
         self.watched_only = False  # whom `set_parameter` is for
         self.recent_events: deque[PlaybackEvent] = deque(maxlen=_RECENT)  # of the watched instance, newest last
@@ -71,11 +76,16 @@ class Playback:
         self._crowd: Crowd | None = None
         self._first_state = ""  # chosen in place of the entry
         self._stands_on_origin = False
-        self.animator = spec.animator(character, self.box)
+        self.animator = spec.animator(self.character, self.box)
+
+    def built(self, character: Character, spec: CrowdSpec, driven: bool = False) -> Character:
+        """With the asset that an export would hold. The pose database is slow to build, so it waits until it plays."""
+        idles = character.locomotion and any(isinstance(m, MatchingMotion) for m in locomotion_motions(character))
+        return self._builder.build(character, spec.precision, Report(), bool(driven or self.driver or idles))
 
     @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        return self.animator._stepper.playable.graph.parameters  # a driver may play a graph of its own
+    def parameters(self) -> tuple[CompiledParameter, ...]:
+        return self.animator.stepper.graph.parameters  # a driver may play a graph of its own
 
     def choices(self) -> list[str]:
         """The states to choose from, where no transition would ever lead to them: the clips, without a graph."""
@@ -107,7 +117,7 @@ class Playback:
 
     def rearrange(self, spec: CrowdSpec, character: Character | None = None) -> None:
         """Start another crowd, with the parameters that were set for all. A refusal leaves the old one playing."""
-        character = character or self.character
+        character = self.built(character or self.character, spec)
         box = self._box_of(character)
         self.animator = self._in_first_state(spec.animator(character, box))
         self.character, self.box = character, box
@@ -124,10 +134,11 @@ class Playback:
 
     def reload(self, character: Character) -> None:
         """Play an edited character on from where the crowd stands."""
+        character = self.built(character, self.spec)
         if self.driver:
             self.driver.reload(self, character)
         else:
-            self.animator._reload(character)
+            self.animator.reload(character)
         self.box = self._box_of(character)
         self.character, self._crowd = character, None
 
@@ -152,7 +163,9 @@ class Playback:
         """What to draw. Every view of one moment shares it."""
         if self._crowd is None or not self.playing:  # while paused, a script may have moved the animator
             animator = self.animator
-            self._crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+            self._crowd = Crowd(
+                animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings
+            )
         return self._crowd
 
     def _in_first_state(self, animator: Animator) -> Animator:
@@ -172,5 +185,5 @@ class Playback:
 
 
 def _unconnected_states(animator: Animator) -> list[str]:
-    base = animator._stepper.playable.graph.layers[0]
-    return [] if base.transitions else [state.name for state in base.states]
+    base = animator.stepper.graph.layers[0]
+    return [] if base.transitions or base.empty else [state.name for state in base.states]

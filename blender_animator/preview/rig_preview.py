@@ -10,6 +10,7 @@ from ..model.character import Character
 from ..model.errors import AnimatorError, Report
 from ..nodes.character import read_animated
 from ..offline.mesh.detail_levels import triangles_in
+from ..scene.properties.export import settings_of
 from .crowd_spec import CrowdSpec
 from .edits import Edits
 from .player import Playback
@@ -106,4 +107,4 @@ class RigPreview:
 def _values_of(rig: Object) -> list[object]:
     settings = preview_settings(rig)
     values = [getattr(settings, name) for name in type(settings).__annotations__ if name != "points"]
-    return [*values, settings.points and settings.points.session_uid]
+    return [*values, settings.points and settings.points.session_uid, settings_of(rig).precision]

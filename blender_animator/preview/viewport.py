@@ -42,7 +42,7 @@ class View:
             self.renderer.use_levels(character.detail_levels)
         self._uploaded = character
         try:
-            self.renderer.baked(self.playback.animator._bake)
+            self.renderer.baked(self.playback.animator.stepper.clips)
         except BaseException:
             self.renderer = None
             raise

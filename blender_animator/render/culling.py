@@ -28,7 +28,7 @@ class Bounds:
     def of(cls, bake: ClipTable, meshes: Sequence[Mesh]) -> "Bounds":
         """`meshes` are skinned. A vertex is a mean of its bones' results, so it stays inside a sphere around those."""
         bones, centres, radii = _bone_spheres(bake, meshes)
-        skin = bake.skin[:, bones, :3]
+        skin = bake.skin()[:, bones, :3]
         moved = np.einsum("rbij,bj->rbi", skin[..., :3], centres.astype(np.float32)) + skin[..., 3]
         # The largest row sum of the Gram matrix bounds the stretch, and is exact for a rotation with a uniform scale.
         gram = np.abs(skin[..., :3].swapaxes(-1, -2) @ skin[..., :3])

@@ -38,9 +38,9 @@ class PosePass:
             )
         room = min(device.max_layers * tables.SIDE**2, tables.MAX_TEXELS)
         frames = min(room // (4 * self._bones), 2**24)  # a row's number travels as a float32
-        if len(bake.skin) > frames:
+        if len(bake.skin()) > frames:
             raise AnimatorError(
-                f"'{name}' has {len(bake.skin)} frames in all, and this GPU's textures hold {frames} of its poses. "
+                f"'{name}' has {len(bake.skin())} frames in all, and this GPU's textures hold {frames} of its poses. "
                 "Leave some clips out, or shorten them."
             )
         self._skeleton = device.table(tables.skeleton_table(bake.skeleton))
@@ -53,7 +53,7 @@ class PosePass:
 
     @cached_property
     def _key_table(self) -> Resource:
-        return self._device.table(tables.key_table(self.bake.keys))
+        return self._device.table(tables.key_table(self.bake.keys()))
 
     def palettes(self, samples: Samples, packed: tables.PackedInstances, count: int) -> Iterator[Palette]:
         """Pose `count` instances, as many at a time as a texture holds. Each palette overwrites the one before."""

@@ -161,13 +161,13 @@ class CrowdRenderer:
 
     def _views(self, camera: Camera, look: Look) -> list[Bindings]:
         """How the bodies are drawn: lit, and then flattened into their shadows if those are wanted."""
-        views: list[Bindings] = [{"view": self._view(camera, camera.world_to_clip, lit=True)}]
+        views: list[Bindings] = [{"view": self.view_block(camera, camera.world_to_clip, lit=True)}]
         if look.shadow:
             flatten = np.eye(4)
             slant = np.array([-0.35, -0.45, 1.0])
             flatten[:3, 2] -= slant
             flatten[:3, 3] = slant * look.shadow[3]
-            block = self._view(camera, camera.world_to_clip @ flatten, lit=False)
+            block = self.view_block(camera, camera.world_to_clip @ flatten, lit=False)
             views.append({"view": block, "u_tint": (*look.shadow[:3], 1.0)})
         return views
 
@@ -175,9 +175,9 @@ class CrowdRenderer:
         """Depth squeezed against the near plane, so that bones show through bodies but still hide each other."""
         squeezed = camera.world_to_clip.copy()
         squeezed[2] = 0.05 * squeezed[2] - 0.95 * squeezed[3]
-        return {"view": self._view(camera, squeezed, lit=True), "u_tint": _NO_TINT}
+        return {"view": self.view_block(camera, squeezed, lit=True), "u_tint": _NO_TINT}
 
-    def _view(self, camera: Camera, world_to_clip: Floats, *, lit: bool) -> Resource:
+    def view_block(self, camera: Camera, world_to_clip: Floats, *, lit: bool) -> Resource:
         light = unit(camera.to_world[:3, :3] @ _KEY_LIGHT)
         return self._device.block(np.vstack([world_to_clip.T, camera.eye, np.append(light, lit)]).astype(np.float32))
 
@@ -185,10 +185,10 @@ class CrowdRenderer:
         materials = {material.name: material for material in self._character.materials}
         plain = Material("", diffuse=(0.8, 0.8, 0.8, 1.0))
         merged = by_material(meshes, self._character.skeleton)
-        parts = [self._part(mesh, materials.get(mesh.material, plain)) for mesh in merged]
+        parts = [self.part_of(mesh, materials.get(mesh.material, plain)) for mesh in merged]
         return sorted(parts, key=lambda part: part.surface.cut_out)
 
-    def _part(self, mesh: Mesh, material: Material) -> Part:
+    def part_of(self, mesh: Mesh, material: Material) -> Part:
         if material.normal_map:  # converters leave tangents zero
             mesh = replace(mesh, tangents=unit_tangents(mesh, unit(mesh.normals)))
         batch = self._device.batch(
@@ -199,7 +199,7 @@ class CrowdRenderer:
     @cached_property
     def _skeleton(self) -> list[Part]:
         skeleton = self._character.skeleton
-        return [self._part(bone_mesh(skeleton, by_material(self._character.meshes, skeleton), self.height), _BONES)]
+        return [self.part_of(bone_mesh(skeleton, by_material(self._character.meshes, skeleton), self.height), _BONES)]
 
     @cached_property
     def _square(self) -> Resource:

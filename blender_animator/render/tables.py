@@ -41,8 +41,8 @@ def blank_table(*shape: int) -> tuple[Floats, Floats]:
 
 def skin_table(bake: ClipTable) -> Floats:
     """Three texels for each frame and bone: the top rows of the skin matrix."""
-    table, texels = blank_table(*bake.skin.shape[:2], 3)
-    texels[:] = bake.skin[:, :, :3]
+    table, texels = blank_table(*bake.skin().shape[:2], 3)
+    texels[:] = bake.skin()[:, :, :3]
     return table
 
 

@@ -7,28 +7,25 @@ import numpy as np
 from ..model.arrays import Floats, Ints
 from ..model.clip_table import ClipTable
 from ..model.graph import Blending
-from ..model.skeleton import Skeleton
+from ..model.skeleton import lineage
 from .evaluate import skin_of
 from .samples import LayerSamples, Samples
 
 
 class Attachment:
-    """Holds a bake of just the bone and its ancestors."""
+    """Holds a table of just the bone and its ancestors."""
 
-    def __init__(self, bake: ClipTable, bone: int) -> None:
-        chain = [bone]
-        while bake.skeleton.parents[chain[0]] >= 0:
-            chain.insert(0, int(bake.skeleton.parents[chain[0]]))
-        self._chain = chain
-        self._chain_bake, self._bone_bake = _part(bake, chain), _part(bake, [bone])
+    def __init__(self, table: ClipTable, bone: int) -> None:
+        self._chain = lineage(table.skeleton, bone)
+        self._chain_table, self._bone_table = table.of_chain(self._chain), table.of_chain([bone])
 
     def model_transforms(self, samples: Samples, instances: Ints) -> Floats:
         """Bone to model space, shape (instances, 4, 4)."""
         if samples.blending is Blending.MATRIX and samples.layers[0].explicit is None:
-            bake = self._bone_bake  # skin matrices already hold the hierarchy
+            table = self._bone_table  # skin matrices already hold the hierarchy
         else:
-            bake, samples = self._chain_bake, replace(samples, layers=tuple(map(self._narrowed, samples.layers)))
-        return skin_of(bake, samples, instances)[:, -1] @ bake.skeleton.bind[-1]
+            table, samples = self._chain_table, replace(samples, layers=tuple(map(self._narrowed, samples.layers)))
+        return skin_of(table, samples, instances)[:, -1] @ table.skeleton.bind[-1]
 
     def _narrowed(self, layer: LayerSamples) -> LayerSamples:
         explicit = layer.explicit and replace(layer.explicit, poses=layer.explicit.poses[:, self._chain])
@@ -42,9 +39,3 @@ def world_transforms(positions: Floats, headings: Floats) -> Floats:
     world[:, 0, 0], world[:, 0, 1], world[:, 1, 0], world[:, 1, 1] = cos, -sin, sin, cos
     world[:, :3, 3] = positions
     return world
-
-
-def _part(bake: ClipTable, chain: list[int]) -> ClipTable:
-    names = tuple(bake.skeleton.names[bone] for bone in chain)
-    skeleton = Skeleton(names, np.arange(len(chain)) - 1, bake.skeleton.bind[chain])
-    return ClipTable(skeleton, bake.clips, bake.keys[:, chain], np.ascontiguousarray(bake.skin[:, chain]))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints
+from ..model.asset import Asset
 from ..model.clip import split_frames
 from .cross_fade import CrossFade
-from .playable import Playable
 from .samples import LayerSamples
 
 _SIDE = np.dtype(
@@ -22,7 +22,7 @@ RECORD = np.dtype(
 )
 
 
-def classic_records(playable: Playable, fade: CrossFade, layer: LayerSamples, now: Floats) -> np.ndarray:
+def classic_records(asset: Asset, fade: CrossFade, layer: LayerSamples, now: Floats) -> np.ndarray:
     """The base layer, shape (instances,). Each side of a blend gives its heaviest sample."""
     everyone = np.arange(len(now))
     split = layer.clips.shape[1] - len(fade.current.clips)
@@ -37,14 +37,17 @@ def classic_records(playable: Playable, fade: CrossFade, layer: LayerSamples, no
     records["blend_duration"], records["blend_ratio"], records["blend_time"] = duration, ratio, duration * ratio
     for side, slots, speeds, active in (("current", source, source_speed, True), ("next", target, speed, blending)):
         clips, seconds = layer.clips[everyone, slots], layer.seconds[everyone, slots]
-        _fill(records[side], playable, clips, seconds, speeds, np.broadcast_to(active, len(now)))
+        _fill(records[side], asset, clips, seconds, speeds, np.broadcast_to(active, len(now)))
     return records
 
 
-def _fill(side: np.ndarray, playable: Playable, clips: Ints, seconds: Floats, speeds: Floats, active: Bools) -> None:
-    rates = playable.bake.rates[clips]
-    frame, ratio = split_frames(seconds * rates, playable.bake.frames[clips])
-    active = active & (clips < len(playable.character.clips))  # the rest pose is in no exported texture
+def _fill(side: np.ndarray, asset: Asset, clips: Ints, seconds: Floats, speeds: Floats, active: Bools) -> None:
+    frames, rates = asset.animation.frames[clips], asset.animation.rates[clips]
+    if asset.frame_limit > 1:
+        thinned = np.minimum(frames, asset.frame_limit)
+        frames, rates = thinned, rates * ((thinned - 1) / (frames - 1))
+    frame, ratio = split_frames(seconds * rates, frames)
+    active = active & (clips < asset.named_clips)  # the rest pose is in no exported texture
     side["clip"], side["active"] = np.where(active, clips, -1), active
     side["frame"], side["next_frame"], side["ratio"] = frame * active, (frame + 1) * active, ratio * active
     side["time"], side["speed"] = ratio / (rates * np.where(speeds > 0, speeds, 1)) * active, speeds * active

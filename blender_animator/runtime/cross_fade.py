@@ -20,9 +20,15 @@ FROZEN_SLOTS = 8  # an interrupted blend stays a list of samples until it needs 
 
 class CrossFade:
     def __init__(
-        self, table: StateTable, parameters: Parameters, bake: ClipTable, count: int, blending: Blending, additive: bool
+        self,
+        table: StateTable,
+        parameters: Parameters,
+        clips: ClipTable,
+        count: int,
+        blending: Blending,
+        additive: bool,
     ) -> None:
-        self._table, self._bake, self._blending, self._additive = table, bake, blending, additive
+        self._table, self._clips, self._blending, self._additive = table, clips, blending, additive
         self.drivers: dict[int, Driver] = {}  # by state
         self.current, self.previous = StateCursor(table, parameters, count), StateCursor(table, parameters, count)
         self.fading = np.zeros(count, bool)  # the previous track plays
@@ -55,7 +61,7 @@ class CrossFade:
         full = (counts > FROZEN_SLOTS).nonzero()[0]
         if len(full):
             whole = normalized(stood)
-            for batch in batches(self._bake, full):
+            for batch in batches(self._clips, full):
                 self._keep(instances[batch], self._pose_of(whole, batch), whole.layer_weights[batch])
             used[full], counts[full] = False, 0
         rows, columns = used.nonzero()
@@ -109,27 +115,26 @@ class CrossFade:
         clips[:] = cursor.clips[:, instances]
         np.multiply(self._table.clip_seconds.take(clips), cursor.phase(instances, now), out=seconds)
         np.multiply(cursor.weights[:, instances], share, out=weights)
+        for state in self._table.matching:  # its progress counts seconds, and its idle clip loops under that
+            rows = (cursor.state[instances] == state).nonzero()[0]
+            seconds[0, rows] = cursor.progress(instances, now)[rows] % self._table.clip_seconds[self._table.clip[state]]
         explicit = []
         for state, driver in self.drivers.items():
-            rows = ((cursor.state[instances] == state) & (share > 0)).nonzero()[0]
-            shown = driver.shown(self._everyone[instances][rows]) if len(rows) else None
-            if isinstance(shown, Pose):
+            if len(rows := ((cursor.state[instances] == state) & (share > 0)).nonzero()[0]):
                 weights[:, rows] = 0
-                explicit.append(ExplicitPoses(rows, share[rows], shown))
-            elif shown:
-                clips[0, rows], seconds[0, rows], weights[0, rows] = *shown, share[rows]
+                explicit.append(ExplicitPoses(rows, share[rows], driver.shown(self._everyone[instances][rows])))
         return explicit
 
     def _pose_of(self, layer: LayerSamples, rows: Ints) -> Pose:
         if self._blending is Blending.LOCAL:
-            return layer_pose(self._bake, layer, rows)
-        skeleton = self._bake.skeleton
-        skin = skin_of(self._bake, Samples((layer,), Blending.MATRIX), rows)
+            return layer_pose(self._clips, layer, rows)
+        skeleton = self._clips.skeleton
+        skin = skin_of(self._clips, Samples((layer,), Blending.MATRIX), rows)
         return Pose.from_matrices(skeleton.to_local(skin @ skeleton.bind))
 
     def _keep(self, instances: Ints, poses: Pose, weights: Floats) -> None:
-        self._poses = self._poses or _blank(len(self.frozen), len(self._bake.skeleton))
-        _assign(self._poses, instances, poses)
+        self._poses = self._poses or Pose.zeros(len(self.frozen), len(self._clips.skeleton))
+        self._poses[instances] = poses
         self._pose_weights[instances] = weights
 
 
@@ -151,20 +156,10 @@ def _merged(parts: list[ExplicitPoses]) -> ExplicitPoses | None:
     if len(parts) < 2:
         return parts[0] if parts else None
     instances = np.unique(np.concatenate([part.instances for part in parts]))
-    poses, weights = _blank(len(instances), parts[0].poses.shape[1]), np.zeros(len(instances))
+    poses, weights = Pose.zeros(len(instances), parts[0].poses.shape[1]), np.zeros(len(instances))
     for part in parts:
         rows = np.searchsorted(instances, part.instances)
         share = np.where(weights[rows] > 0, part.weights / np.maximum(weights[rows] + part.weights, 1e-300), 1)
-        _assign(poses, rows, poses[rows].blend(part.poses, share[:, None]))
+        poses[rows] = poses[rows].blend(part.poses, share[:, None])
         weights[rows] += part.weights
     return ExplicitPoses(instances, weights, poses)
-
-
-def _blank(count: int, bones: int) -> Pose:
-    """Zeros take no memory until they are written."""
-    return Pose(np.zeros((count, bones, 3)), np.zeros((count, bones, 4)), np.zeros((count, bones, 3, 3)))
-
-
-def _assign(poses: Pose, rows: Ints, values: Pose) -> None:
-    poses.translation[rows], poses.rotation[rows] = values.translation, values.rotation
-    poses.stretch[rows] = values.stretch

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ..model.arrays import Floats, Ints
-from ..model.graph import State
+from ..model.compiled_graph import CompiledState
 from ..model.pose import Pose
 
 
@@ -24,11 +24,10 @@ class Driver(Protocol):
         Called once a step for instances in the state or fading out of it, and after `enter` for the rest of that step.
         """
 
-    def shown(self, instances: Ints) -> Pose | tuple[Ints, Floats] | None:
-        """Local poses (instances, bones), or places in the bake with seconds, or None for the state's own clip."""
+    def shown(self, instances: Ints) -> Pose:
+        """Local poses, shape (instances, bones)."""
 
 
-# Asked once for each state with a DistanceMotion or a MatchingMotion, and again after the graph is edited; a new
-# driver is then entered by those already in its state. Without a driver the first plays by time
-# and the second is an empty state.
-DriverFactory = Callable[[State], Driver | None]
+# Asked once for each distance-matching or motion-matching state, and again after the graph is edited; a new driver is
+# then entered by those already in its state. Without a driver, such a state plays its clip by time.
+DriverFactory = Callable[[CompiledState], Driver]

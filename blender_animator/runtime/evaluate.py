@@ -16,52 +16,54 @@ Rows = Ints | slice
 _BATCH_BONES, _FEWEST_IN_A_BATCH = 4096, 64
 
 
-def batches(bake: ClipTable, instances: Ints) -> list[Ints]:
+def batches(table: ClipTable, instances: Ints) -> list[Ints]:
     """Few enough at a time that the work stays in the processor's cache, and its memory bounded."""
-    size = max(_BATCH_BONES // len(bake.skeleton), _FEWEST_IN_A_BATCH)
+    size = max(_BATCH_BONES // len(table.skeleton), _FEWEST_IN_A_BATCH)
     return np.split(instances, range(size, len(instances), size))
 
 
-def skin_of(bake: ClipTable, samples: Samples, instances: Ints) -> Floats:
+def skin_of(table: ClipTable, samples: Samples, instances: Ints) -> Floats:
     """Skin matrices of the chosen instances, shape (instances, bones, 4, 4)."""
-    return np.concatenate([_skin(bake, samples, batch) for batch in batches(bake, instances)])
+    return np.concatenate([_skin(table, samples, batch) for batch in batches(table, instances)])
 
 
-def _skin(bake: ClipTable, samples: Samples, instances: Ints) -> Floats:
+def _skin(table: ClipTable, samples: Samples, instances: Ints) -> Floats:
     if samples.blending is Blending.LOCAL:
-        return skin_matrices(bake.skeleton, local_pose(bake, samples, instances))
+        return skin_matrices(table.skeleton, local_pose(table, samples, instances))
     layer = samples.layers[0]
-    skin = np.zeros((len(instances), *bake.skin.shape[1:]))
+    skin = np.zeros((len(instances), len(table.skeleton), 4, 4))
     for users, clips, seconds, weights in _slots(layer, instances):
-        rows, share = bake.rows_at(clips, seconds)
+        (rows, share), matrices = table.rows_at(clips, seconds), table.skin(clips)
         for frames, part in ((rows, 1 - share), (rows + 1, share)):
-            skin[users] += bake.skin.take(frames, axis=0) * (weights * part)[:, None, None, None]
+            skin[users] += matrices.take(frames, axis=0) * (weights * part)[:, None, None, None]
     if explicit := layer.explicit_of(instances):
-        skin[explicit.instances] += explicit.weights[:, None, None, None] * skin_matrices(bake.skeleton, explicit.poses)
+        skin[explicit.instances] += explicit.weights[:, None, None, None] * skin_matrices(
+            table.skeleton, explicit.poses
+        )
     return skin
 
 
-def local_pose(bake: ClipTable, samples: Samples, instances: Ints) -> Pose:
+def local_pose(table: ClipTable, samples: Samples, instances: Ints) -> Pose:
     """All layers blended bone by bone, shape (instances, bones)."""
-    pose = layer_pose(bake, samples.layers[0], instances)
+    pose = layer_pose(table, samples.layers[0], instances)
     for layer in samples.layers[1:]:
         share = layer.layer_weights[instances, None] * (1 if layer.mask is None else layer.mask)
-        above = layer_pose(bake, layer, instances)
+        above = layer_pose(table, layer, instances)
         pose = _added(pose, Pose.identity().blend(above, share)) if layer.additive else pose.blend(above, share)
     return pose
 
 
-def layer_pose(bake: ClipTable, layer: LayerSamples, instances: Ints) -> Pose:
+def layer_pose(table: ClipTable, layer: LayerSamples, instances: Ints) -> Pose:
     """One layer's weighted sum, slot by slot and the explicit pose last, shape (instances, bones)."""
     terms: list[tuple[Rows, Pose, Floats]] = []
     for users, clips, seconds, weights in _slots(layer, instances):
-        rows, share = bake.rows_at(clips, seconds)
-        pose = bake.keys[rows].blend(bake.keys[rows + 1], share[:, None])
-        terms.append((users, _change(bake.keys[bake.first_rows[clips]], pose) if layer.additive else pose, weights))
+        (rows, share), keys = table.rows_at(clips, seconds), table.keys(clips)
+        pose = keys[rows].blend(keys[rows + 1], share[:, None])
+        terms.append((users, _change(keys[table.first_rows[clips]], pose) if layer.additive else pose, weights))
     if explicit := layer.explicit_of(instances):
         terms.append((explicit.instances, explicit.poses, explicit.weights))
-    shape = len(instances), len(bake.skeleton)
-    translation, rotation, stretch = np.zeros((*shape, 3)), np.zeros((*shape, 4)), np.zeros((*shape, 3, 3))
+    total = Pose.zeros(len(instances), len(table.skeleton))
+    translation, rotation, stretch = total.translation, total.rotation, total.stretch
     for users, pose, weights in terms:
         weights = weights[:, None, None]
         translation[users] += weights * pose.translation

@@ -1,12 +1,12 @@
 """What a step reports: the states entered and the events fired."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, overload
 
 import numpy as np
 
-from ..model.arrays import Floats, Ints
+from ..model.arrays import Bools, Floats, Ints
 
 
 class PlaybackEvent(NamedTuple):
@@ -25,6 +25,10 @@ class Labels:
 
     def code(self, kind: str, name: str, layer: str) -> int:
         return self.codes.setdefault((kind, name, layer), len(self.codes))
+
+    def are_events(self, functions: Container[str]) -> Bools:
+        """For each code, whether it is an event that calls one of `functions`."""
+        return np.array([kind == "event" and name in functions for kind, name, _ in self.codes])
 
 
 class Log:
@@ -74,10 +78,6 @@ class PlaybackEvents(Sequence[PlaybackEvent]):
 
     def __repr__(self) -> str:
         return f"PlaybackEvents({self._all})"
-
-    def _events(self, names: Sequence[str]) -> list[PlaybackEvent]:
-        wanted = np.array([kind == "event" and name in names for kind, name, _ in self._labels.codes])
-        return self._where(wanted[self._codes])
 
     @cached_property
     def _all(self) -> list[PlaybackEvent]:

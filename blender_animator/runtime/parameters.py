@@ -6,88 +6,70 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, Ints
+from ..model.compiled_graph import CompiledGraph
 from ..model.conditions import holds
-from ..model.graph import BlendTree, Condition, Graph, Parameter, ParameterKind
+from ..model.graph import ParameterKind
 
 Bits = NDArray[np.uint64]
 
 
 class Parameters:
-    """Each distinct condition is one bit, worked out when its parameter is set, so a step only compares masks.
+    """Each condition is one bit, worked out when its parameter is set, so a step only compares masks.
 
-    A trigger's value is its bit.
+    A trigger that some condition reads has its value in that bit.
     """
 
-    def __init__(self, graph: Graph, count: int) -> None:
-        self.by_id = {parameter.id: parameter for parameter in graph.parameters}
-        self._bit_of: dict[Condition, int] = {}
-        self._tests: dict[str, list[Condition]] = {key: [] for key in self.by_id}
-        triggers = [Condition(p.id) for p in graph.parameters if p.kind is ParameterKind.TRIGGER]
-        used = [
-            c for layer in graph.layers for t in layer.transitions for c in t.conditions if c.parameter in self.by_id
-        ]
-        for condition in dict.fromkeys(map(self._canonical, triggers + used)):
-            self._bit_of[condition] = len(self._bit_of)
-            self._tests[condition.parameter].append(condition)
-        self.words = len(self._bit_of) // 64 + 1
+    def __init__(self, graph: CompiledGraph, count: int) -> None:
+        self.all, self._conditions = graph.parameters, graph.conditions
+        self._tests: list[list[int]] = [[] for _ in self.all]
+        for place, condition in enumerate(graph.conditions):
+            self._tests[condition.parameter].append(place)
+        triggers = [p for p, parameter in enumerate(self.all) if parameter.kind is ParameterKind.TRIGGER]
+        self._trigger_bit = {trigger: self._tests[trigger][0] for trigger in triggers if self._tests[trigger]}
+        self.words = len(graph.conditions) // 64 + 1
         self.bits: Bits = np.zeros((self.words, count), np.uint64)
-        self.trigger_bits = self.mask(triggers)
-        self._values = {key: np.full(count, np.nan) for key in self.by_id}
-        self._timing = _timing_parameters(graph)
+        self.trigger_bits = self.mask(self._trigger_bit.values())
+        self._values = np.full((len(self.all), count), np.nan)
+        states = [state for layer in graph.layers for state in layer.states]
+        self._timing = {p for s in states for p in (s.speed_parameter, *(s.tree.inputs if s.tree else ()))}
         self.retry = np.zeros(count, bool)  # a condition has changed since the last step
         self.retime = np.zeros(count, bool)  # so has a speed or a blend tree's input
         everyone = np.arange(count)
-        for parameter in self.by_id.values():
-            self.set(parameter.id, everyone, np.full(count, starting_value(parameter)))
+        for place, parameter in enumerate(self.all):
+            self.set(place, everyone, np.full(count, parameter.default))
 
-    def mask(self, conditions: Iterable[Condition]) -> Bits:
+    def mask(self, conditions: Iterable[int]) -> Bits:
         """The bits that all of `conditions` need, shape (words,)."""
-        mask = sum({1 << self._bit_of[self._canonical(condition)] for condition in conditions})
-        return np.frombuffer(mask.to_bytes(8 * self.words, "little"), "<u8")
+        return np.frombuffer(sum({1 << place for place in conditions}).to_bytes(8 * self.words, "little"), "<u8")
 
-    def get(self, key: str, instances: Ints) -> Floats:
-        if self.by_id[key].kind is ParameterKind.TRIGGER:
-            word, bit = divmod(self._bit_of[Condition(key)], 64)
+    def get(self, parameter: int, instances: Ints) -> Floats:
+        if parameter in self._trigger_bit:
+            word, bit = divmod(self._trigger_bit[parameter], 64)
             return (self.bits[word][instances] >> np.uint64(bit) & np.uint64(1)).astype(float)
-        return self._values[key][instances]
+        return self._values[parameter][instances]
 
-    def set(self, key: str, instances: Ints, values: Floats) -> None:
-        changed = (self.get(key, instances) != values).nonzero()[0]
+    def set(self, parameter: int, instances: Ints, values: Floats) -> None:
+        changed = (self.get(parameter, instances) != values).nonzero()[0]
         if not len(changed):
             return
         if len(changed) < len(instances):
             instances, values = instances[changed], values[changed]
-        self._values[key][instances] = values
-        if key in self._timing:
+        self._values[parameter][instances] = values
+        if parameter in self._timing:
             self.retime[instances] = True
-        for condition in self._tests[key]:
-            word, bit = divmod(self._bit_of[condition], 64)
+        for place in self._tests[parameter]:
+            word, bit = divmod(place, 64)
             bits, flag = self.bits[word], np.uint64(1 << bit)
-            flipped = instances[((bits[instances] & flag) != 0) != holds(condition, self.by_id[key].kind, values)]
+            holding = holds(self._conditions[place], self.all[parameter].kind, values)
+            flipped = instances[((bits[instances] & flag) != 0) != holding]
             bits[flipped] ^= flag
             self.retry[flipped] = True
 
     def carry_on(self, old: "Parameters") -> None:
         """Keep the values of an earlier version of the graph. One still at its default follows a new default."""
-        everyone = np.arange(len(self.retry))
-        for key, parameter in self.by_id.items():
-            if key in old.by_id and old.by_id[key].kind is parameter.kind:
-                values = old.get(key, everyone)
-                own = values != starting_value(old.by_id[key])
-                self.set(key, everyone[own], values[own])
-
-    def _canonical(self, condition: Condition) -> Condition:
-        is_trigger = self.by_id[condition.parameter].kind is ParameterKind.TRIGGER
-        return Condition(condition.parameter) if is_trigger else condition
-
-
-def starting_value(parameter: Parameter) -> float:
-    if parameter.kind is ParameterKind.FLOAT:
-        return float(parameter.default)
-    return float(round(parameter.default) if parameter.kind is ParameterKind.INT else parameter.default != 0)
-
-
-def _timing_parameters(graph: Graph) -> set[str]:
-    states = [state for layer in graph.layers for state in layer.states]
-    trees = [state.motion for state in states if isinstance(state.motion, BlendTree)]
-    return {state.speed_parameter for state in states} | {key for tree in trees for key in tree.parameters}
+        everyone, known = np.arange(len(self.retry)), {(p.id, p.kind): place for place, p in enumerate(old.all)}
+        for place, parameter in enumerate(self.all):
+            if (was := known.get((parameter.id, parameter.kind))) is not None:
+                values = old.get(was, everyone)
+                own = values != old.all[was].default
+                self.set(place, everyone[own], values[own])

@@ -1,12 +1,12 @@
 """Moves instances by the travel of what their base layer plays. Places on the ground are complex numbers, x + iy."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, Ints
+from ..model.asset import Asset
 from .cross_fade import CrossFade
 from .state_cursor import Chosen, StateCursor
 
@@ -16,13 +16,11 @@ _TICK = 1 / 30  # seconds
 
 
 class RootTracks:
-    """Every clip's way over the ground, end to end."""
+    """Every clip's root motion, end to end."""
 
-    def __init__(self, travels: Sequence[Floats]) -> None:
-        """Each has shape (frames, 3): x, y and heading, from the first frame."""
-        rows = np.concatenate(travels)
-        self._spans = np.array([len(travel) - 1 for travel in travels])
-        self._first = np.cumsum(self._spans + 1) - self._spans - 1
+    def __init__(self, asset: Asset) -> None:
+        rows = asset.root_motion.astype(float)
+        self._spans, self._first = asset.animation.frames - 1, asset.animation.first_rows
         self._places, self._headings = rows[:, 0] + 1j * rows[:, 1], rows[:, 2].copy()
         self._place_steps, self._heading_steps = np.diff(self._places, append=0), np.diff(self._headings, append=0)
         self.turns = bool(self._headings.any())
@@ -60,8 +58,8 @@ class RootMotion:
     The part of a tick that a step ends in is shown but not kept.
     """
 
-    def __init__(self, travels: RootTracks, fade: CrossFade, now: Floats) -> None:
-        self._travels, self._fade = travels, fade
+    def __init__(self, tracks: RootTracks, fade: CrossFade, now: Floats) -> None:
+        self._tracks, self._fade = tracks, fade
         self._time = now.copy()
         self._place, self._shown_place, self._frozen_velocity = np.zeros((3, len(now)), complex)
         self._heading, self._shown_heading, self._frozen_spin = np.zeros((3, len(now)))
@@ -102,7 +100,7 @@ class RootMotion:
     def _reached(self, instances: Chosen, until: Floats) -> tuple[Places, Floats]:
         since, heading = self._time[instances], self._heading[instances]
         move, turn = self._travel(instances, since, until, self._fade.share(instances, (since + until) / 2))
-        return self._place[instances] + self._travels.turned(move, heading), heading + turn
+        return self._place[instances] + self._tracks.turned(move, heading), heading + turn
 
     def _travel(self, instances: Chosen, since: Floats, until: Floats, share: Floats) -> tuple[Places, Floats]:
         fade = self._fade
@@ -127,7 +125,7 @@ class RootMotion:
         for clips, weights in zip(cursor.clips, cursor.weights, strict=True):
             weights = weights[instances] * share
             if weights.any():
-                clip_move, clip_turn = self._travels.between(clips[instances], start, end, laps)
+                clip_move, clip_turn = self._tracks.between(clips[instances], start, end, laps)
                 move += clip_move * weights
                 turn += clip_turn * weights
         return move, turn

@@ -22,7 +22,7 @@ class ExplicitPoses:
 class LayerSamples:
     """An instance's sample weights and its explicit weight sum to 1. An unused slot has weight 0 and any valid clip."""
 
-    clips: Ints  # (instances, slots) places in the bake
+    clips: Ints  # (instances, slots) places in the clip table
     seconds: Floats  # (instances, slots) from the clip's start, already wrapped
     weights: Floats  # (instances, slots)
     layer_weights: Floats  # (instances,) 0 where the layer has nothing to play; ignored on the base layer

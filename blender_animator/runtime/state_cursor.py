@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..model.arrays import Floats, Ints
+from ..model.compiled_graph import INSTANT, NONE
+from .blend_space import blend_weights
 from .events import Log
 from .parameters import Parameters
-from .tables import INSTANT, StateTable
+from .tables import StateTable
 
 Chosen = Ints | slice  # chosen instances, or all of them without a copy
 
@@ -23,16 +25,16 @@ class StateCursor:
 
     def __init__(self, table: StateTable, parameters: Parameters, count: int) -> None:
         self._table, self._parameters = table, parameters
-        self._numbers = np.zeros((5 + table.slots, count))
-        self._indices = np.zeros((2 + table.slots, count), np.intp)
+        self.numbers = np.zeros((5 + table.slots, count))
+        self.indices = np.zeros((2 + table.slots, count), np.intp)
         # `passed` is the progress up to which events have fired and exit times hold; `limit` is 1 unless it loops.
-        self.anchor, self.anchor_time, self.rate, self.limit, self.passed = self._numbers[:5]
-        self.state, self.heaviest = self._indices[:2]  # `heaviest` is a row of the motion table
-        self.weights, self.clips = self._numbers[5:], self._indices[2:]  # (slots, instances)
+        self.anchor, self.anchor_time, self.rate, self.limit, self.passed = self.numbers[:5]
+        self.state, self.heaviest = self.indices[:2]  # `heaviest` is a row of the motion table
+        self.weights, self.clips = self.numbers[5:], self.indices[2:]  # (slots, instances)
 
     def copy(self, other: "StateCursor", instances: Ints) -> None:
-        self._numbers[:, instances] = other._numbers.take(instances, axis=1)
-        self._indices[:, instances] = other._indices.take(instances, axis=1)
+        self.numbers[:, instances] = other.numbers.take(instances, axis=1)
+        self.indices[:, instances] = other.indices.take(instances, axis=1)
 
     def start(self, instances: Ints, now: Floats, states: Ints, progress: Floats) -> None:
         self.state[instances] = states
@@ -72,10 +74,9 @@ class StateCursor:
 
     def speeds(self, instances: Ints, states: Ints) -> Floats:
         speeds = self._table.speed[states]
-        for key, driven in self._table.speed_parameters.items():
-            if key in self._parameters.by_id:
-                rows = driven[states].nonzero()[0]
-                speeds[rows] *= np.maximum(self._parameters.get(key, instances[rows]), 0)
+        for parameter, driven in self._table.speed_parameters.items():
+            rows = driven[states].nonzero()[0]
+            speeds[rows] *= np.maximum(self._parameters.get(parameter, instances[rows]), 0)
         return speeds
 
     def reach(self, instances: Ints, now: Floats, log: Log | None) -> Floats:
@@ -130,13 +131,10 @@ class StateCursor:
 
     def _weigh_tree(self, state: int, instances: Ints) -> Floats:
         """Returns the weighted mean of the clips' lengths: they share one progress, so they stay in phase."""
-        table, tree, parameters = self._table, self._table.trees[state], self._parameters
-        inputs = [
-            parameters.get(key, instances) if key in parameters.by_id else np.zeros(len(instances))
-            for key in tree.parameters
-        ]
-        children, weights = tree.space.weights(np.array(inputs))
-        motions = tree.motions[children]
+        table, (space, first) = self._table, self._table.trees[state]
+        inputs = [np.zeros(len(instances)) if p == NONE else self._parameters.get(p, instances) for p in space.inputs]
+        children, weights = blend_weights(space, np.array(inputs))
+        motions = first + children
         for slot in range(len(motions)):
             self.clips[slot][instances], self.weights[slot][instances] = table.clip[motions[slot]], weights[slot]
         heaviest = weights >= weights.max(axis=0) - _ROUNDING

@@ -25,7 +25,7 @@ class StateMachine:
         self.step_end = np.zeros(count)
         self._blend_end = np.full(count, np.inf)
         self._next_exit = np.full(count, np.inf)  # progress
-        self._entered = np.full((count, len(states.states)), -np.inf)  # when each state was last entered
+        self.entered = np.full((count, len(states.states)), -np.inf)  # when each state was last entered
         self._has_events = bool(len(states.event_time))
 
     def cut(self, instances: Ints, now: Floats, states: Ints, progress: Floats) -> None:
@@ -101,7 +101,7 @@ class StateMachine:
             begun = (source.passed[instances] >= source.anchor[instances]) | (source.anchor_time[instances] < when)
             cursor.reach(instances[begun], when[begun], None)
         self.retry[:] = True
-        self._entered[:, states[states >= 0]] = old._entered[:, states >= 0]
+        self.entered[:, states[states >= 0]] = old.entered[:, states >= 0]
         self.fade.fading[fading] = True
         self._blend(fading, old.fade.blend_start[fading], transitions[fading], old.fade.blend_seconds[fading])
         self._schedule(kept, now[kept])
@@ -118,7 +118,7 @@ class StateMachine:
             return rows, now[rows], rows
         instances, now, ready = instances[rows], now[rows], ready.take(rows, axis=1)
         choices = table.choices.take(states[rows], axis=1)
-        barred = ready & (self._entered[instances, table.target[choices]] >= now - slack(now))
+        barred = ready & (self.entered[instances, table.target[choices]] >= now - slack(now))
         if barred.any():
             self.retry[instances[barred.any(axis=0)]] = True
             ready &= ~barred
@@ -158,7 +158,7 @@ class StateMachine:
             if len(rows := (states == state).nonzero()[0]):
                 progress[rows] = np.clip(driver.enter(instances[rows], progress[rows]), 0, self.states.limit[state])
         self.fade.current.start(instances, now, states, progress)
-        self._entered[instances, states] = now
+        self.entered[instances, states] = now
 
     def _steer(self, cursor: StateCursor, state: int, instances: Ints, now: Floats) -> None:
         seconds = np.maximum(self.step_end[instances] - now, 0)

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -64,3 +65,11 @@ def test_a_bad_course_is_refused(model, tmp_path, capsys, course, message):
 def test_an_export_without_locomotion_says_how_to_get_it(tmp_path, capsys):
     assert run(exported(bare("Idle"), tmp_path), tmp_path, [{"seconds": 1}]) == 1
     assert "--locomotion" in capsys.readouterr().err
+
+
+def test_the_runtime_file_alone_goes_the_same_way_as_its_folder(model, tmp_path):
+    joints = []
+    for given in (model, shutil.copy(model / "Sample.character", tmp_path)):
+        assert run(given, tmp_path, [{"seconds": 1, "move": [1, -1]}]) == 0
+        joints.append(np.load(tmp_path / "new" / "run.npz")["joints"])
+    assert np.array_equal(*joints)

@@ -1,5 +1,6 @@
 """The `export` command."""
 
+import json
 import subprocess
 import sys
 
@@ -93,3 +94,25 @@ def test_real_characters_pass_the_independent_comparison(blender, shared, tmp_pa
     command = [sys.executable, shared / "tools" / "compare_with_blender.py", scene, tmp_path, source.stem]
     compared = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert compared.returncode == 0, compared.stdout + compared.stderr
+
+
+def test_runtime_only_lifts_the_classic_limits_and_every_command_takes_its_file(source, capsys):
+    limits = "--max-bones", "2", "--max-frames", "3"
+    assert run(source, *limits) == 1 and "--runtime-only" in capsys.readouterr().err
+    assert run(source, *limits, "--runtime-only", "--precision", "0.002", "--check") == 0
+    said = capsys.readouterr().err
+    assert "for a Precision of 2 mm" in said and "The files match Blender" in said and "warning" not in said
+    assert {path.suffix for path in (source.parent / "out").rglob("*.*")} == {".character", ".png"}
+    file = (source.parent / "out/Models/Hero/Hero.character").rename(source.parent / "Hero.character")
+    assert main(["simulate", str(file), "--seconds", "1"]) == 0 and "enter  Idle" in capsys.readouterr().out
+    assert main(["inspect", str(file), "--json"]) == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert (facts["kind"], facts["precision"], len(facts["clips"])) == ("character", 0.002, 3)
+    assert 0 < facts["worst_error"] <= 0.002 and "weren't found" in facts["problems"][0]
+
+
+def test_a_static_model_has_a_runtime_file_too(blender, tmp_path, capsys):
+    blender.ops.mesh.primitive_cube_add(location=(1, 2, 3), rotation=(0.3, 0, 0))
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "Crate.blend"))
+    assert run(tmp_path / "Crate.blend", "--runtime-only", "--check") == 0
+    assert "The files match Blender" in capsys.readouterr().err

@@ -33,7 +33,7 @@ def test_it_reads_every_file_of_an_export_and_finds_no_problem(tmp_path, capsys)
     export(hero("Run", graph=graph_of_clips(["Run"]), detail_levels=(DetailLevel(hero().meshes, 9.0),)), tmp_path)
     paths = [path for path in tmp_path.rglob("*.*") if path.suffix not in (".png", ".bin")] + [tmp_path / "Models/Hero"]
     results = [inspect(path, capsys) for path in paths]
-    kinds = {"mesh", "clip", "materials", "descriptor", "animator", "graph", "texture", "data", "model"}
+    kinds = {"mesh", "clip", "materials", "descriptor", "animator", "character", "graph", "texture", "data", "model"}
     assert {facts["kind"] for facts in results} == kinds and not any(facts["problems"] for facts in results)
     texture = inspect(tmp_path / "Models/Hero/Hero.dds", capsys)
     assert (texture["bones"], texture["frames"], texture["clips"]) == (7, 4, 1)

@@ -2,6 +2,7 @@ import numpy as np
 from PIL import Image
 
 from blender_animator.formats import load_character
+from blender_animator.offline.asset import build_asset
 from blender_animator.runtime import Animator
 from tests.support import command
 from tests.support.shared import ROOT
@@ -61,7 +62,7 @@ def test_another_engine_reads_the_transform_texture(demo_model, tmp_path):
     )
 
     layer, clip = next((place, clip) for place, clip in enumerate(character.clips) if clip.name == "Run")
-    animator = Animator(character)
+    animator = Animator(build_asset(character))  # exact, as the texture is
     animator.play("Run", 5 / (clip.frames - 1))
     to_engine = np.array([[100, 0, 0, 0], [0, 0, 100, 0], [0, 100, 0, 0], [0, 0, 0, 1]])
     expected = (to_engine @ animator.skin_matrices(0) @ np.linalg.inv(to_engine)).swapaxes(1, 2)

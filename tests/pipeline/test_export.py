@@ -105,14 +105,21 @@ def test_partial_exports_leave_the_rest_alone(blender, tmp_path):
     changed(other, use_frame_range=True, frame_start=1, frame_end=3)
     puppet.settings.parts, puppet.settings.clips[1].chosen, puppet.settings.check = "CLIPS", False, True
     assert "match Blender" in export(puppet.rig, tmp_path).notes[-1]
-    assert {name for name in changes(before, tmp_path) if not name.endswith(".json")} == {"Move.clip", "Hero.dds"}
+    assert {name for name in changes(before, tmp_path) if not name.endswith(".json")} == {
+        "Move.clip",
+        "Hero.dds",
+        "Hero.character",
+    }
 
     before = files(tmp_path)
     (tmp_path / "Models" / "Hero" / "Hero.animator.xml").write_text("")
     puppet.body.data.vertices[0].co.x += 1
     puppet.settings.parts = "ANIMATOR"
+    shipped = tmp_path / "Models" / "Hero" / "Hero.character"
+    positions = load_character(shipped).meshes[0].positions
     export(puppet.rig, tmp_path)
-    assert files(tmp_path) == before
+    assert changes(before, tmp_path) <= {"Hero.character", "Hero.export.json"}  # which is built again from the others
+    assert load_character(shipped).meshes[0].positions == pytest.approx(positions, abs=1e-6)
 
     puppet.settings.parts, puppet.settings.keep_materials = "EVERYTHING", True
     export(puppet.rig, tmp_path)

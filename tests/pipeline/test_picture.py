@@ -10,9 +10,10 @@ from tests.support.figures import figure
 
 
 def picture(character, path, *arguments):
+    from blender_animator.offline.asset import build_asset
     from blender_animator.pipeline.picture import render_picture
 
-    render_picture(character, path, *arguments, size=(160, 120))
+    render_picture(build_asset(character), path, *arguments, size=(160, 120))
     return np.array(Image.open(path).convert("RGB")).astype(int)
 
 

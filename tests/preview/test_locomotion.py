@@ -207,7 +207,7 @@ def test_a_classic_graph_is_set_aside_until_it_gets_a_matching_state(blender, pr
     playback.rearrange(playback.spec)
     blender.ops.blender_animator.add_matching_state()
     play(0.2)
-    assert (playback.problem, playback.parameters) == ("", (speed,))
+    assert (playback.problem, [known.id for known in playback.parameters]) == ("", ["s"])
     assert live_of(tree, tree).values == {"s": 0}
     assert lines(previews, rig)[1] == "State: Locomotion"
     with pytest.raises(RuntimeError, match="already has"):
@@ -225,5 +225,5 @@ def test_the_sample_can_be_moved_as_it_comes(blender, previews):
     blender.ops.blender_animator.add_sample()
     report = Report()
     run = start(blender.context.object, report=report)
-    assert report.warnings == []
+    assert report.warnings == [] and "set aside" in report.notes[-1]
     assert run.match(0).costs

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from blender_animator.formats import load_character
 from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.graph import Blending, ClipMotion, Layer, State
 
@@ -43,9 +44,9 @@ def handlers(bpy):
 
 def lean(playback, clip):
     """How far toward +X the post's top is in the clip's last frame."""
-    bake = playback.animator._bake
+    bake = playback.animator.stepper.clips
     place = [known.name for known in bake.clips].index(clip)
-    return (bake.skin[bake.first_rows[place] + bake.frames[place] - 1, -1] @ (0, 0, 2, 1))[0]
+    return (bake.skin()[bake.first_rows[place] + bake.frames[place] - 1, -1] @ (0, 0, 2, 1))[0]
 
 
 def test_the_transport(blender, previews, rig):
@@ -145,11 +146,11 @@ def test_actions_that_come_go_or_are_renamed(blender, previews, posts, rig, play
 
 def test_graph_edits_apply_without_a_restart(previews, rig, playback):
     playback.step(0.25)
-    bake = playback.animator._bake
+    bake = playback.animator.stepper.clips
     next(node for node in rig.blender_animator.graph.nodes if getattr(node, "uid", "") == "a").speed = 2.0
     previews.follow_edits()
     playback.step(0.25)
-    assert playback.animator.progress(0) == pytest.approx(0.75) and playback.animator._bake is bake
+    assert playback.animator.progress(0) == pytest.approx(0.75) and playback.animator.stepper.clips is bake
 
 
 def test_a_renamed_bone_and_a_renamed_rig_play_on(previews, rig, playback):
@@ -305,3 +306,13 @@ def test_a_pose_marker_reaches_the_preview_of_a_rig_without_a_graph(blender, pre
     previews.follow_edits()
     playback.step(1.5 * playback.character.clips[0].seconds)
     assert [event.name for event in playback.recent_events if event.kind == "event"] == ["Post::Creak"]
+
+
+def test_the_viewport_plays_the_very_numbers_that_an_export_holds(blender, previews, rig, playback, tmp_path):
+    for precision in (0, 0.004):
+        rig.blender_animator.precision = precision
+        previews.follow_edits()
+        blender.ops.blender_animator.export_model(directory=str(tmp_path), filename="Post")
+        shipped = load_character(tmp_path / "Models/Post/Post.character").asset
+        assert shipped.precision == pytest.approx(precision or shipped.precision)
+        assert np.array_equal(playback.animator.stepper.clips.skin(), shipped.animation.skin())

@@ -12,7 +12,7 @@ from blender_animator.runtime.evaluate import skin_of
 from tests.support.figures import figure, placed, random_crowd, skinned
 
 FIGURE = figure()
-BAKE = ClipTable.of(FIGURE.skeleton, FIGURE.clips)
+BAKE = ClipTable(FIGURE.skeleton, FIGURE.clips)
 VIEW = view_from(np.array([0.0, -10, 0]), np.array([0.0, -1, 0]))
 
 

@@ -16,6 +16,7 @@ from blender_animator.model.graph import (
     State,
     Transition,
 )
+from blender_animator.offline.asset import build_asset
 from blender_animator.render.layout import grid, scatter
 from blender_animator.render.variety import Variety
 from blender_animator.runtime import Animator
@@ -48,7 +49,7 @@ def varied(variety, count=400):
     kinds = {"speed": ParameterKind.FLOAT, "kind": ParameterKind.INT, "on": ParameterKind.BOOL}
     parameters = tuple(Parameter(name, name, kind) for name, kind in kinds.items())
     graph = Graph((Layer("base", "Base", states, (Transition("t", "a", "b", conditions),), "a"),), parameters)
-    animator = Animator(replace(figure(), graph=graph), count)
+    animator = Animator(build_asset(replace(figure(), graph=graph)), count)
     variety.apply(animator, graph)
     return animator
 

@@ -21,6 +21,7 @@ from blender_animator.model.graph import (
     State,
     Transition,
 )
+from blender_animator.offline.asset import build_asset
 from blender_animator.render.pose_pass import PosePass
 from blender_animator.render.renderer import Crowd
 from blender_animator.runtime.animator import Animator
@@ -39,7 +40,7 @@ def reader(gpu_ready):
 
 
 def crowd_of(animator):
-    return Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+    return Crowd(animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings)
 
 
 def classic_skin(character, clips, positions, fade):
@@ -62,7 +63,7 @@ def cross_fading(character, source, target):
     states = (State("a", "A", ClipMotion(source.name)), State("b", "B", ClipMotion(target.name)))
     fade = Transition("t", "a", "b", (Condition("go"),), has_exit_time=False, duration=0.2)
     graph = Graph((Layer("base", "Base", states, (fade,), "a"),), (Parameter("go", "Go", ParameterKind.BOOL),))
-    return Animator(replace(character, graph=graph))
+    return Animator(build_asset(replace(character, graph=graph)))
 
 
 def assert_matches_classic(reader, character, source, target):
@@ -91,7 +92,7 @@ def test_kachujin_matches_the_classic_shader(reader, shared):
 
 @pytest.mark.parametrize("mix", MIXES)
 def test_matches_the_numpy_evaluator(reader, mix):
-    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix])
+    crowd = random_crowd(ClipTable(FIGURE.skeleton, FIGURE.clips), *MIXES[mix])
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
@@ -104,17 +105,17 @@ def test_matches_a_playing_graph_with_a_blend_tree_layers_and_an_interruption(re
     above = Layer("up", "Up", (State("c", "C", ClipMotion("clip0")),), entry="c", weight=0.6, mask=("elbow", "hand"))
     base = Layer("base", "Base", states, (there, back), "a")
     graph = Graph((base, above), (Parameter("x", "X", ParameterKind.FLOAT),), blending)
-    animator = Animator(replace(FIGURE, graph=graph), 9)
+    animator = Animator(build_asset(replace(FIGURE, graph=graph)), 9)
     animator.set("X", np.linspace(0, 2, 9))
     animator.speeds = np.linspace(0.05, 1, 9)
     animator.step(0.4)
     crowd = crowd_of(animator)
-    assert animator._status(8)[2] == "u"
+    assert animator.stepper.status(0, 8)[2] == "u"
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 def test_normals_turn_with_the_bones_and_the_heading(reader):
-    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, FIGURE.clips), Blending.MATRIX, [{"slots": 2}])
+    crowd = random_crowd(ClipTable(FIGURE.skeleton, FIGURE.clips), Blending.MATRIX, [{"slots": 2}])
     skin = skin_of(crowd.bake, crowd.samples, np.arange(12))
     skin[..., :3, 3] = 0
     for mesh, read in reader.read_vertices(FIGURE, crowd, "v_normal"):
@@ -125,20 +126,20 @@ def test_normals_turn_with_the_bones_and_the_heading(reader):
 @pytest.mark.parametrize("mix", ["matrix with explicit poses", "everything"])
 def test_more_instances_than_a_texture_has_rows(reader, monkeypatch, mix):
     monkeypatch.setattr(reader.probing_device(), "max_side", 32)
-    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, FIGURE.clips), *MIXES[mix], count=100)
+    crowd = random_crowd(ClipTable(FIGURE.skeleton, FIGURE.clips), *MIXES[mix], count=100)
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
 def test_twenty_thousand_instances(reader):
     small = figure(rings=2, sides=2)
-    crowd = random_crowd(ClipTable.of(small.skeleton, small.clips), Blending.MATRIX, [{"slots": 1}], count=20_000)
+    crowd = random_crowd(ClipTable(small.skeleton, small.clips), Blending.MATRIX, [{"slots": 1}], count=20_000)
     assert reader.worst_error(replace(small, meshes=small.meshes[:1]), crowd) < TOLERANCE
 
 
 @pytest.mark.parametrize("blending", Blending)
 def test_a_bake_with_more_frames_than_a_texture_has_rows_or_a_layer_has_texels(reader, blending):
     long = Clip("long", 30.0, FIGURE.clips[0].keys[np.arange(51_000) % 5])
-    crowd = random_crowd(ClipTable.of(FIGURE.skeleton, (long, *FIGURE.clips)), blending, [{"slots": 3}])
+    crowd = random_crowd(ClipTable(FIGURE.skeleton, (long, *FIGURE.clips)), blending, [{"slots": 3}])
     assert reader.worst_error(FIGURE, crowd) < TOLERANCE
 
 
@@ -146,4 +147,4 @@ def test_a_bake_with_more_frames_than_a_texture_has_rows_or_a_layer_has_texels(r
 def test_refuses_what_the_gpu_cannot_hold(reader, monkeypatch, limit, value, message):
     monkeypatch.setattr(reader.probing_device(), limit, value)
     with pytest.raises(AnimatorError, match=f"'Figure' has {message}"):
-        PosePass(reader.probing_device(), ClipTable.of(FIGURE.skeleton, FIGURE.clips), "Figure")
+        PosePass(reader.probing_device(), ClipTable(FIGURE.skeleton, FIGURE.clips), "Figure")

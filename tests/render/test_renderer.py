@@ -12,6 +12,7 @@ from blender_animator.model.character import Character
 from blender_animator.model.errors import Report
 from blender_animator.model.mesh import Image, Material, Mesh
 from blender_animator.model.skeleton import Skeleton
+from blender_animator.offline.asset import build_asset
 from blender_animator.offline.mesh.detail_levels import detail_levels_of
 from blender_animator.render.camera import Camera, perspective, view_from
 from blender_animator.render.renderer import LEVEL_COLORS, Coloring, Crowd, CrowdRenderer, Look
@@ -33,8 +34,8 @@ def drawn(character, look=None, places=((0, 0, 0),), camera=None, report=None):
     """Linear pixels, and the renderer's count. The usual camera sees X and Z from -1 to 1."""
     from blender_animator.preview.offscreen import drawn_offscreen
 
-    animator, counts = Animator(character, len(places)), []
-    crowd = Crowd(animator._bake, animator._samples(), np.array(places, float), animator.headings)
+    animator, counts = Animator(build_asset(character), len(places)), []
+    crowd = Crowd(animator.stepper.clips, animator.stepper.samples(), np.array(places, float), animator.headings)
     renderer = CrowdRenderer(device(), character, report or Report())
     camera = camera or Camera(FRONT, np.diag([1, 1, -0.1, 1]), SIDE)
     return drawn_offscreen((SIDE, SIDE), lambda: counts.append(renderer.draw(crowd, camera, look or Look()))), counts[0]

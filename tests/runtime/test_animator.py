@@ -3,17 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from blender_animator.model.compiled_graph import StateKind
+from blender_animator.model.errors import Report
 from blender_animator.model.graph import (
     Blending,
     BlendTree,
     ClipMotion,
-    DistanceMode,
-    DistanceMotion,
     Event,
     Graph,
     MatchingMotion,
 )
+from blender_animator.offline.asset import AssetBuilder
 from blender_animator.runtime import Animator, AnimatorError, ClassicAnimator
+from blender_animator.runtime.stepper import Stepper
 from tests.support.graphs import CLIPS, SKELETON, character, graph, layer, link, random_graph, state, story, tree
 
 STATES = [state("A", events=[(0.5, "Feet::Step")]), state("B", "two")]
@@ -110,7 +112,7 @@ def test_an_attachment_follows_the_skinned_bone(settings):
         animator.step(0.13)
         expected = world @ animator.skin_matrices(1)[3] @ SKELETON.bind[3]
         assert animator.bone_transform("hand")[1] == pytest.approx(expected, abs=1e-6)
-    assert animator._samples().layers[0].explicit is not None
+    assert animator.stepper.samples().layers[0].explicit is not None
 
 
 def test_a_masked_layer_moves_only_its_bones_and_fades_in_from_an_empty_state():
@@ -124,7 +126,7 @@ def test_a_masked_layer_moves_only_its_bones_and_fades_in_from_an_empty_state():
     animator.set_layer_weight("Arms", 0.5)
     animator.step(0.5)
     assert [animator.state(0, layer) for layer in ("Arms", 1, np.int64(1))] == ["Wave"] * 3
-    assert animator._samples().layers[1].layer_weights == pytest.approx([0.25])
+    assert animator.stepper.samples().layers[1].layer_weights == pytest.approx([0.25])
     changed = np.abs(animator.skin_matrices(0) - skin_at(0, 0.5)).max(axis=(1, 2)) > 1e-9
     assert changed.tolist() == [False, False, False, True, False]
 
@@ -135,7 +137,7 @@ def test_the_clips_of_a_tree_stay_in_phase():
     animator.step(0.3)  # of 1.5 s
     animator.set("x", 0.25)
     animator.step(0.25)  # of 1.25 s
-    samples = animator._samples().layers[0]
+    samples = animator.stepper.samples().layers[0]
     assert samples.seconds[0] == pytest.approx([0.4, 0.8])
     assert samples.weights[0] == pytest.approx([0.75, 0.25])
 
@@ -179,21 +181,22 @@ def test_without_a_graph_the_first_clip_loops(kind):
 
 
 def test_an_edit_applies_without_restarting():
-    animator = Animator(character(TWO), 2)
+    builder, first = AssetBuilder(), character(TWO)
+    animator = Animator(builder.build(first, None, Report()), 2)
     animator.set("go", True, 1)
     animator.step(0.5)
     animator.set("go", True, 0)
     animator.step(0.1)
-    bake, skin = animator._bake, animator.skin_matrices()
+    bake, skin = animator.stepper.clips, animator.skin_matrices()
     states = [state("New"), replace(STATES[1], name="Renamed", speed=2), STATES[0]]
-    animator._reload(character(graph(states, TWO.layers[0].transitions)))
-    assert animator._bake is bake
+    animator.reload(builder.build(replace(first, graph=graph(states, TWO.layers[0].transitions)), None, Report()))
+    assert animator.stepper.clips is bake
     assert animator.skin_matrices() == pytest.approx(skin)
     assert not animator.step(0.1)
     assert animator.state().tolist() == ["Renamed"] * 2
     assert animator.progress() == pytest.approx([0.15, 0.4])
     assert animator.get("go").all()
-    animator._reload(character(graph(states[:1])))
+    animator.reload(character(graph(states[:1])))
     assert animator.step(0).instances("New").tolist() == [0, 1]
 
 
@@ -207,7 +210,7 @@ def test_reloading_the_same_graph_changes_nothing(seed):
     same = character(replace(drawn, layers=tuple(layers)))
     plain, reloaded = Animator(same), Animator(same)
     for step in range(12):
-        reloaded._reload(same)
+        reloaded.reload(same)
         sets = [(0, ("hit", "go", "jump")[step % 3], step % 2)]
         assert story(reloaded, 0.25, 0.25, sets) == story(plain, 0.25, 0.25, sets)
 
@@ -230,8 +233,8 @@ def test_the_classic_record_holds_both_sides_of_a_blend():
 class Doubler:
     """Enters at a quarter, and covers two clips a second."""
 
-    def __init__(self, shows=None):
-        self.shows, self.entered = shows, []
+    def __init__(self):
+        self.entered = []
 
     def enter(self, instances, offset):
         self.entered += instances.tolist()
@@ -241,33 +244,42 @@ class Doubler:
         return progress + 2 * seconds
 
     def shown(self, instances):
-        return self.shows and self.shows(len(instances))
+        return CLIPS[2].sample(np.ones(len(instances)))
+
+
+class Driven(Animator):
+    """Its state called "D" has a Doubler."""
+
+    def __init__(self, *arguments):
+        self.driver = Doubler()
+        super().__init__(*arguments)
+
+    def _new_stepper(self, character, old):
+        (compiled,) = character.asset.graphs
+        states = [replace(s, kind=StateKind.DISTANCE) if s.name == "D" else s for s in compiled.layers[0].states]
+        asset = replace(
+            character.asset, graphs=(replace(compiled, layers=(replace(compiled.layers[0], states=states),)),)
+        )
+        return Stepper(asset, self.count, 0, lambda state: self.driver, old)
 
 
 @pytest.mark.parametrize("dt", [0.05, 1])
 def test_a_driven_state_has_events_and_exit_times(dt):
-    motion = DistanceMotion(ClipMotion("one", (Event(0.1, "skipped"), Event(0.5, "half"))), DistanceMode.ADVANCE)
+    motion = ClipMotion("one", (Event(0.1, "skipped"), Event(0.5, "half")))
     drawn = character(
         graph([state("A"), state("D", motion), state("B")], [link("A", "D", at=0.5), link("D", "B", at=1)])
     )
-    animator, driver = Animator(drawn), Doubler()
-    animator._drivers = lambda state: driver
-    animator._reload(drawn)
+    animator = Driven(drawn)
     assert story(animator, 1, dt) == "0 A, 0.5 D, 0.625 half, 0.875 B"
-    assert driver.entered == [0]
+    assert animator.driver.entered == [0]
 
 
-@pytest.mark.parametrize(
-    "shows", [lambda count: CLIPS[2].sample(np.ones(count)), lambda count: (np.full(count, 2), np.ones(count))]
-)
-def test_a_driver_gives_the_pose_or_the_sample(shows):
-    drawn = character(graph([state("M", MatchingMotion()), state("A")], [link("M", "A", "go", duration=1)]))
-    animator, driver = Animator(drawn, 2), Doubler(shows)
-    animator._drivers = lambda state: driver
-    for _ in range(2):  # the same driver isn't entered again
-        animator._reload(drawn)
+def test_a_driver_gives_the_pose():
+    drawn = character(graph([state("D"), state("A")], [link("D", "A", "go", duration=1)]))
+    animator = Driven(drawn, 2)
+    animator.reload(drawn)  # the same driver isn't entered again
     animator.set("go", True, 1)
     animator.step(0.5)
-    assert driver.entered == [0, 1]
+    assert animator.driver.entered == [0, 1]
     assert animator.skin_matrices(0) == pytest.approx(skin_at(2, 1), abs=1e-6)
     assert animator.skin_matrices(1) == pytest.approx((skin_at(2, 1) + skin_at(0, 0.5)) / 2, abs=1e-6)

@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from blender_animator.runtime.blend_space import BlendSpace
+from blender_animator.offline.graph.triangulation import blend_space
+from blender_animator.runtime.blend_space import blend_weights
 
 ANGLES = np.arange(8) * np.pi / 4
 RING = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
@@ -19,7 +20,7 @@ LAYOUTS = {
 
 
 def dense(points, inputs):
-    children, weights = BlendSpace(points).weights(inputs.T)
+    children, weights = blend_weights(blend_space(tuple(range(points.shape[1])), points * np.ones(2)), inputs.T)
     table = np.zeros((len(inputs), len(points)))
     np.add.at(table, (np.arange(len(inputs)), children), weights)
     return table

@@ -33,7 +33,7 @@ FRAMES = [
     [(joint(3), joint(0, 1)), (joint(-3), joint(0, 1))],
     [(TILT, joint(0, 1)), (TILT, joint(0, 1))],
 ]
-BAKE = ClipTable.of(ARM, [clip(*frames) for frames in FRAMES])
+BAKE = ClipTable(ARM, [clip(*frames) for frames in FRAMES])
 
 
 def playing(*samples, weight=1.0, **settings):

@@ -125,11 +125,11 @@ def test_the_layer_that_is_ready_first_gets_the_trigger(run):
 def test_weight_moves_linearly_and_both_motions_keep_playing():
     animator = Animator(character(graph([A, state("B", "two")], [link("A", "B", at=0.5, duration=0.4, offset=0.25)])))
     animator.step(0.6)
-    samples = animator._samples().layers[0]
+    samples = animator.stepper.samples().layers[0]
     assert samples.clips.tolist() == [[0, 2]]
     assert samples.seconds[0] == pytest.approx([0.6, 0.6])
     assert samples.weights[0] == pytest.approx([0.75, 0.25])
-    assert animator._status(0) == ("B", pytest.approx(0.3), "A>B", pytest.approx(0.25))
+    assert animator.stepper.status(0, 0) == ("B", pytest.approx(0.3), "A>B", pytest.approx(0.25))
 
 
 @pytest.mark.parametrize("blending", list(Blending))
@@ -144,10 +144,10 @@ def test_interruptions_never_make_the_pose_jump(blending):
         animator.set("hit", instances=1)
         assert len(animator.step(0)) == 1
         assert np.abs(animator.skin_matrices() - before).max() < (1e-5 if blending is Blending.MATRIX else 5e-3)
-        collapsed |= animator._samples().layers[0].explicit is not None
+        collapsed |= animator.stepper.samples().layers[0].explicit is not None
     assert collapsed
     animator.step(1)
-    assert animator._samples().layers[0].explicit is None
+    assert animator.stepper.samples().layers[0].explicit is None
 
 
 def test_a_long_run_of_steps_doesnt_drift():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from blender_animator.formats import load_character
+from blender_animator.offline.asset import build_asset
 from blender_animator.runtime import Animator
 from blender_animator.shaders.game import game_shaders
 from tests.support import command
@@ -73,14 +74,14 @@ def test_gives_the_viewports_positions(language, demo_model, gpu_ready, tmp_path
     from blender_animator.render.renderer import Crowd
     from tests.support.read_back import read_vertices
 
-    character = load_character(demo_model)
+    character = build_asset(load_character(demo_model))  # exact, as the texture is
     animator = mid_stride(character)
     words = np.frombuffer(animator.classic_records().tobytes(), "<i4").reshape(-1, 20)
     assert (words[:, 12] >= 0).tolist() == [False, False, True, True, True, False], "three are blending"
 
     computed = run_exported(language, demo_model, animator, tmp_path)
     screen, position, uv, normal, tangent = np.split(computed, [4, 7, 9, 12], axis=-1)
-    crowd = Crowd(animator._bake, animator._samples(), animator.positions, animator.headings)
+    crowd = Crowd(animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings)
     viewport = np.concatenate([values for _, values in read_vertices(character, crowd)], axis=1)
     worst = max(map(farthest, position[..., [0, 2, 1]] / 100, viewport))
     print(f"{language}: at most {worst:.1e} m from the viewport")

@@ -25,6 +25,7 @@ from blender_animator.model.graph import (
 )
 from blender_animator.model.pose import Pose
 from blender_animator.model.skeleton import Skeleton
+from blender_animator.offline.asset import build_asset
 
 LENGTHS = {"one": 1.0, "half": 0.5, "two": 2.0, "odd": 0.7}
 PARAMETERS = (
@@ -64,7 +65,7 @@ CLIPS = tuple(waving_clip(name, seconds, seed) for seed, (name, seconds) in enum
 
 
 def character(graph, clips=CLIPS):
-    return Character("Test", SKELETON, clips=tuple(clips), graph=graph)
+    return build_asset(Character("Test", SKELETON, clips=tuple(clips), graph=graph))
 
 
 def state(name, clip="one", events=(), **settings):

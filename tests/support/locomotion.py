@@ -11,6 +11,7 @@ from blender_animator.model.clip import Clip
 from blender_animator.model.errors import Report
 from blender_animator.model.pose import Pose
 from blender_animator.model.skeleton import Skeleton
+from blender_animator.offline.asset import build_asset
 from blender_animator.offline.locomotion.setup import with_locomotion
 from blender_animator.sample.character import sample_character
 
@@ -27,14 +28,14 @@ def bare(*names):
 
 @cache
 def walker(*names):
-    return with_locomotion(bare(*names), Report())
+    return build_asset(with_locomotion(bare(*names), Report()))
 
 
 def edited(character, **changes):
     """With other locomotion settings. A dict changes fields within a group, as in matching={"foot_lock": False}."""
     settings = character.locomotion
     changes = {k: replace(getattr(settings, k), **v) if isinstance(v, dict) else v for k, v in changes.items()}
-    return replace(character, locomotion=replace(settings, **changes))
+    return build_asset(replace(character, locomotion=replace(settings, **changes)))
 
 
 def clip_of(character, name):

@@ -168,7 +168,9 @@ def preview(ui):
     assert playback.animator.state(0) == "Idle"
 
     yield from hands.press("as_bool", 0.1)
-    yield from ui.wait_until(lambda: playback.animator._status(0)[3] > 0.1 and playback.animator.state(0) == "Run")
+    yield from ui.wait_until(
+        lambda: playback.animator.stepper.status(0, 0)[3] > 0.1 and playback.animator.state(0) == "Run"
+    )
     playback.playing = False
     playback.step(1.0)
     picture = yield from ui.screenshot(within=hands.area)

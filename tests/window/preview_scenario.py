@@ -143,12 +143,16 @@ def survive(ui):
     yield from undoable(bpy.ops.ed.undo_push, message="Rig")
     yield from playing()
     playback = previews.playback_of(bpy.data.objects["Post"])
-    bowed = playback.animator._bake.skin.copy()
+    bowed = playback.animator.stepper.clips.skin().copy()
     bpy.data.actions["Bow"].fcurves[0].keyframe_points[0].co.y = 1.0
     yield from undoable(bpy.ops.ed.undo_push, message="Key")
-    yield from ui.wait_until(lambda: not np.allclose(playback.animator._bake.skin, bowed), "the edit to be baked", 10)
+    yield from ui.wait_until(
+        lambda: not np.allclose(playback.animator.stepper.clips.skin(), bowed), "the edit to be baked", 10
+    )
     yield from undoable(bpy.ops.ed.undo)
-    yield from ui.wait_until(lambda: np.allclose(playback.animator._bake.skin, bowed), "the undo to be baked", 10)
+    yield from ui.wait_until(
+        lambda: np.allclose(playback.animator.stepper.clips.skin(), bowed), "the undo to be baked", 10
+    )
     seen["undo"] = previews.playback_of(bpy.data.objects["Post"]) is playback and playback.playing
 
     yield from undoable(bpy.ops.wm.save_as_mainfile, filepath=path)
@@ -176,7 +180,7 @@ def survive(ui):
 def read_the_shaders_back(ui):
     yield
     figure = figures.figure()
-    bake = ClipTable.of(figure.skeleton, figure.clips)
+    bake = ClipTable(figure.skeleton, figure.clips)
     errors = {
         name: read_back.worst_error(figure, figures.random_crowd(bake, *mix)) for name, mix in figures.MIXES.items()
     }

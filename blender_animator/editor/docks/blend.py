@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.blend_space import BlendSpace
+from ...offline.graph.triangulation import blend_space
+from ...runtime.blend_space import blend_weights
 from ...scene.translations import pgettext_iface
 from ..canvas import Canvas, Point
 from ..live import Live
@@ -42,7 +43,8 @@ class BlendDock(Dock):
         self.draw_ruler(painter, self.axes[0], _RULER, self.axes[0].step(45 * self.unit))
         (self._draw_rows if self.is_plane else self._draw_weights)(painter)
         values = [live.values.get(use.uid, 0.0) if live else use.default for use in self.uses]
-        children, weights = BlendSpace(self.positions[:, : len(values)]).weights(np.array(values)[:, None])
+        space = blend_space(tuple(range(len(values))), self.positions)
+        children, weights = blend_weights(space, np.array(values)[:, None])
         for child, weight in zip(children[:, 0], weights[:, 0], strict=True):
             painter.dot(*self.point(self.positions[child]), 14 * weight**0.5, faded(BLUE, 0.3))
         for child in self.state.children:

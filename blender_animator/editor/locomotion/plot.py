@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from ...model.arrays import Floats
+from ...model.distance_curve import DistanceCurve
 from ...model.locomotion import MarkerKind
-from ...offline.locomotion.distance import DistanceCurve
 from ...scene.translations import pgettext_iface
 from ..canvas import Box
 from ..painter import BLUE, EDGE, FAINT, GREEN, ORANGE, TEXT, YELLOW, Painter, faded

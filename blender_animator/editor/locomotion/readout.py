@@ -45,7 +45,7 @@ def lines_of(playback: Playback, run: Run) -> list[Line]:
     doing += [pgettext_iface("Strafe")] * bool(run.pilot and run.pilot.strafe)
     lines = [(", ".join(doing), f"{snapshot.speeds[instances]:.2f} m/s", TEXT)]
     state = pgettext_iface("State: {}").format(playback.animator.state(instances))
-    is_alone = run.sets_aside(playback.character.graph)
+    is_alone = run.sets_graph_aside
     lines.append((pgettext_iface("Motion matching, without a graph") if is_alone else state, "", FAINT))
     if match := run.match(instances):
         lines += _choice(run, match)

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..files import path_parts
 from .xml import Element, encode_xml, read_xml
 
+USUAL_BONES, USUAL_FRAMES = 250, 500  # the most that classic engines hold
 MAX_CLIPS = 4096
 ANIMATED_SHADER, STATIC_SHADER = "AnimatedMesh_Shader", "StaticMesh_Shader"
 

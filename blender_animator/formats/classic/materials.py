@@ -33,11 +33,16 @@ def read_materials(path: Path, report: Report, folders: Sequence[Path] = ()) -> 
     if len(root.children) > MAX_MATERIALS:
         raise root.refusal(f"there are more than {MAX_MATERIALS:,} materials, which is the limit", "Split the model.")
     materials = [_material_of(element, place, path, report) for place, element in enumerate(root.all("Material"))]
+    return with_images(materials, path, [path.parent, *folders], report)
+
+
+def with_images(materials: Sequence[Material], source: Path, folders: Sequence[Path], report: Report) -> list[Material]:
+    """With the images that `source` names read from the first of `folders` that has them."""
     names = {image.name for material in materials for image in maps_of(material) if image}
-    found = {name: _find_image(name, [path.parent, *folders]) for name in sorted(names)}
+    found = {name: _find_image(name, folders) for name in sorted(names)}
     images = {file: Image(file.name, read_bytes(file), str(file)) for file in set(found.values()) if file}
     if missing := [name for name, file in found.items() if not file]:
-        report.warn(f"{path.name}: the textures {listed(missing)} weren't found. Put them in {path.parent}.")
+        report.warn(f"{source.name}: the textures {listed(missing)} weren't found. Put them in {folders[0]}.")
 
     def loaded(image: Image | None) -> Image | None:
         if image is None:
@@ -45,12 +50,7 @@ def read_materials(path: Path, report: Report, folders: Sequence[Path] = ()) -> 
         file, name = found[image.name], path_parts(image.name)[-1]
         return images[file] if file else Image(name, None)
 
-    return [
-        replace(
-            m, diffuse_map=loaded(m.diffuse_map), specular_map=loaded(m.specular_map), normal_map=loaded(m.normal_map)
-        )
-        for m in materials
-    ]
+    return [with_maps(material, list(map(loaded, maps_of(material)))) for material in materials]
 
 
 def _material_of(element: Element, place: int, path: Path, report: Report) -> Material:
@@ -107,12 +107,12 @@ def stored_name(name: str) -> str:
     return legal_text(name) if name.strip() else "Material"
 
 
-def material_files(materials: Sequence[Material], xml: Path, ascii_names: bool, report: Report) -> dict[str, bytes]:
-    """The XML and its images, by file name. Every material gets a diffuse image."""
+def with_image_files(materials: Sequence[Material], folder: Path, ascii_names: bool, report: Report) -> list[Material]:
+    """With each image named as its file in `folder` will be. Every material gets a diffuse image."""
     white = Image(_WHITE, encode_png(np.full((4, 4, 4), 255, np.uint8)))
     rows = []
     for material in materials:
-        maps = [_available(image, xml.parent, report) for image in maps_of(material)]
+        maps = [_available(image, folder, report) for image in maps_of(material)]
         maps[0] = maps[0] or white
         # An image in two slots is written twice, since a repeated name reads as the converters' missing map.
         rows.append([(image, maps[:slot].count(image)) if image else None for slot, image in enumerate(maps)])
@@ -121,12 +121,21 @@ def material_files(materials: Sequence[Material], xml: Path, ascii_names: bool, 
     names = {use: stem + _ending_of(use[0]) for use, stem in zip(uses, stems, strict=True)}
     if odd := [name for name in names.values() if not name.lower().endswith(_ENDINGS)]:
         report.warn(f"Many engines can't load {listed(odd)}. Save them as PNG, JPEG or DDS.")
-    elements = [
-        _element_of(material, [names[use] if use else "" for use in row])
-        for material, row in zip(materials, rows, strict=True)
-    ]
-    files = {name: image.data or b"" for (image, _), name in names.items()}
-    return {**files, xml.name: encode_xml(Element("Materials", children=elements))}
+    images = [[Image(names[use], use[0].data) if use else None for use in row] for row in rows]
+    return [with_maps(material, maps) for material, maps in zip(materials, images, strict=True)]
+
+
+def with_maps(material: Material, maps: Sequence[Image | None]) -> Material:
+    return replace(material, diffuse_map=maps[0], specular_map=maps[1], normal_map=maps[2])
+
+
+def image_files(materials: Sequence[Material]) -> dict[str, bytes]:
+    return {image.name: image.data or b"" for material in materials for image in maps_of(material) if image}
+
+
+def encode_materials(materials: Sequence[Material]) -> bytes:
+    elements = [_element_of(m, [image.name if image else "" for image in maps_of(m)]) for m in materials]
+    return encode_xml(Element("Materials", children=elements))
 
 
 def _ending_of(image: Image) -> str:

@@ -51,7 +51,7 @@ def check_bone_count(name: str, rig: Unfolded, options: ExportOptions) -> None:
         raise AnimatorError(
             f"{name} needs {len(rig.skeleton)} bones{helpers}, and the engine holds {options.max_bones}. "
             "Turn off Deform on bones that the game doesn't need, keep fewer attachment bones, "
-            "or raise the Bone Limit (--max-bones) if your engine holds more."
+            "or raise the Bone Limit (--max-bones) if your engine holds more. Runtime Only (--runtime-only) lifts it."
         )
 
 
@@ -64,12 +64,12 @@ def fitted_clips(character: Character, options: ExportOptions, report: Report) -
         raise AnimatorError(
             f"Clip {counts}{f' and {len(long) - 5} more are too long' if len(long) > 5 else ''}, "
             f"and the engine holds {most} a clip. Shorten or split the action, lower the sample rate, "
-            "or raise the Frame Limit (--max-frames) if your engine holds more."
+            "or raise the Frame Limit (--max-frames) if your engine holds more. Runtime Only (--runtime-only) lifts it."
         )
     if long:
         report.warn(
             f"{listed([clip.name for clip in long])} are longer than the engine's {most} frames. Their .clip files "
-            "have a lower frame rate. Locomotion is unaffected: its own files hold every frame that it plays."
+            "have a lower frame rate. Locomotion is unaffected: the runtime file holds every frame."
         )
     return [_thinned(clip, most) if clip in long else clip for clip in character.clips]
 

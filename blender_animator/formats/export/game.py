@@ -11,10 +11,9 @@ from ..classic.cpp_events import registered_functions
 from ..classic.descriptor import ANIMATED_SHADER, STATIC_SHADER, Descriptor, encode_descriptor
 from ..classic.scene_xml import SceneFile
 from ..files import entries, find
+from ..folder.layout import GAME_DESCRIPTORS, Game, Layout, descriptor_folders, game_descriptor
 from ..names import distinct_stems
-from .layout import GAME_DESCRIPTORS, Layout, descriptor_folders, game_descriptor
-from .options import Game
-from .parts import Plan
+from .plan import Plan
 
 
 def game_folders(chosen: Path, descriptors: Path | None = None) -> tuple[Path, Path]:

@@ -1,7 +1,7 @@
 """Works out the files of a whole or a partial export, without writing any."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph, clip_motions, graph_of_clips
 from ...model.mesh import Material
-from ...model.names import listed
+from ...model.names import listed, sized
 from ...model.skeleton import Skeleton
 from ...offline.graph.classic import to_classic
 from ..classic.animator_xml import animator_element
@@ -21,92 +21,94 @@ from ..classic.clip_reading import read_clips
 from ..classic.clip_writing import clip_bytes, engine_keys
 from ..classic.dds import MAX_TEXTURE_LAYERS, MAX_TEXTURE_SIDE, is_texture, texture_pieces
 from ..classic.descriptor import MAX_CLIPS, Descriptor, encode_descriptor
-from ..classic.materials import material_files, read_materials
+from ..classic.materials import encode_materials, image_files, read_materials, with_image_files
 from ..classic.mesh_reading import read_mesh
 from ..classic.mesh_writing import mesh_bytes
 from ..classic.shear import Unfolded, renumbered, sheared_bones, with_each_mesh
-from ..classic.xml import Element, encode_xml
+from ..classic.xml import encode_xml
 from ..files import folded, path_parts
+from ..folder.clip_list import ListedClip, listed_clips
+from ..folder.layout import ANIMATOR, DESCRIPTOR, DETAIL, GRAPH, Layout, beside, exported_descriptor
+from ..load.character import graph_in
 from ..names import clip_stems, is_clip_named_after, safe_stem
 from ..native.detail_levels import detail_files
 from ..native.graph import encode_graph
-from ..native.locomotion import locomotion_files
 from .fitting import check_bone_count, drawable, fitted_clips, onto_exported
-from .layout import ANIMATOR, DESCRIPTOR, DETAIL, GRAPH, LOCOMOTION, Layout, exported_descriptor
 from .options import ExportOptions
-from .previous import ListedClip, listed_clips, previous_clips
-from .transaction import Content
+from .plan import Plan
+from .playback import add_playback, exported_character
+from .previous import previous_clips
 
-
-@dataclass
-class Plan:
-    files: dict[Path, Content] = field(default_factory=dict)
-    owned: list[Path] = field(default_factory=list)  # would mislead if left over, so they go unless written
-    folders: list[Path] = field(default_factory=list)  # where it replaces everything that we wrote before
-    descriptor: Descriptor | None = None
-    animator: Element | None = None
-    has_animator_part: bool = False  # whether it replaces the Animator, even with none
-    reordered: bool = False
-
-    def replaces(self, path: Path) -> bool:
-        return path.parent in self.folders or path in self.owned or path in self.files
-
-    def add(self, folder: Path, files: Mapping[str, bytes]) -> None:
-        self.files |= {folder / name: data for name, data in files.items()}
+_LARGE_TEXTURE_BYTES = 50_000_000
 
 
 def plan_everything(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
-    side_files = [stem + ending for stem in (DETAIL, LOCOMOTION) for ending in (".json", ".bin")]
-    plan = Plan(owned=[layout.file(ending) for ending in side_files], folders=[layout.models])
+    plan = Plan(owned=[layout.file(f"{DETAIL}.json"), layout.file(f"{DETAIL}.bin")], folders=[layout.models])
     plan.owned += filter(is_texture, [layout.file(".dds")])
-    model, clips = drawable(character, report), fitted_clips(character, options, report)
+    model, before = drawable(character, report), previous_clips(layout, report)
+    plan.reordered = _report_order([clip.name for clip in before], [clip.name for clip in model.clips], report)
+    if not options.runtime_only:
+        _add_classic(plan, model, before, layout, options, report)
+    materials = _add_materials(plan, model.materials, layout, options, report)
+    add_playback(plan, replace(model, materials=materials), layout, options, report)
+    return plan
+
+
+def _add_classic(
+    plan: Plan, model: Character, before: Sequence[ListedClip], layout: Layout, options: ExportOptions, report: Report
+) -> None:
+    clips = fitted_clips(model, options, report)
     rig = Unfolded.of(model.skeleton, sheared_bones(model.skeleton, clips))
-    check_bone_count(character.name, rig, options)
+    check_bone_count(model.name, rig, options)
     model = with_each_mesh(model, lambda mesh: renumbered(mesh, rig.places))
     plan.files[layout.file(".mesh")] = mesh_bytes(rig.skeleton, model.meshes, options.mesh_dialect)
-    before = previous_clips(layout, report)
-    plan.reordered = _report_order([clip.name for clip in before], [clip.name for clip in clips], report)
     entries = _entries(clips, before, layout, options, [])
-    keys = _add_clips(plan, clips, entries, rig, layout, options)
-    _add_texture(plan, rig.skeleton, keys, layout, report)
-    _add_materials(plan, model.materials, layout, options, report)
+    _add_texture(plan, rig.skeleton, _add_clips(plan, clips, entries, rig, layout, options), layout, options, report)
     if model.detail_levels:
         plan.add(layout.models, detail_files(layout.stem + DETAIL, model.detail_levels))
-    plan.add(layout.models, locomotion_files(character, options.max_frames, report, layout.stem))
     plan.add(layout.models, {safe_stem(name): data for name, data in options.extra_files.items()})
-    _add_animator(plan, character.graph, clips, layout, report)
+    _add_animator(plan, model.graph, clips, layout, report)
     own = f"{layout.stem}/{layout.stem}"
-    _add_descriptor(plan, Descriptor(character.name, own, own, tuple(entries)), layout)
-    return plan
+    _add_descriptor(plan, Descriptor(model.name, own, own, tuple(entries)), layout)
 
 
 def plan_clips_only(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
     """Every animIndex stays, so the Animator that is there still holds."""
     if not character.clips:
         raise AnimatorError(f"No clip of {character.name} is chosen. Choose one, or export everything.")
-    mesh, plan = _exported_mesh(layout), Plan()
+    mesh, plan = _exported_mesh(layout), Plan(owned=list(filter(is_texture, [layout.file(".dds")])))
     skeleton, meshes = read_mesh(mesh, Report())
     if not all(part.skinned for part in meshes):
         raise AnimatorError(f"{mesh} has meshes without weights, which clips would collapse. Export everything once.")
-    rig, clips = onto_exported(character.skeleton, fitted_clips(character, options, report), skeleton, mesh, report)
-    before, chosen = listed_clips(layout, report), {clip.name for clip in clips}
-    others = [clip for clip in before if clip.name not in chosen]
-    entries = _entries(clips, before, layout, options, [path_parts(clip.entry)[-1] for clip in others])
+    rig, whole = onto_exported(character.skeleton, character.clips, skeleton, mesh, report)
+    before, chosen = listed_clips(layout, report), {clip.name for clip in whole}
+    others = {clip.name: (clip.entry, _read(clip, skeleton)) for clip in before if clip.name not in chosen}
+    exported = exported_character(layout, [clip for _, clip in others.values()])
+    clips = fitted_clips(replace(exported, clips=whole), options, report)
+
+    entries = _entries(clips, before, layout, options, [path_parts(entry)[-1] for entry, _ in others.values()])
     new_keys = _add_clips(plan, clips, entries, rig, layout, options)
-    new = {clip.name: pair for clip, pair in zip(clips, zip(entries, new_keys, strict=True), strict=True)}
-    as_stored = Unfolded.of(rig.skeleton, np.zeros(len(rig.skeleton), bool))
-    rows = [new.get(old.name) or (old.entry, engine_keys(_read(old, rig.skeleton), as_stored)) for old in before]
-    rows += [row for name, row in new.items() if name not in {clip.name for clip in before}]
-    _add_texture(plan, rig.skeleton, [keys for _, keys in rows], layout, report)
+    as_stored = Unfolded.of(skeleton, np.zeros(len(skeleton), bool))
+    rows = {name: (entry, engine_keys(clip, as_stored)) for name, (entry, clip) in others.items()}
+    rows |= {clip.name: row for clip, row in zip(clips, zip(entries, new_keys, strict=True), strict=True)}
+    order = [clip.name for clip in before]
+    order += [clip.name for clip in clips if clip.name not in order]
+    _add_texture(plan, rig.skeleton, [rows[name][1] for name in order], layout, options, report)
     found, own = exported_descriptor(layout, report), f"{layout.stem}/{layout.stem}"
     descriptor = found[1] if found and found[1].clips else Descriptor(character.name, own, own)
-    _add_descriptor(plan, replace(descriptor, clips=tuple(entry for entry, _ in rows)), layout)
-    if layout.file(f"{LOCOMOTION}.json").is_file():
-        report.warn("The locomotion files describe the earlier clips. Export everything to update them.")
+    _add_descriptor(plan, replace(descriptor, clips=tuple(rows[name][0] for name in order)), layout)
+
+    by_name, graph = (
+        {clip.name: clip for clip in (*exported.clips, *whole)},
+        beside(mesh, GRAPH) or beside(mesh, ANIMATOR),
+    )
+    exported = replace(exported, graph=graph_in(graph, order, descriptor, Report()) if graph else None)
+    add_playback(plan, replace(exported, clips=tuple(by_name[name] for name in order)), layout, options, report)
     return plan
 
 
 def plan_animator_only(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+    """The locomotion settings go with the graph, since its states play them."""
     mesh, plan = _exported_mesh(layout), Plan()
     skeleton, _ = read_mesh(mesh, Report())
     clips = [_read(clip, skeleton) for clip in listed_clips(layout, report)]
@@ -119,6 +121,9 @@ def plan_animator_only(character: Character, layout: Layout, options: ExportOpti
     if not clips:
         raise AnimatorError(f"The export in {layout.models} has no clips for an Animator to play. Export clips first.")
     _add_animator(plan, character.graph, clips, layout, report)
+    exported = exported_character(layout, clips)
+    exported = replace(exported, graph=character.graph, locomotion=character.locomotion or exported.locomotion)
+    add_playback(plan, exported, layout, options, report)
     return plan
 
 
@@ -172,11 +177,20 @@ def _add_clips(
     return keys
 
 
-def _add_texture(plan: Plan, skeleton: Skeleton, keys: Sequence[Floats], layout: Layout, report: Report) -> None:
-    if not keys:
-        return
+def _add_texture(
+    plan: Plan, skeleton: Skeleton, keys: Sequence[Floats], layout: Layout, options: ExportOptions, report: Report
+) -> None:
     if len(keys) > MAX_CLIPS:
         raise AnimatorError(f"{layout.name} has {len(keys):,} clips, and the limit is {MAX_CLIPS:,}. Export fewer.")
+    if not keys or not options.transform_texture:
+        return
+    longest = max(map(len, keys))
+    if (size := 64 * len(skeleton) * longest * len(keys)) > _LARGE_TEXTURE_BYTES:
+        report.warn(
+            f"{layout.stem}.dds takes {sized(size)}, because every clip is padded to the longest one's {longest:,} "
+            "frames. Only the exported shaders read it. To leave it out, turn off Transform Texture "
+            "(--no-transform-texture)."
+        )
     if len(keys) > MAX_TEXTURE_LAYERS or max(4 * len(skeleton), *map(len, keys)) > MAX_TEXTURE_SIDE:
         report.warn(
             f"{layout.stem}.dds is larger than Direct3D 11 can load: {MAX_TEXTURE_LAYERS:,} clips, "
@@ -187,14 +201,19 @@ def _add_texture(plan: Plan, skeleton: Skeleton, keys: Sequence[Floats], layout:
 
 def _add_materials(
     plan: Plan, materials: Sequence[Material], layout: Layout, options: ExportOptions, report: Report
-) -> None:
+) -> tuple[Material, ...]:
+    """Returns the materials as the folder will hold them."""
     if options.keep_materials and layout.materials.is_file():
-        there = {material.name for material in read_materials(layout.materials, Report())}
+        there = {material.name: material for material in read_materials(layout.materials, Report())[::-1]}
         if missing := [material.name for material in materials if material.name.strip() not in there]:
             report.warn(f"{layout.materials} was kept, but lacks the materials {listed(missing)}. Add them to it.")
-        return
+        return tuple(replace(there.get(m.name.strip(), Material("")), name=m.name) for m in materials)
+    materials = with_image_files(materials, layout.textures, options.ascii_names, report)
     plan.folders.append(layout.textures)
-    plan.add(layout.textures, material_files(materials, layout.materials, options.ascii_names, report))
+    plan.add(layout.textures, image_files(materials))
+    if not options.runtime_only:
+        plan.files[layout.materials] = encode_materials(materials)
+    return tuple(materials)
 
 
 def _add_animator(plan: Plan, graph: Graph | None, clips: Sequence[Clip], layout: Layout, report: Report) -> None:

@@ -1,5 +1,6 @@
 """Writes a character's files, all or nothing."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...model.character import Character
@@ -8,21 +9,14 @@ from ...model.names import listed
 from ..classic.clip_file import ClipDialect
 from ..classic.mesh_file import MeshDialect
 from ..files import folded
+from ..folder.layout import RECORD, Game, Layout
+from ..folder.record import checksum, encode_record, is_unchanged, key_of, played_files, read_record, recorded_files
+from ..folder.transaction import Changes, Content, transaction
 from .game import game_files
-from .layout import RECORD, Layout
-from .options import ExportOptions, Game, Parts
-from .parts import Plan, plan_animator_only, plan_clips_only, plan_everything
-from .previous import (
-    checksum,
-    encode_record,
-    existing_clip_order,
-    is_unchanged,
-    key_of,
-    read_record,
-    recorded_files,
-    vanishing_bones,
-)
-from .transaction import Changes, Content, transaction
+from .options import ExportOptions, Parts
+from .parts import plan_animator_only, plan_clips_only, plan_everything
+from .plan import Plan
+from .previous import existing_clip_order, vanishing_bones
 
 __all__ = [
     "ClipDialect",
@@ -46,10 +40,19 @@ def model_folder(out: Path, name: str, ascii_names: bool = True, game: Game | No
 
 def write_export(character: Character, out: Path, options: ExportOptions, report: Report) -> list[Path]:
     """Returns the files that this export holds. After a refusal or a cancel, `out` is as it was."""
+    if options.runtime_only and options.parts is not Parts.EVERYTHING:
+        raise AnimatorError(
+            "A part can only be exported into a folder that has the classic files. "
+            "Export everything, or turn off Runtime Only (--runtime-only)."
+        )
+    clips = (replace(clip, keys=clip.keys[[0, 0]]) if clip.frames == 1 else clip for clip in character.clips)
+    character = replace(character, clips=tuple(clips))
     layout = Layout.of(out, character.name, options.ascii_names, options.game)
     with transaction(out, layout.stem, report) as changes:
         plan = _add_export(changes, character, layout, options, report)
-        if options.game:
+        if options.game and options.runtime_only:
+            report.warn("The game's descriptor and scene were left as they are, because Runtime Only is on.")
+        elif options.game:
             changes.files |= game_files(plan, character, layout, options.game, report)
     return list(changes.files)
 
@@ -67,8 +70,12 @@ def _add_export(changes: Changes, character: Character, layout: Layout, options:
     ours = {path: value for path, value in written.items() if path in known or not is_unchanged(path, value)}
     record = {path: value for path, value in known.items() if not plan.replaces(path)} | ours
     changes.files |= _saved_edits(layout.materials, written, known, report) | plan.files
-    changes.files[layout.file(RECORD)] = encode_record({key_of(path): value for path, value in record.items()})
     changes.removals += stale
+    if options.runtime_only:
+        changes.removals += filter(Path.is_file, [layout.file(RECORD)])
+    else:
+        played = played_files(layout.models, dict.fromkeys(stale) | plan.files)
+        changes.files[layout.file(RECORD)] = encode_record({key_of(path): v for path, v in record.items()}, played)
     return plan
 
 

@@ -14,6 +14,7 @@ from ...model.graph import Graph
 from ...model.mesh import Material, Mesh
 from ...model.names import distinct_names, listed
 from ...model.skeleton import Skeleton
+from ...offline.asset import AssetBuilder, build_asset
 from ..classic.binary import decode_name
 from ..classic.clip_file import ClipFile
 from ..classic.clip_reading import read_clip_file, read_clips
@@ -22,7 +23,9 @@ from ..classic.materials import read_materials
 from ..classic.mesh_reading import read_mesh
 from ..classic.shear import SUFFIX, Unfolded, fold_clip, fold_helpers, helpers_in
 from ..classic.xml import read_xml
-from ..export.layout import (
+from ..files import files_in, folded, read_bytes
+from ..folder.clip_list import clips_listed_in
+from ..folder.layout import (
     ANIMATOR,
     DETAIL,
     GRAPH,
@@ -33,14 +36,15 @@ from ..export.layout import (
     find_materials,
     find_model_file,
 )
-from ..export.previous import clips_listed_in
-from ..export.transaction import was_interrupted
-from ..files import files_in, folded, read_bytes
+from ..folder.record import is_as_exported
+from ..folder.transaction import was_interrupted
 from ..names import is_named_after
 from ..native.detail_levels import read_detail_levels
 from ..native.graph import read_graph
 from ..native.locomotion import read_locomotion
+from ..native.runtime_file import ENDING, read_runtime_file
 from .graphs import chosen_animator, graph_for_clips, is_graph_file
+from .runtime_file import load_runtime_file
 
 _XML_KINDS = {"materials": "materials", "model": "descriptor", "animator": "graph", "scene": "graph", "prefab": "graph"}
 
@@ -57,18 +61,44 @@ class _Sources:
 
 
 def load_character(folder: str | os.PathLike[str], report: Report | None = None) -> Character:
-    """Load an exported model from its folder, `DIR/Models/NAME`.
+    """Load an exported model from its runtime file, `NAME.character`, or from its folder, `DIR/Models/NAME`.
 
     Raises AnimatorError for a missing or damaged file. Repairs and missing textures are added to `report.warnings`.
     """
     report, folder = report or Report(), Path(folder)
+    if runtime_file := _lone_runtime_file(folder):
+        return load_runtime_file(runtime_file, report)
     mesh = folder if folded(folder.suffix) == ".mesh" and not folder.is_dir() else _mesh_in(folder)
     if was_interrupted(mesh.absolute().parent.parent.parent, mesh.stem):
         report.warn(f"An export to {folder} is unfinished, so its files may not belong together. Export it again.")
     sources = _Sources(mesh)
     if find_descriptor(mesh, report) is None:
         sources.clips = files_in(mesh.parent, ".clip")
-    return _load(sources, report, whole=True)
+    return _playable(_load(sources, report, whole=True), mesh, report)
+
+
+def _lone_runtime_file(path: Path) -> Path | None:
+    """The file itself, or that of a folder with no .mesh."""
+    if not path.is_dir():
+        is_other = folded(path.suffix) == ".mesh" or (not path.is_file() and folded(path.suffix) != ENDING)
+        return None if is_other else path
+    return _only_file(path, ENDING) if files_in(path, ENDING) and not files_in(path, ".mesh") else None
+
+
+def _playable(character: Character, mesh: Path, report: Report) -> Character:
+    """With the asset of the runtime file while that stands for the other files, and else with an exact one of those."""
+    if path := beside(mesh, ENDING):
+        asset = read_runtime_file(path) if is_as_exported(mesh) else None
+        if asset and (len(asset.skeleton), asset.named_clips) == (len(character.skeleton), len(character.clips)):
+            return character.with_asset(asset)
+        report.note(
+            f"The files beside {path.name} have changed, so they play instead of it. Export again to update it."
+        )
+    try:
+        return build_asset(character)
+    except AnimatorError as refusal:
+        report.warn(f"The locomotion of {mesh.parent} can't be used. {refusal}")
+        return AssetBuilder().build(character, None, Report(), locomotion=False)
 
 
 def load_files(
@@ -115,15 +145,21 @@ def kind_of(path: Path) -> str:
     return _XML_KINDS[root.tag.lower()]
 
 
-def _mesh_in(folder: Path) -> Path:
-    meshes = files_in(folder, ".mesh")
-    named = [mesh for mesh in meshes if folded(mesh.stem) == folded(folder.resolve().name)]
-    if named or len(meshes) == 1:
-        return (named or meshes)[0]
-    if meshes:
+def _only_file(folder: Path, ending: str) -> Path | None:
+    """Of several, the one that has the folder's name."""
+    files = files_in(folder, ending)
+    named = [file for file in files if folded(file.stem) == folded(folder.resolve().name)]
+    if len(files) > 1 and not named:
+        kind = "meshes" if ending == ".mesh" else "runtime files"
         raise AnimatorError(
-            f"{folder} holds several meshes: {listed([mesh.name for mesh in meshes])}. Name one of them."
+            f"{folder} holds several {kind}: {listed([file.name for file in files])}. Name one of them."
         )
+    return next(iter(named or files), None)
+
+
+def _mesh_in(folder: Path) -> Path:
+    if mesh := _only_file(folder, ".mesh"):
+        return mesh
     cause = "holds no .mesh file" if folder.is_dir() else "is not a folder"
     raise AnimatorError(f"{folder} {cause}. Give the folder of an exported model, DIR/Models/NAME.")
 
@@ -182,13 +218,13 @@ def _load(sources: _Sources, report: Report, whole: bool) -> Character:
     if not (whole or sources.clips):
         _note_other_clips(mesh, described, report)
     name = descriptor.name if descriptor and is_named_after(mesh.stem, descriptor.name) else mesh.stem
-    materials, meshes = _materials_of(sources, descriptor, meshes, report)
+    materials, meshes = with_materials(mesh, sources.materials or find_materials(mesh, descriptor), meshes, report)
     character = Character(name, skeleton, meshes, materials, clips)
     # What lies beside the mesh is about all of its clips, so it is left out when only some were chosen.
     complete = not sources.clips or set(map(Path.resolve, described)) <= set(map(Path.resolve, sources.clips))
     if graph := sources.graph or (complete and (beside(mesh, GRAPH) or beside(mesh, ANIMATOR))):
         by_index = entries if entries and (sources.clips or missing) else clips
-        character = replace(character, graph=_graph_of(graph, [clip.name for clip in by_index], descriptor, report))
+        character = replace(character, graph=graph_in(graph, [clip.name for clip in by_index], descriptor, report))
     if whole and (detail := beside(mesh, f"{DETAIL}.json")):
         character = replace(character, detail_levels=read_detail_levels(detail, skeleton, report))
     character = fold_helpers(character)
@@ -255,16 +291,15 @@ def _track_names(file: ClipFile) -> set[str]:
     return {decode_name(track.bone) for clip in file.clips for track in clip.tracks}
 
 
-def _materials_of(
-    sources: _Sources, descriptor: Descriptor | None, meshes: tuple[Mesh, ...], report: Report
+def with_materials(
+    mesh_file: Path, path: Path | None, meshes: tuple[Mesh, ...], report: Report
 ) -> tuple[tuple[Material, ...], tuple[Mesh, ...]]:
     """A material for every name that the meshes use, and the meshes with those names."""
-    path = sources.materials or find_materials(sources.mesh, descriptor)
-    read = read_materials(path, report, [sources.mesh.parent]) if path else []
+    read = read_materials(path, report, [mesh_file.parent]) if path else []
     if meshes and not path:
         report.warn(
-            f"No material file was found for {sources.mesh.name}, so it is plain white. "
-            f"Put it at Textures/{sources.mesh.stem}/{sources.mesh.stem}.xml, beside the Models folder, "
+            f"No material file was found for {mesh_file.name}, so it is plain white. "
+            f"Put it at Textures/{mesh_file.stem}/{mesh_file.stem}.xml, beside the Models folder, "
             "or import the two together."
         )
     materials: dict[str, Material] = {}
@@ -279,7 +314,7 @@ def _materials_of(
     return (*materials.values(), *map(Material, unknown)), meshes
 
 
-def _graph_of(path: Path, clips: Sequence[str], descriptor: Descriptor | None, report: Report) -> Graph:
+def graph_in(path: Path, clips: Sequence[str], descriptor: Descriptor | None, report: Report) -> Graph:
     if is_graph_file(path):
         return read_graph(path)
     return chosen_animator(path, report, model=descriptor.name if descriptor else "").graph(clips, report)

@@ -8,9 +8,9 @@ from ...model.graph import Graph
 from ...model.names import listed
 from ..classic.animator_xml import StoredAnimator, read_animators
 from ..classic.descriptor import read_descriptor
-from ..export.layout import ANIMATOR, DESCRIPTOR, descriptor_named
-from ..export.previous import clips_listed_in
 from ..files import find_file, folded
+from ..folder.clip_list import clips_listed_in
+from ..folder.layout import ANIMATOR, DESCRIPTOR, descriptor_named
 from ..native.graph import read_graph
 
 

@@ -8,29 +8,30 @@ from typing import Any
 
 import numpy as np
 
+from ...model.character import Character
+from ...model.clip_table import compressed_size
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph, Target, clip_motions
 from ...model.names import listed
 from ...offline.graph.problems import problems_of
+from ...offline.locomotion.compiler import tell_warnings
 from ..classic.animator_xml import read_animators
 from ..classic.binary import decode_name
 from ..classic.clip_reading import checked_tracks, clip_names, rate_of, read_clip_file, read_clips
 from ..classic.dds import read_texture_size
-from ..classic.descriptor import read_descriptor
+from ..classic.descriptor import USUAL_BONES, USUAL_FRAMES, read_descriptor
 from ..classic.materials import read_materials
 from ..classic.mesh_file import decode_mesh
 from ..classic.mesh_reading import model_of, read_mesh
-from ..export.layout import find_model_file
-from ..export.options import ExportOptions
 from ..files import files_in, folded, read_bytes
+from ..folder.layout import find_model_file
 from ..native.arrays import read_array_file
 from ..native.graph import read_graph
 from ..native.json import read_json
+from ..native.runtime_file import ENDING, VERSION
 from .character import kind_of, load_character
 
 Facts = dict[str, Any]
-
-_CLASSIC = ExportOptions()
 
 
 def inspect_file(path: Path) -> Facts:
@@ -43,6 +44,8 @@ def inspect_file(path: Path) -> Facts:
 def _kind_of(path: Path) -> str:
     if path.is_dir():
         return "model"
+    if folded(path.suffix) == ENDING:
+        return "character"
     if folded(path.suffix) == ".dds":
         return "texture"
     kind = kind_of(path)
@@ -56,8 +59,8 @@ def _mesh(path: Path, report: Report) -> Facts:
     file = decode_mesh(read_bytes(path), str(path))
     skeleton, meshes = model_of(file, path, report)
     skinned = any(mesh.skinned for mesh in meshes)
-    if skinned and len(file.bones) > _CLASSIC.max_bones:
-        report.warn(f"It has {len(file.bones)} bones, and classic engines hold {_CLASSIC.max_bones}.")
+    if skinned and len(file.bones) > USUAL_BONES:
+        report.warn(f"It has {len(file.bones)} bones, and classic engines hold {USUAL_BONES}.")
     if skinned and (rigid := [mesh.name for mesh in meshes if not mesh.skinned]):
         report.warn(f"The meshes {listed(rigid)} have no weights, so engines collapse them once the model is animated.")
     return {
@@ -84,8 +87,8 @@ def _clip(path: Path, report: Report) -> Facts:
     checked_tracks(file, path, 0, report)
     for name, record in zip(clip_names(file, path), file.clips, strict=True):
         rate = rate_of(record, path, report)
-        if not 2 <= record.frames <= _CLASSIC.max_frames:
-            report.warn(f"'{name}' has {record.frames} frames, and classic engines need 2 to {_CLASSIC.max_frames}.")
+        if not 2 <= record.frames <= USUAL_FRAMES:
+            report.warn(f"'{name}' has {record.frames} frames, and classic engines need 2 to {USUAL_FRAMES}.")
         timing = {"frames": record.frames, "rate": _short(rate), "seconds": _short((record.frames - 1) / rate)}
         clips.append({"name": name, "stored_name": decode_name(record.name), **timing, "tracks": len(record.tracks)})
     if len(meshes := files_in(path.parent, ".mesh")) == 1:
@@ -161,7 +164,22 @@ def _data(path: Path, _report: Report) -> Facts:
 
 
 def _model(path: Path, report: Report) -> Facts:
+    facts = _character_facts(load_character(path, report))
+    report.warnings += [note for note in report.notes if ENDING in note]  # a game would play other data
+    return facts
+
+
+def _runtime_file(path: Path, report: Report) -> Facts:
     character = load_character(path, report)
+    asset = character.asset
+    assert asset
+    tell_warnings(asset.locomotion.warnings if asset.locomotion else (), report)
+    sizes = {"bytes": path.stat().st_size, "clip_bytes": compressed_size(asset.animation)}
+    errors = {"precision": _short(asset.precision), "worst_error": _short(asset.error)}
+    return {"version": VERSION, **sizes, **errors, **_character_facts(character)}
+
+
+def _character_facts(character: Character) -> Facts:
     return {
         "name": character.name,
         "bones": len(character.skeleton),
@@ -192,4 +210,5 @@ _INSPECTORS: dict[str, Callable[[Path, Report], Facts]] = {
     "texture": _texture,
     "data": _data,
     "model": _model,
+    "character": _runtime_file,
 }

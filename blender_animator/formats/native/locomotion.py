@@ -9,13 +9,15 @@ import numpy as np
 
 from ...model.character import Character
 from ...model.clip import Clip
+from ...model.clip_table import ClipTable
 from ...model.errors import Report
 from ...model.locomotion import LocomotionSet
 from ...model.pose import Pose
+from ...model.pose_database import PoseDatabase
 from ...model.skeleton import Skeleton
-from ...offline.locomotion.database import PoseDatabase, build_database, locomotion_motions
+from ...offline.locomotion.database import PreparedDatabase, locomotion_motions
+from ...offline.locomotion.search_sets import searchable_rows
 from ..files import files_in, folded
-from ..names import safe_stem
 from .arrays import ArrayFile, array_files, read_array_file
 from .codec import Codec
 
@@ -24,32 +26,34 @@ _ENDING = ".locomotion.json"
 _CODEC = Codec(allows_infinity=True)
 
 
-def locomotion_files(character: Character, max_frames: int, report: Report, stem: str = "") -> dict[str, bytes]:
-    """The two files by name, or none. Takes that locomotion uses are stored whole where longer than `max_frames`."""
+def locomotion_files(character: Character, prepared: PreparedDatabase | None, stem: str) -> dict[str, bytes]:
+    """The two files by name, or none, for a built character. Clips past its frame limit are stored whole."""
     if not character.locomotion and not locomotion_motions(character):
         return {}
     settings, skeleton = character.locomotion or LocomotionSet(), character.skeleton
     data: dict[str, Any] = {"settings": _CODEC.encode(settings), "bones": list(skeleton.names), "long_takes": []}
     arrays: dict[str, np.ndarray] = {"parents": skeleton.parents.astype(np.int32)}
-    if library := build_database(character, report):
-        data["library"] = _describe(library)
-        arrays |= _library_arrays(library, settings)
-        used = {take.take.clip for take in library.takes}
-        for place, clip in enumerate(character.clips):
-            if clip.name in used and clip.frames > max_frames:
-                arrays |= _pose_arrays(f"long{len(data['long_takes'])}", clip.keys)
-                data["long_takes"].append({"name": clip.name, "rate": float(clip.rate), "place": place})
-    return array_files(f"{stem or safe_stem(character.name)}.{_KIND}", _KIND, _VERSION, data, arrays)
+    database = character.asset and character.asset.locomotion and character.asset.locomotion.database
+    if prepared and database:
+        data["library"] = _describe(prepared, database)
+        arrays |= _database_arrays(prepared, database, settings)
+    used = {take.take.clip for take in prepared.takes} if prepared else set()
+    for place, clip in enumerate(character.clips):
+        if clip.frames > character.frame_limit > 0:
+            arrays |= _pose_arrays(f"long{len(data['long_takes'])}", clip.keys)
+            entry = {"name": clip.name, "rate": float(clip.rate), "place": place}
+            data["long_takes"].append(entry if clip.name in used else entry | {"unused": True})
+    return array_files(f"{stem}.{_KIND}", _KIND, _VERSION, data, arrays)
 
 
-def read_locomotion(folder: Path, character: Character, report: Report) -> Character:
+def read_locomotion(folder: Path, character: Character, report: Report, unused_too: bool = False) -> Character:
     """The character with the folder's locomotion settings and whole long takes. The built data is made afresh."""
     paths = files_in(folder, _ENDING)
     if not paths:
         return character
     path = next((path for path in paths if folded(path.name) == folded(character.name + _ENDING)), paths[0])
     file = read_array_file(path, _KIND, _VERSION)
-    clips = list(character.clips)
+    clips, limit = list(character.clips), 0
     try:
         settings = _CODEC.decode(LocomotionSet, file.data["settings"], "settings")
         for number, entry in enumerate(file.data["long_takes"]):
@@ -58,16 +62,19 @@ def read_locomotion(folder: Path, character: Character, report: Report) -> Chara
                 raise ValueError(f"a long take's rate is {entry['rate']}")
             names = [clip.name for clip in clips]
             place = names.index(entry["name"]) if entry["name"] in names else int(entry["place"])
+            limit = clips[place].frames if entry["name"] in names else limit
+            if entry.get("unused") and not unused_too:
+                continue
             clips[place : place + (entry["name"] in names)] = [Clip(str(entry["name"]), float(entry["rate"]), keys)]
     except KeyError as error:
         raise file.damaged(f"it has no {error}") from error
     except (ValueError, TypeError) as error:
         raise file.damaged(str(error)) from error
-    return replace(character, clips=tuple(clips), locomotion=settings)
+    return replace(character, clips=tuple(clips), locomotion=settings, frame_limit=limit)
 
 
-def _describe(library: PoseDatabase) -> dict[str, Any]:
-    body, features = library.body, library.features
+def _describe(prepared: PreparedDatabase, database: PoseDatabase) -> dict[str, Any]:
+    body, features = prepared.body, prepared.features
     takes = [
         {
             "clip": take.take.clip,
@@ -77,33 +84,35 @@ def _describe(library: PoseDatabase) -> dict[str, Any]:
             "first_row": first,
             "rows": take.frames,
         }
-        for take, first in zip(library.takes, library.first_rows.tolist(), strict=True)
+        for take, first in zip(prepared.takes, database.poses.first_rows.tolist(), strict=True)
     ]
     spans = zip(features.schema, features.columns, strict=True) if features else ()
     return {
-        "rate": library.rate,
+        "rate": prepared.rate,
         "body": {name: getattr(body, name) for name in ("hips", "thighs", "knees", "feet", "toes", "size")},
         "takes": takes,
-        "databases": library.databases,
+        "databases": prepared.databases,
         "features": [{**_CODEC.encode(f), "first_column": c.start, "columns": c.stop - c.start} for f, c in spans],
         "curves": [
             {"clip": name, "take": take, "kind": curve.kind, "marker": curve.marker}
-            for name, (take, curve) in library.curves.items()
+            for name, (take, curve) in prepared.curves.items()
         ],
     }
 
 
-def _library_arrays(library: PoseDatabase, settings: LocomotionSet) -> dict[str, np.ndarray]:
+def _database_arrays(
+    prepared: PreparedDatabase, database: PoseDatabase, settings: LocomotionSet
+) -> dict[str, np.ndarray]:
     floats = {
-        "root": np.concatenate([take.root for take in library.takes]),
-        "root_velocity": library.velocities,
-        "contacts": library.contacts,
-        **{f"curve{place}": curve.distances for place, (_, curve) in enumerate(library.curves.values())},
+        "root": database.roots,
+        "root_velocity": database.velocities,
+        "contacts": database.contacts,
+        **{f"curve{place}": curve.distances for place, (_, curve) in enumerate(prepared.curves.values())},
     }
-    arrays = _pose_arrays("pose", library.keys)
-    if features := library.features:
+    arrays = _pose_arrays("pose", ClipTable(database.skeleton, tuple(prepared.clips)).keys())
+    if features := prepared.features:
         floats |= {"features": features.rows, "feature_mean": features.mean, "feature_scale": features.scale}
-        rows = library.searchable(np.arange(len(library.takes)), settings.matching.end_margin)
+        rows = searchable_rows(database, np.arange(len(prepared.takes)), settings.matching.end_margin)
         arrays["searchable"] = np.isin(np.arange(len(features.rows)), rows)
     return arrays | {name: array.astype(np.float32) for name, array in floats.items()}
 

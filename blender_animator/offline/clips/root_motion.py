@@ -8,6 +8,7 @@ from ...model import quaternions
 from ...model.arrays import Bools, Floats
 from ...model.clip import Clip
 from ...model.clip_table import skin_matrices
+from ...model.ground import turned
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton
 
@@ -57,6 +58,11 @@ def without_root_motion(skeleton: Skeleton, clip: Clip, travel: Floats) -> Clip:
     translation[:, roots] = quaternions.rotate(back, translation[:, roots] - travel[:, None] * (1, 1, 0))
     rotation[:, roots] = quaternions.multiply(back, rotation[:, roots])
     return replace(clip, keys=Pose(translation, rotation, clip.keys.stretch))
+
+
+def with_root_motion(skeleton: Skeleton, clip: Clip, travel: Floats) -> Clip:
+    """Undoes `without_root_motion`."""
+    return without_root_motion(skeleton, clip, -turned(travel, -travel[:, 2]))
 
 
 def in_place(skeleton: Skeleton, clip: Clip) -> Clip:

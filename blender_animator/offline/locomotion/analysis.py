@@ -9,8 +9,9 @@ from ...model.arrays import Bools, Floats
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.locomotion import ClipRange, Movement
+from ...model.pose_database import BipedBones
+from ...model.skeleton import lineage
 from ...model.vectors import length
-from .biped import BipedBones, lineage
 from .labels import RUNNING, TRAVELLING, FrameLabels
 from .signals import lasting, stretches
 from .takes import PreparedTake, common_rate, prepare_take

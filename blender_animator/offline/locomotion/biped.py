@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from ...model.clip import Clip
 from ...model.errors import AnimatorError
 from ...model.ground import heading_of, turned, wrapped
 from ...model.locomotion import LocomotionSet
-from ...model.skeleton import Skeleton
+from ...model.pose_database import BipedBones
+from ...model.skeleton import Skeleton, lineage
 from ...model.vectors import length, unit
 
 _SAMPLES = 400  # poses, over all clips
@@ -21,34 +21,11 @@ _HELPERS = {"ik", "pole", "target", "end", "roll", "twist", "ctrl", "control", "
 _SIDES = {"l": 0, "left": 0, "r": 1, "right": 1}
 
 
-@dataclass(frozen=True, eq=False)
-class BipedBones:
-    """Bones by their place in the skeleton. Pairs are left, right."""
-
-    hips: int
-    feet: tuple[int, int]  # the ankles
-    toes: tuple[int, int]  # the ankles again where there are no toes
-    thighs: tuple[int, int] | None  # None where the feet don't hang from legs, so that IK can't move them
-    knees: tuple[int, int] | None
-    legs: frozenset[int]  # every bone on the way from a root to a foot
-    left: Floats  # (3,) the body's left in the space of the hips
-    size: float  # 1 for an adult's legs; scales every distance and speed that we assume
-    sole: float  # metres from the ground up to a planted toe
-
-
 def name_parts(name: str) -> tuple[int | None, tuple[str, ...]]:
     """A bone name's side (0 left, 1 right), and its other words in lower case."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name.rpartition(":")[2])]
     sides = [_SIDES[word] for word in words if word in _SIDES]
     return (sides[0] if sides else None), tuple(word for word in words if word not in _SIDES)
-
-
-def lineage(skeleton: Skeleton, bone: int) -> list[int]:
-    """From the bone's root down to the bone."""
-    bones = [bone]
-    while skeleton.parents[bones[0]] >= 0:
-        bones.insert(0, int(skeleton.parents[bones[0]]))
-    return bones
 
 
 def _sampled_poses(skeleton: Skeleton, clips: Sequence[Clip], later: float = 0.0) -> Floats:
@@ -92,8 +69,9 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     across = _squared_to_travel(across, poses[:, hips, :3, :3], (after - before) / reach)
     sole = np.percentile(places[:, [left_toe, right_toe], 2].min(axis=1), 40)
     sole = np.clip(sole, 0.02 * reach, 0.2 * reach) if sole < 0.3 * reach else 0.03 * reach
-    legs, size = frozenset(lineage(skeleton, left) + lineage(skeleton, right)), reach / _HUMAN_LEG
-    return BipedBones(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, across, size, float(sole))
+    legs, size = tuple(sorted({*lineage(skeleton, left), *lineage(skeleton, right)})), reach / _HUMAN_LEG
+    x, y, z = across.tolist()
+    return BipedBones(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, (x, y, z), size, float(sole))
 
 
 def _named(skeleton: Skeleton, name: str, role: str) -> int | None:

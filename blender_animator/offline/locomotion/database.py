@@ -1,84 +1,57 @@
-"""Everything that is built from a character's locomotion settings and clips."""
+"""Prepares the takes that a character's locomotion uses, and builds the pose database from them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from ...model.arrays import Bools, Floats, Ints
 from ...model.character import Character
+from ...model.clip import Clip
+from ...model.clip_table import ClipTable
+from ...model.distance_curve import DistanceCurve
 from ...model.errors import Report
 from ...model.graph import DistanceMotion, MatchingMotion, Motion
 from ...model.locomotion import ClipRange, LocomotionSet, Marker
-from ...model.locomotion_checks import check_settings
-from ...model.pose import Pose
-from ...model.skeleton import Skeleton
-from .biped import BipedBones, find_body
-from .distance import DistanceCurve, distance_curve
-from .features import Features
+from ...model.pose_database import BipedBones, Features, PoseDatabase, Take, TakeCurve
+from .biped import find_body
+from .distance import distance_curve
+from .features import extract_features
 from .mirror import Mirror
 from .takes import PreparedTake, common_rate, prepare_take
 
 
 @dataclass(frozen=True, eq=False)
-class PoseDatabase:
-    """Prepared takes end to end, a row a frame at one rate. The databases' takes come first."""
+class PreparedDatabase:
+    """The exact takes, at one rate. Those of the user's databases come first."""
 
-    skeleton: Skeleton
     body: BipedBones
     rate: float
     takes: tuple[PreparedTake, ...]
     databases: dict[str, tuple[int, ...]]  # places in `takes`; none is empty
     features: Features | None  # a row for each frame of the databases' takes
     curves: dict[str, tuple[int, DistanceCurve]]  # by clip: its place in `takes`, and its curve
-    mirror: Mirror | None
 
-    @cached_property
-    def frames(self) -> Ints:
-        return np.array([take.frames for take in self.takes], int)
+    @property
+    def clips(self) -> list[Clip]:
+        return [Clip(take.take.clip, self.rate, take.keys) for take in self.takes]
 
-    @cached_property
-    def first_rows(self) -> Ints:
-        return np.cumsum(self.frames) - self.frames
-
-    @cached_property
-    def loops(self) -> Bools:
-        return np.array([take.loop for take in self.takes], bool)
-
-    @cached_property
-    def jumps(self) -> Bools:
-        """The takes that end in the air, and so hold their last pose until the character lands."""
-        return np.array([take.airborne[-2:].any() for take in self.takes], bool)
-
-    @cached_property
-    def take_of_row(self) -> Ints:
-        return np.repeat(np.arange(len(self.takes)), self.frames)
-
-    @cached_property
-    def keys(self) -> Pose:
-        parts = zip(*((t.keys.translation, t.keys.rotation, t.keys.stretch) for t in self.takes), strict=True)
-        return Pose(*map(np.concatenate, parts))
-
-    @cached_property
-    def velocities(self) -> Floats:
-        """The root's, in its own space, shape (rows, 3)."""
-        return np.concatenate([take.velocity for take in self.takes])
-
-    @cached_property
-    def contacts(self) -> Floats:
-        return np.concatenate([take.contacts for take in self.takes])
-
-    def searchable(self, takes: Ints, end_margin: float) -> Ints:
-        """The rows of `takes` that a search may jump to. A take shorter than the margin offers its first."""
-        margins = np.where(self.loops[takes], 1, max(round(end_margin * self.rate), 1))
-        counts = np.maximum(self.frames[takes] - margins, 1)
-        return np.concatenate([first + np.arange(n) for first, n in zip(self.first_rows[takes], counts, strict=True)])
+    def playing(self, poses: ClipTable) -> PoseDatabase:
+        """With `poses` made from `clips`."""
+        takes = tuple(
+            Take(max(float(t.take.start), 0.0), t.take.mirror, t.loop, bool(t.airborne[-2:].any())) for t in self.takes
+        )
+        roots, velocities, contacts = (
+            np.concatenate(parts, dtype=np.float32)
+            for parts in zip(*((take.root, take.velocity, take.contacts) for take in self.takes), strict=True)
+        )
+        curves = tuple(TakeCurve(take, _cruising_speed(curve), curve) for take, curve in self.curves.values())
+        return PoseDatabase(
+            poses.skeleton, self.body, self.rate, poses, takes, roots, velocities, contacts, self.features, curves
+        )
 
 
-def build_database(character: Character, report: Report) -> PoseDatabase | None:
+def prepare_database(character: Character, report: Report) -> PreparedDatabase | None:
     """None where no clip is used. Refuses settings that can't work; warns of missing clips and empty databases."""
     settings = character.locomotion or LocomotionSet()
-    check_settings(settings, report)
     skeleton, clips = character.skeleton, {clip.name: clip for clip in character.clips}
     wanted = _wanted_takes(character, settings, report)
     markers = _markers(character, settings, report)
@@ -86,15 +59,12 @@ def build_database(character: Character, report: Report) -> PoseDatabase | None:
     if not used:
         return None
     body, rate = find_body(skeleton, character.clips, settings), common_rate(used)
-    if body.thighs is None and settings.matching.foot_lock:
-        report.warn("The feet don't hang from a thigh and a shin below the hips, so they can't be locked.")
     searched = list(dict.fromkeys(take for takes in wanted.values() for take in takes))
     order = list(dict.fromkeys([*searched, *map(ClipRange, markers)]))
     prepared = {}
     for done, take in enumerate(plain := [take for take in order if not take.mirror]):
         report.progress(done / len(order), f"Preparing {take.clip}")
         prepared[take] = prepare_take(skeleton, body, clips[take.clip], take, rate)
-    mirror = None
     if len(plain) < len(order):
         mirror = Mirror.of(skeleton, body, list(prepared.values()))
         prepared |= {t: mirror.reflect(skeleton, prepared[replace(t, mirror=False)]) for t in order if t.mirror}
@@ -106,13 +76,13 @@ def build_database(character: Character, report: Report) -> PoseDatabase | None:
     for name, (_, curve) in curves.items():
         if problem := curve.problem():
             report.warn(f"The distance curve of '{name}' {problem}")
-    features = Features.of(settings.schema, skeleton, body, takes[: len(searched)]) if searched else None
+    features = extract_features(settings.schema, skeleton, body, takes[: len(searched)]) if searched else None
     databases = {name: tuple(places[take] for take in members) for name, members in wanted.items()}
-    return PoseDatabase(skeleton, body, rate, takes, databases, features, curves, mirror)
+    return PreparedDatabase(body, rate, takes, databases, features, curves)
 
 
 def database_inputs(character: Character) -> tuple[object, ...]:
-    """Equal for two characters that would build the same library."""
+    """Equal for two characters that would build the same database."""
     settings = character.locomotion or LocomotionSet()
     bones, markers = (settings.hips, settings.feet, settings.toes), _markers(character, settings, Report())
     return character.skeleton, character.clips, bones, settings.schema, settings.databases, markers
@@ -122,6 +92,11 @@ def locomotion_motions(character: Character) -> list[Motion]:
     """The graph's distance-matched and motion-matched motions."""
     states = [state for layer in character.graph.layers for state in layer.states] if character.graph else []
     return [state.motion for state in states if isinstance(state.motion, DistanceMotion | MatchingMotion)]
+
+
+def _cruising_speed(curve: DistanceCurve) -> float:
+    speeds = np.diff(curve.distances) / np.diff(curve.times)
+    return float(np.median(speeds[speeds >= min(0.5 * speeds.max(), speeds.max())]))
 
 
 def _wanted_takes(character: Character, settings: LocomotionSet, report: Report) -> dict[str, list[ClipRange]]:

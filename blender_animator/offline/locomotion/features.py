@@ -1,59 +1,37 @@
 """Turns takes into the rows of numbers that motion matching compares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from ...model.arrays import Bools, Floats
+from ...model.arrays import Floats
 from ...model.errors import AnimatorError
 from ...model.ground import extended, facing_of, turned
-from ...model.locomotion import Feature, FeatureKind
+from ...model.locomotion import TRAJECTORY_KINDS, Feature, FeatureKind
+from ...model.pose_database import BipedBones, Features
 from ...model.skeleton import Skeleton
-from .biped import BipedBones
 from .takes import PreparedTake
 
-TRAJECTORY_KINDS = (FeatureKind.TRAJECTORY_POSITION, FeatureKind.TRAJECTORY_FACING)
 _VELOCITY_KINDS = (FeatureKind.FOOT_VELOCITY, FeatureKind.HIP_VELOCITY, FeatureKind.BONE_VELOCITY)
 _LEAST_SPREAD = 0.02  # of an adult's metres or m/s: less is noise, and isn't magnified
 _LEAST_FACING_SPREAD = 0.5  # takes mostly go straight, which would make a few degrees outweigh a wrong foot
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
-    """A cost is the squared distance between two normalised rows."""
-
-    schema: tuple[Feature, ...]
-    columns: tuple[slice, ...]  # of each feature
-    mean: Floats  # (columns,)
-    scale: Floats  # (columns,) the weight over the feature's spread
-    rows: Floats  # (rows, columns) float32, (raw - mean) * scale
-
-    @classmethod
-    def of(
-        cls, schema: Sequence[Feature], skeleton: Skeleton, body: BipedBones, takes: Sequence[PreparedTake]
-    ) -> "Features":
-        """Normalises all takes together, so that costs compare between databases."""
-        schema = [feature for feature in schema if feature.times or feature.kind not in TRAJECTORY_KINDS]
-        if not schema:
-            raise AnimatorError("The locomotion schema has no features to compare. Add one, or reset the schema.")
-        blocks = [np.concatenate([_raw(feature, skeleton, body, take) for take in takes]) for feature in schema]
-        ends = np.cumsum([block.shape[1] for block in blocks]).tolist()
-        scales = []
-        for feature, block in zip(schema, blocks, strict=True):
-            least = _LEAST_FACING_SPREAD if feature.kind == FeatureKind.TRAJECTORY_FACING else _LEAST_SPREAD * body.size
-            scales.append(np.full(block.shape[1], feature.weight / max(np.sqrt(block.var(axis=0).mean()), least)))
-        raw, scale = np.hstack(blocks), np.concatenate(scales)
-        mean = raw.mean(axis=0)
-        columns = tuple(map(slice, [0, *ends], ends))
-        return cls(tuple(schema), columns, mean, scale, ((raw - mean) * scale).astype(np.float32))
-
-    def columns_of(self, *kinds: FeatureKind) -> Bools:
-        return np.repeat([f.kind in kinds for f in self.schema], [span.stop - span.start for span in self.columns])
-
-    @property
-    def labels(self) -> list[str]:
-        return [f"{feature.bone} {feature.kind}".replace("_", " ").strip() for feature in self.schema]
+def extract_features(
+    schema: Sequence[Feature], skeleton: Skeleton, body: BipedBones, takes: Sequence[PreparedTake]
+) -> Features:
+    """Normalises all takes together, so that costs compare between databases."""
+    schema = [feature for feature in schema if feature.times or feature.kind not in TRAJECTORY_KINDS]
+    if not schema:
+        raise AnimatorError("The locomotion schema has no features to compare. Add one, or reset the schema.")
+    blocks = [np.concatenate([_raw(feature, skeleton, body, take) for take in takes]) for feature in schema]
+    scales = []
+    for feature, block in zip(schema, blocks, strict=True):
+        least = _LEAST_FACING_SPREAD if feature.kind == FeatureKind.TRAJECTORY_FACING else _LEAST_SPREAD * body.size
+        scales.append(np.full(block.shape[1], feature.weight / max(np.sqrt(block.var(axis=0).mean()), least)))
+    raw, scale = np.hstack(blocks).astype(float), np.concatenate(scales)
+    mean, widths = raw.mean(axis=0), np.array([block.shape[1] for block in blocks])
+    return Features(tuple(schema), widths, mean, scale, ((raw - mean) * scale).astype(np.float32).ravel())
 
 
 def _raw(feature: Feature, skeleton: Skeleton, body: BipedBones, take: PreparedTake) -> Floats:

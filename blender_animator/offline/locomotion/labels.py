@@ -7,8 +7,8 @@ import numpy as np
 
 from ...model.arrays import Bools, Floats
 from ...model.ground import heading_of
+from ...model.pose_database import BipedBones
 from ...model.vectors import length
-from .biped import BipedBones
 from .signals import lasting, rolling_minimum, smoothed, stretches
 from .takes import PreparedTake
 

@@ -8,9 +8,10 @@ import numpy as np
 from ...model import quaternions
 from ...model.arrays import Floats, Ints
 from ...model.pose import Pose
-from ...model.skeleton import Skeleton
+from ...model.pose_database import BipedBones
+from ...model.skeleton import Skeleton, lineage
 from ...model.vectors import length, unit
-from .biped import BipedBones, branch_sizes, lineage, name_parts
+from .biped import branch_sizes, name_parts
 from .takes import PreparedTake
 
 _FLIP = np.array([-1.0, 1.0, 1.0])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
-from ...model.graph import Blending, Graph, Layer, MatchingMotion, State
+from ...model.graph import Blending, Graph, Layer, MatchingMotion, State, Target
 from ...model.locomotion import Chooser, ChooserRow, ChooserTest, ClipRange, Database, Gait, LocomotionSet, Movement
 from .analysis import LocomotionAnalysis
 from .biped import find_body
@@ -22,9 +22,11 @@ def with_locomotion(character: Character, report: Report) -> Character:
     if not graph or not graph.layers:
         graph = matching_graph()
     elif not any(isinstance(motion, MatchingMotion) for motion in locomotion_motions(character)):
+        if graph.blending is Blending.MATRIX:
+            report.note("The graph is exported with local blending, which motion matching needs.")
         graph = with_matching_entry(graph)
         report.note(f"The graph now starts in a new motion-matching state, '{graph.layers[0].states[-1].name}'.")
-    return replace(character, locomotion=settings, graph=graph)
+    return replace(character, locomotion=settings, graph=replace(graph, blending=Blending.LOCAL))
 
 
 def matching_graph() -> Graph:
@@ -96,10 +98,12 @@ def _chooser(names: set[str], movement: Movement) -> Chooser:
 
 
 def with_matching_entry(graph: Graph) -> Graph:
+    """It starts in a new motion-matching state, which needs local blending and is beyond the classic engine."""
     base, state = graph.layers[0], _STATE
     states = [known for layer in graph.layers for known in layer.states]
     while any(known.id == state.id or known.name == state.name for known in states):
         state = replace(state, id=f"{state.id}_", name=f"{state.name}_")
     top = min((known.position for known in base.states), key=lambda position: position[1], default=(0.0, 0.0))
     state = replace(state, position=(top[0], top[1] - 150))
-    return replace(graph, layers=(replace(base, states=(*base.states, state), entry=state.id), *graph.layers[1:]))
+    layers = replace(base, states=(*base.states, state), entry=state.id), *graph.layers[1:]
+    return replace(graph, layers=layers, blending=Blending.LOCAL, target=Target.FULL)

@@ -13,9 +13,9 @@ from ...model.errors import AnimatorError
 from ...model.ground import extended, ramp, turned
 from ...model.locomotion import ClipRange
 from ...model.pose import Pose
-from ...model.skeleton import Skeleton, invert
+from ...model.pose_database import BipedBones
+from ...model.skeleton import Skeleton, invert, lineage
 from ...model.vectors import length
-from .biped import BipedBones, lineage
 from .signals import lasting, rolling_minimum, smoothed
 
 # Distances and speeds are an adult's; BipedBones.size scales them.

@@ -114,6 +114,9 @@ def _options(rig: Object, game: Game | None) -> ExportOptions:
         keep_materials=settings.keep_materials,
         extra_files=game_shaders() if actions_of(rig) else {},
         game=game,
+        precision=settings.precision,
+        runtime_only=settings.runtime_only,
+        transform_texture=settings.transform_texture,
     )
 
 
@@ -171,17 +174,21 @@ def _summary(character: Character, parts: Parts, files: int, folder: Path) -> st
 def _check(rig: Object, reading: RigCapture, folder: Path, report: Report) -> Steps[None]:
     """The files are in place by now, so nothing here can fail the export."""
     try:
-        worst = yield from checking_steps(rig, reading, load_character(folder), report)
+        loaded = load_character(folder)
+        worst = yield from checking_steps(rig, reading, loaded, report)
     except Cancelled:
         report.note("The files are written, but the check was cancelled.")
     except AnimatorError as refusal:
         report.warn(f"The files are written, but they couldn't be checked: {refusal}")
     else:
-        (report.note if worst.share <= _EXACT else report.warn)(_described(worst))
+        # With no classic files, it is the compressed clips that were measured.
+        allowed = loaded.asset.error / settings_of(rig).unit_scale if settings_of(rig).runtime_only else 0.0
+        matches = worst.share * (worst.distance - allowed) <= _EXACT * worst.distance
+        (report.note if matches else report.warn)(_described(worst, matches))
 
 
-def _described(worst: Deviation) -> str:
-    verdict = "The files match Blender" if worst.share <= _EXACT else "The files differ from Blender"
+def _described(worst: Deviation, matches: bool) -> str:
+    verdict = "The files match Blender" if matches else "The files differ from Blender"
     when = f", in '{worst.clip}' at frame {worst.frame:g}" if worst.clip else ""
     return (
         f"{verdict}: the worst distance is {worst.distance * 1000:.3f} mm ({worst.share:.1e} of the model's size), "

@@ -26,12 +26,15 @@ class PoseRecorder:
         self._poses: deque[Floats] = deque()  # (bones, 4, 4) parent-local, with the roots in the world
 
     def add(self, animator: Animator, instance: int) -> None:
-        skeleton, instances = animator._bake.skeleton, np.array([instance])
+        skeleton, instances = animator.stepper.clips.skeleton, np.array([instance])
         if (instance, skeleton.names) != self._subject:
             self._subject, self._times, self._poses = (instance, skeleton.names), deque(), deque()
         if self._times and animator.time - self._times[-1] < _CLOSEST:
             return
-        local, roots = local_pose(animator._bake, animator._samples(), instances).matrices()[0], skeleton.parents < 0
+        local, roots = (
+            local_pose(animator.stepper.clips, animator.stepper.samples(), instances).matrices()[0],
+            skeleton.parents < 0,
+        )
         local[roots] = world_transforms(animator.positions[instances], animator.headings[instances]) @ local[roots]
         self._times.append(animator.time)
         self._poses.append(local.astype(np.float32))

@@ -10,10 +10,10 @@ from ...model.arrays import Floats
 from ...model.character import Character
 from ...model.clip import Clip
 from ...model.errors import AnimatorError, Report
-from ...model.graph import Graph
 from ...model.ground import heading_of
 from ...model.locomotion import LocomotionSet, Movement
 from ...model.vectors import length, unit
+from ...offline.locomotion.compiler import tell_warnings
 from ...runtime.events import PlaybackEvents
 from ...runtime.locomotion.locomotion import Locomotion, Match
 from ...runtime.locomotion.movement.steering import PathFollower, Wanderer
@@ -63,9 +63,11 @@ class Run:
             self._matched = instance, self.locomotion.match(instance)
         return self._matched[1]
 
-    def sets_aside(self, graph: Graph | None) -> bool:
-        """Whether motion matching plays alone, because `graph` pays locomotion no heed."""
-        return self.locomotion.animator._stepper.playable.character.graph is not graph
+    @property
+    def sets_graph_aside(self) -> bool:
+        """Whether motion matching plays alone, because the rig's graph pays locomotion no heed."""
+        stepper = self.locomotion.animator.stepper
+        return stepper.graph is not stepper.asset.graphs[0]
 
     def row_name(self, match: Match) -> str:
         rows = self._settings.chooser.rows
@@ -87,7 +89,7 @@ class Run:
             raise
 
     def reload(self, playback: Playback, character: Character) -> None:
-        self.locomotion._reload(character)
+        self.locomotion.reload(character)
         self._adopt(playback, character)
 
     def follow(self, rig: Object, scene_changed: bool) -> None:
@@ -105,8 +107,8 @@ class Run:
         if radius != self._radius:
             self._wanderer = Wanderer(len(self._homes), self._homes, self._radius, self._seed)
         if self._path and path and (path[1] != self._path[1] or not np.array_equal(path[0], self._path[0])):
-            covered, self._follower = self._follower._covered, self._new_follower(self._path)
-            self._follower._covered = covered
+            covered, self._follower = self._follower.covered, self._new_follower(self._path)
+            self._follower.covered = covered
 
     def step(self, playback: Playback, seconds: float) -> PlaybackEvents | None:
         controller = self.locomotion.controller
@@ -146,8 +148,9 @@ class Run:
     def _begin(self, playback: Playback) -> None:
         """Takes over the new crowd of `playback`, unless locomotion refuses the character."""
         plain, everyone = playback.animator, slice(None)
-        self.locomotion, self._recorder = Locomotion(playback.character, plain.count), PoseRecorder()
-        self._adopt(playback, playback.character)
+        character = playback.built(playback.character, playback.spec, driven=True)
+        self.locomotion, self._recorder = Locomotion(character, plain.count), PoseRecorder()
+        self._adopt(playback, character)
         self._homes, headings = playback.footings(everyone), plain.headings
         self._seed = playback.spec.variety.seed
         if self._path:
@@ -165,7 +168,8 @@ class Run:
     def _adopt(self, playback: Playback, character: Character) -> None:
         self._settings = character.locomotion or LocomotionSet()
         self._matched = -1, None
-        mended, self._warnings = self._warnings, self.locomotion.warnings
+        tell_warnings(self.locomotion.warnings, report := Report())
+        mended, self._warnings = self._warnings, report.warnings
         playback.warnings[:] = [*(it for it in playback.warnings if it not in mended), *self._warnings]
 
     def _has_fallen(self) -> bool:
@@ -227,8 +231,7 @@ def start_run(rig: Object, steering: Steering, report: Report) -> Run:
         if not was_open:
             previews.stop(rig)
         raise
-    for warning in run.locomotion.warnings:
-        report.warn(warning)
+    tell_warnings(run.locomotion.warnings, report)
     playback.playing = True
     previews.refresh()
     return run

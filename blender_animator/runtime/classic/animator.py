@@ -1,14 +1,18 @@
 """An animator that shows what a classic game will."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.character import Character
-from ...model.errors import AnimatorError
+from ...model.errors import AnimatorError, Report
+from ...model.graph import State, Transition
+from ...offline.asset import AssetBuilder
 from ...offline.graph.classic_problems import obstacles
-from ...offline.graph.classic_rules import USUAL_FPS, translated
-from ..animator import Animator, AnyStepper
-from ..playable import Playable
+from ...offline.graph.classic_rules import USUAL_FPS, considered, loaded, translated
+from ..animator import Animator
+from ..arguments import asset_of
+from ..rules import Rules
 from .stepper import ClassicStepper
 
 
@@ -18,13 +22,19 @@ class ClassicAnimator(Animator):
     def __init__(self, character: Character, count: int = 1, fps: float = USUAL_FPS) -> None:
         if not 0 < fps < math.inf:
             raise AnimatorError(f"The game's frame rate must be above 0, not {fps}. Most games run at 60.")
-        self._fps = fps
+        self._fps, self._builder = fps, AssetBuilder(_classic_order)
         super().__init__(character, count)
 
-    def _new_stepper(self, character: Character, old: AnyStepper | None) -> AnyStepper:
+    def _new_stepper(self, character: Character, old: Rules | None) -> Rules:
+        asset_of(character)
         if character.graph:
             if reasons := " ".join(problem.message for problem in obstacles(character.graph)):
                 raise AnimatorError(f"{character.name}: {reasons} Remove that, or play it by the full rules.")
             character = replace(character, graph=translated(character.graph))
-        playable = Playable.of(character, old.playable if old else None)
-        return ClassicStepper(playable, self.count, self._fps, old if isinstance(old, ClassicStepper) else None)
+        # The engine's files hold the clips uncompressed, and with their root motion.
+        classic = self._builder.build(character, None, Report(), locomotion=False)
+        return ClassicStepper(asset_of(classic), self.count, self._fps, old)
+
+
+def _classic_order(state: State, transitions: Sequence[Transition]) -> list[Transition]:
+    return considered(loaded([transition for transition in transitions if transition.source == state.id]))

@@ -3,34 +3,31 @@
 import numpy as np
 
 from ...model.arrays import Bools, Floats, Ints
+from ...model.asset import Asset
+from ...model.compiled_graph import INSTANT
 from ...model.graph import Blending
-from ...offline.graph.classic_rules import considered, event_frame, loaded, origin
+from ...offline.graph.classic_rules import event_frame, origin
 from ..classic_record import RECORD
-from ..events import Labels, Log
-from ..parameters import Parameters
-from ..playable import Playable
+from ..events import Log
+from ..rules import Rules, Status
 from ..samples import LayerSamples, Samples
-from ..tables import INSTANT, StateTable, TransitionTable
+from ..tables import StateTable, TransitionTable
 
 _CURRENT, _NEXT = 0, 1
 
 
-class ClassicStepper:
+class ClassicStepper(Rules):
     """Runs one update at the start of each of the game's frames. Arrays of shape (2, instances) hold both clips."""
 
-    def __init__(self, playable: Playable, count: int, fps: float, old: "ClassicStepper | None" = None) -> None:
-        """`playable` holds a translated graph."""
-        self.playable, self.labels, self._fps = playable, Labels(), fps
-        self.parameters = Parameters(playable.graph, count)
-        self.layer_weights = [np.ones(count)]
-        layer = playable.graph.layers[0]
-        self._states = states = StateTable(layer, playable.bake, playable.rest_clip, self.labels)
-        self._transitions = TransitionTable(
-            layer, states, self.parameters, lambda key, all_: considered(loaded([t for t in all_ if t.source == key]))
-        )
-        self._exits = np.array([t.exit_time if t.has_exit_time else 0 for t in self._transitions.transitions] + [0])
-        self._has_exit = np.array([t.has_exit_time for t in self._transitions.transitions] + [False])
-        self._last, self._rates = playable.bake.frames[states.clip] - 1, playable.bake.rates[states.clip]
+    def __init__(self, asset: Asset, count: int, fps: float, old: Rules | None = None) -> None:
+        """`asset` holds a translated graph."""
+        super().__init__(asset, asset.graphs[0], count, old)
+        self._fps, layer = fps, self.graph.layers[0]
+        self._states = states = StateTable(layer, self.clips, self.labels)
+        self._transitions = TransitionTable(layer, self.parameters)
+        self._has_exit = np.isfinite(self._transitions.exit_time)
+        self._exits = np.where(self._has_exit, self._transitions.exit_time, 0)
+        self._last, self._rates = self.clips.frames[states.clip] - 1, self.clips.rates[states.clip]
         self._event_frames = np.full(states.event_time.shape, -1)
         for event, state in zip(*(states.event_label >= 0).nonzero(), strict=True):
             frame = event_frame(states.event_time[event, state], self._last[state] + 1)
@@ -42,19 +39,19 @@ class ClassicStepper:
         self._fired = np.zeros((len(self._event_frames), count), bool)
         self._may_exit = np.zeros(count, bool)
         self._transition, self._blend_time = np.full(count, -1), np.zeros(count)
-        self._unannounced = np.full(count, bool(layer.states))
-        self._until_update = 0.0
-        if old:
+        self.unannounced = np.full(count, not layer.empty)
+        self.until_update = 0.0
+        if isinstance(old, ClassicStepper):
             self._carry_on(old)
 
     def step(self, dt: float, speeds: Floats) -> tuple[Ints, Floats, Ints]:
-        log, waiting = Log(), self._unannounced.nonzero()[0]
+        log, waiting = Log(), self.unannounced.nonzero()[0]
         log.add(waiting, np.zeros(len(waiting)), self._states.enter_label[self._state[_CURRENT, waiting]])
-        self._unannounced[:] = False
-        updates = max(int(np.ceil((dt - INSTANT - self._until_update) * self._fps)), 0)
+        self.unannounced[:] = False
+        updates = max(int(np.ceil((dt - INSTANT - self.until_update) * self._fps)), 0)
         for update in range(updates):
-            self._update(speeds / self._fps, max(self._until_update + update / self._fps, 0), log)
-        self._until_update += updates / self._fps - dt
+            self._update(speeds / self._fps, max(self.until_update + update / self._fps, 0), log)
+        self.until_update += updates / self._fps - dt
         return log.columns()
 
     def move(self, positions: Floats, headings: Floats) -> None:
@@ -66,7 +63,7 @@ class ClassicStepper:
         self._state[_NEXT, instances], self._frame_time[_NEXT, instances] = states, 0
         self._frame[_NEXT, instances] = phase * self._last[states] + 1e-6
         self._finish(instances)
-        self._unannounced[instances] |= announce
+        self.unannounced[instances] |= announce
 
     def states(self, layer: int, instances: Ints) -> Ints:
         return self._state[self._sides(instances), instances]
@@ -75,13 +72,13 @@ class ClassicStepper:
         """The engine doesn't count loops."""
         return self._positions()[self._sides(instances), instances] / self._last[self.states(layer, instances)]
 
-    def status(self, layer: int, instance: int) -> tuple[str, float, str, float]:
+    def status(self, layer: int, instance: int) -> Status:
         one, transition = np.array([instance]), self._transition[instance]
         state, progress = self._states.states[self.states(layer, one)[0]], self.progress(layer, one).item()
         if transition < 0:
-            return origin(state.id), progress, "", 1.0
+            return Status(origin(state.id), progress)
         blending = self._transitions.transitions[transition]
-        return origin(state.id), progress, origin(blending.id), self._shares()[instance].item()
+        return Status(origin(state.id), progress, origin(blending.id), self._shares()[instance].item())
 
     def samples(self) -> Samples:
         share = self._shares()
@@ -96,7 +93,7 @@ class ClassicStepper:
         clips, ratios, speeds = self._states.clip[self._state], self._positions() - self._frame, self._speeds()
         for side, name in enumerate(("current", "next")):
             record, frame = records[name], self._frame[side]
-            active = (clips[side] < len(self.playable.character.clips)) & ((self._transition >= 0) | (side == _CURRENT))
+            active = (clips[side] < self.asset.named_clips) & ((self._transition >= 0) | (side == _CURRENT))
             record["clip"], record["active"] = np.where(active, clips[side], -1), active
             record["frame"], record["next_frame"] = frame, np.minimum(frame + 1, self._last[self._state[side]])
             record["ratio"], record["time"], record["speed"] = ratios[side], self._frame_time[side], speeds[side]
@@ -169,9 +166,10 @@ class ClassicStepper:
         return np.where(self._transition[instances] >= 0, _NEXT, _CURRENT)
 
     def _carry_on(self, old: "ClassicStepper") -> None:
-        self.parameters.carry_on(old.parameters)
-        self._until_update = old._until_update
-        states = np.array([self._states.index.get(s.id, -1) for s in old._states.states])[old.states(0, self._everyone)]
+        self.until_update = old.until_update
+        states = np.array([self._states.index.get(s.id, -1) for s in old.graph.layers[0].states])[
+            old.states(0, self._everyone)
+        ]
         kept = (states >= 0).nonzero()[0]
         self.play(0, kept, states[kept], old.progress(0, kept), announce=False)
-        self._unannounced[kept] = old._unannounced[kept]
+        self.unannounced[kept] = old.unannounced[kept]

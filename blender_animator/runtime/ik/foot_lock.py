@@ -5,9 +5,9 @@ import numpy as np
 from ...model.arrays import Floats, Ints
 from ...model.ground import ramp, turned
 from ...model.pose import Pose
+from ...model.pose_database import BipedBones
 from ...model.skeleton import Skeleton
 from ...model.vectors import length, limited
-from ...offline.locomotion.biped import BipedBones
 from ..spring import settle
 from .two_bone import Legs
 

@@ -5,9 +5,9 @@ import numpy as np
 from ...model import quaternions
 from ...model.arrays import Floats
 from ...model.pose import Pose
-from ...model.skeleton import Skeleton
+from ...model.pose_database import BipedBones
+from ...model.skeleton import Skeleton, lineage
 from ...model.vectors import length, unit
-from ...offline.locomotion.biped import BipedBones, lineage
 
 _STRAIGHTEST = 0.995  # of a leg's length: nearer to straight, the knee snaps
 

@@ -27,12 +27,14 @@ class CourseSegment:
 
 
 def ticks(locomotion: Locomotion, course: Sequence[CourseSegment]) -> Iterator[None]:
-    """Steps through the course, pausing after each tick. Legs end on the tick nearest their time, so none drifts."""
+    """Steps through the course, pausing after each tick. Segments end on the nearest tick, so none drifts."""
     controller, done = locomotion.controller, 0
-    for place, leg in enumerate(course):
-        end = round(math.fsum(leg.seconds for leg in course[: place + 1]) * TICKS_A_SECOND)
-        controller.set_input(move=leg.move, face=leg.face, walk=leg.walk, sprint=leg.sprint, crouch=leg.crouch)
-        jump = leg.jump
+    for place, segment in enumerate(course):
+        end = round(math.fsum(segment.seconds for segment in course[: place + 1]) * TICKS_A_SECOND)
+        controller.set_input(
+            move=segment.move, face=segment.face, walk=segment.walk, sprint=segment.sprint, crouch=segment.crouch
+        )
+        jump = segment.jump
         for _ in range(end - done):
             if jump and not controller.snapshot.in_air[0]:
                 controller.set_input(jump=True)
@@ -45,7 +47,9 @@ def ticks(locomotion: Locomotion, course: Sequence[CourseSegment]) -> Iterator[N
 def joints_of(locomotion: Locomotion) -> Floats:
     """Every bone's head in world space, shape (instances, bones, 3)."""
     animator = locomotion.animator
-    heads = np.einsum("nbij,bj->nbi", animator.skin_matrices()[..., :3, :], animator._bake.skeleton.bind[..., 3])
+    heads = np.einsum(
+        "nbij,bj->nbi", animator.skin_matrices()[..., :3, :], animator.stepper.clips.skeleton.bind[..., 3]
+    )
     return turned(heads, animator.headings[:, None]) + animator.positions[:, None]
 
 
@@ -55,4 +59,4 @@ def drive(locomotion: Locomotion, course: Sequence[CourseSegment]) -> tuple[Floa
     for _ in ticks(locomotion, course):
         joints.append(joints_of(locomotion)[0])
         controller.append(locomotion.controller.positions[0].copy())
-    return np.reshape(joints, (-1, len(locomotion.animator._bake.skeleton), 3)), np.reshape(controller, (-1, 3))
+    return np.reshape(joints, (-1, len(locomotion.animator.stepper.clips.skeleton), 3)), np.reshape(controller, (-1, 3))

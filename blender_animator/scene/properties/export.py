@@ -160,6 +160,27 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     detail_levels: BoolProperty(
         name="Detail Levels", description="Also write simpler meshes for distant characters", **SAVED
     )
+    precision: FloatProperty(
+        name="Precision",
+        description="How far compressing the clips may move any vertex. At 0, 0.1 mm for each 2 m of height",
+        min=0.0,
+        soft_max=0.01,
+        step=0.001,
+        precision=5,
+        unit="LENGTH",
+        **SAVED,
+    )
+    runtime_only: BoolProperty(
+        name="Runtime Only",
+        description="Write just the runtime file and the images. The classic engine's limits don't apply then",
+        **SAVED,
+    )
+    transform_texture: BoolProperty(
+        name="Transform Texture",
+        description="Also bake the clips into a .dds for the exported shaders. It is large, and nothing else reads it",
+        default=True,
+        **SAVED,
+    )
     check: BoolProperty(
         name="Check Afterwards",
         description="Read the files back, and report their worst distance from Blender's own deformation",

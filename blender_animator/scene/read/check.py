@@ -39,7 +39,9 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
     rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
     if rig.type != "ARMATURE":
         with edits_applied():
-            return ruler.measure(loaded.skeleton.bind, bpy.context.evaluated_depsgraph_get())
+            return ruler.measure(
+                rest if loaded.meshes[0].skinned else loaded.skeleton.bind, bpy.context.evaluated_depsgraph_get()
+            )
     clips = {clip.name: clip for clip in loaded.clips}
     spans = [span for span in capture.takes if span.name in clips and clips[span.name].frames == len(span.frames)]
     stride = max(1, ruler.count * sum(len(span.frames) for span in spans) / _BUDGET)

@@ -135,6 +135,7 @@ def _kept_stretch(rig: Object, rest: Rest, joints: int, report: Report) -> bool:
     """In an unevenly scaled rig, each bone of unit scale needs a shear helper. If those don't fit, bones stretch."""
     sizes = np.linalg.svd(rest.rig[:3, :3], compute_uv=False)
     crowded = bool(sizes[0] > 1.0001 * sizes[2]) and joints <= settings_of(rig).max_bones < 2 * joints
+    crowded &= not settings_of(rig).runtime_only
     if crowded:
         report.warn(
             f"'{rig.name}' is scaled unevenly. To fit the bone limit its bones keep that stretch, and so will what the "

@@ -46,7 +46,7 @@ def with_stretch(character, bone, stretch):
 def test_an_export_holds_its_files_and_plays_as_the_model_does(tmp_path):
     character = hero("Run", "Idle")
     assert not export(character, tmp_path, extra_files={"skin.hlsl": b"code"}).warnings
-    own = ["mesh", "dds", "model.xml", "animator.xml", "export.json"]
+    own = ["character", "mesh", "dds", "model.xml", "animator.xml", "export.json"]
     assert set(contents(tmp_path)) == {
         *(f"Models/Hero/{name}" for name in ["Run.clip", "Idle.clip", "skin.hlsl", *(f"Hero.{end}" for end in own)]),
         *("Textures/Hero/Hero.xml", "Textures/Hero/white.png"),
@@ -144,7 +144,12 @@ def test_a_rig_without_clips_keeps_its_weights_and_is_drawn_in_place(tmp_path):
     engine = Engine(tmp_path)
     assert all((engine.bind[mesh[1]] == np.eye(4)).all() for mesh in engine.meshes)
     np.testing.assert_allclose(engine.vertices[:, 15:].sum(axis=1), 1, atol=1e-6)
-    assert {path.name for path in engine.folder.iterdir()} == {"Hero.mesh", "Hero.model.xml", "Hero.export.json"}
+    assert {path.name for path in engine.folder.iterdir()} == {
+        "Hero.character",
+        "Hero.mesh",
+        "Hero.model.xml",
+        "Hero.export.json",
+    }
     assert "StaticMesh_Shader" in (engine.folder / "Hero.model.xml").read_text()
 
 
@@ -298,7 +303,7 @@ def test_chosen_clips_join_the_export_and_leave_the_rest_alone(tmp_path, shear):
     before = contents(tmp_path)
     assert not export(replace(chosen, meshes=()), tmp_path, parts=Parts.CLIPS).warnings
     changed = {name.rpartition("/")[2] for name, data in contents(tmp_path).items() if before.get(name) != data}
-    assert changed == {"Idle.clip", "Longer.clip", "Hero.dds", "Hero.model.xml", "Hero.export.json"}
+    assert changed == {"Idle.clip", "Longer.clip", "Hero.character", "Hero.dds", "Hero.model.xml", "Hero.export.json"}
     assert_plays(replace(first, clips=(chosen.clips[1], first.clips[1], chosen.clips[0])), tmp_path)
     export(hero("Idle"), tmp_path)
     assert [path.name for path in tmp_path.rglob("*.clip")] == ["Idle.clip"]
@@ -322,7 +327,7 @@ def test_the_animator_alone_uses_the_indices_that_are_on_disk(tmp_path):
     before = contents(tmp_path)
     export(hero("Run", "Idle", seed=1, graph=graph_of_clips(["Run"])), tmp_path, parts=Parts.ANIMATOR)
     changed = {name.rpartition("/")[2] for name, data in contents(tmp_path).items() if before.get(name) != data}
-    assert changed == {"Hero.animator.xml", "Hero.graph.json", "Hero.export.json"}
+    assert changed == {"Hero.animator.xml", "Hero.graph.json", "Hero.character", "Hero.export.json"}
     assert ElementTree.parse(tmp_path / "Models/Hero/Hero.animator.xml").find("Clip").get("animIndex") == "1"
     with pytest.raises(AnimatorError, match="plays 'Jump'"):
         export(hero("Jump", graph=graph_of_clips(["Jump"])), tmp_path, parts=Parts.ANIMATOR)

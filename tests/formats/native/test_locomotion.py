@@ -5,7 +5,6 @@ import pytest
 
 from blender_animator.formats.export.writing import ExportOptions, write_export
 from blender_animator.formats.load.character import load_character
-from blender_animator.formats.native.locomotion import locomotion_files
 from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.locomotion import Chooser, ChooserRow, ChooserTest, Marker, MarkerKind
 from blender_animator.runtime.locomotion import Locomotion
@@ -53,9 +52,10 @@ def test_the_arrays_can_be_read_with_json_and_offsets_alone(character, folder):
     assert array("pose_rotation").shape == (sum(take["rows"] for take in library["takes"]), len(character.skeleton), 4)
 
 
-def test_same_input_same_bytes_and_nothing_without_a_set(character):
-    assert locomotion_files(character, 500, Report()) == locomotion_files(character, 500, Report())
-    assert locomotion_files(bare("Idle"), 500, Report()) == {}
+def test_nothing_is_written_without_a_set(tmp_path):
+    assert not [
+        path for path in write_export(bare("Idle"), tmp_path, ExportOptions(), Report()) if "locom" in path.name
+    ]
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blender_animator.model.distance_curve import DistanceCurve
 from blender_animator.model.errors import Report
 from blender_animator.model.locomotion import LocomotionSet, Marker, MarkerKind
-from blender_animator.offline.locomotion.database import build_database
-from blender_animator.offline.locomotion.distance import DistanceCurve
+from blender_animator.offline.locomotion.database import prepare_database
 from tests.support.locomotion import bare, clip_of, places
 
 
@@ -18,7 +18,7 @@ def curve(*distances):
 
 def baked(marker, report=None):
     character = replace(bare(), locomotion=LocomotionSet(markers=(marker,)))
-    return build_database(character, report or Report()).curves[marker.clip][1]
+    return prepare_database(character, report or Report()).curves[marker.clip][1]
 
 
 def test_interpolates_and_clamps():

@@ -9,6 +9,7 @@ from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.graph import MatchingMotion, graph_of_clips
 from blender_animator.model.locomotion import ClipRange, Database, LocomotionSet, Movement
 from blender_animator.model.pose import Pose
+from blender_animator.offline.asset import build_asset
 from blender_animator.offline.locomotion.biped import find_body
 from blender_animator.offline.locomotion.setup import fit_movement, with_locomotion
 from blender_animator.runtime.ik.two_bone import Legs
@@ -36,7 +37,7 @@ def test_sorts_clips_and_fits_speeds():
 
 
 def test_another_studios_takes():
-    character = with_locomotion(stranger(), Report())
+    character = build_asset(with_locomotion(stranger(), Report()))
     assert speeds(character.locomotion.movement) == pytest.approx((0.84, 2.4, 3.6), rel=0.05)
     assert all("klaW" in name for name in members(character)["Walk"])
     assert all(take.start > 0 for database in character.locomotion.databases for take in database.takes)
@@ -106,7 +107,7 @@ def test_crouching_takes_get_their_own_database_and_row():
         replace(upright, clips=(*upright.clips, crouched("Idle"), crouched("WalkForward"))), Report()
     )
     assert members(character)["Crouch"] == {"Low Idle", "Low WalkForward"}
-    locomotion, played = Locomotion(character), []
+    locomotion, played = Locomotion(build_asset(character)), []
     for leg in (CourseSegment(0.2, crouch=True), CourseSegment(1, FORWARD, crouch=True), CourseSegment(0.2, FORWARD)):
         drive(locomotion, [leg])
         played.append(locomotion.match().clip)

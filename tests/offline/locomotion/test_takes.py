@@ -8,14 +8,16 @@ from blender_animator.model.ground import turned
 from blender_animator.model.locomotion import ClipRange, Database, Feature, FeatureKind, LocomotionSet
 from blender_animator.model.skeleton import Skeleton
 from blender_animator.model.vectors import length
+from blender_animator.offline.asset import build_asset
 from blender_animator.offline.locomotion.biped import find_body, name_parts
-from blender_animator.offline.locomotion.database import build_database
+from blender_animator.offline.locomotion.database import prepare_database
+from blender_animator.offline.locomotion.mirror import Mirror
 from tests.support.locomotion import bare, clip_of, places, stranger
 
 
 def library_of(character, *takes, report=None, **settings):
     settings = LocomotionSet(**{"databases": (Database("All", takes),), **settings})
-    return build_database(replace(character, locomotion=settings), report or Report())
+    return prepare_database(replace(character, locomotion=settings), report or Report())
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_guesses_bones_and_size_from_motion_alone():
 def test_chosen_bones_win_and_swapped_sides_still_face_forward():
     library = library_of(bare(), ClipRange("WalkForward"), feet=("Foot.R", "Foot.L"))
     assert library.body.feet[0] == bare().skeleton.index("Foot.R")
-    assert library.velocities[:, 1] == pytest.approx(-1.4, abs=0.05)
+    assert library.takes[0].velocity[:, 1] == pytest.approx(-1.4, abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +62,8 @@ def test_chosen_bones_win_and_swapped_sides_still_face_forward():
 )
 def test_refuses_with_the_cause(settings, message):
     with pytest.raises(AnimatorError, match=message):
-        library_of(bare(), ClipRange("Idle"), **settings)
+        settings = LocomotionSet(**{"databases": (Database("All", (ClipRange("Idle"),)),), **settings})
+        build_asset(replace(bare(), locomotion=settings))
 
 
 def test_refuses_a_skeleton_without_legs():
@@ -86,9 +89,9 @@ def test_contacts_are_where_the_toe_stands_still():
     library = library_of(character, ClipRange("WalkForward"))
     toes = places(character.skeleton, clip_of(character, "WalkForward").keys)[:, library.body.toes]
     speeds = length(np.gradient(toes[..., :2], axis=0)) * library.rate
-    assert (library.contacts[speeds < 0.01] > 0.99).all()
-    assert (library.contacts[speeds > 1] == 0).all()
-    assert 0.4 < library.contacts.mean() < 0.7
+    assert (library.takes[0].contacts[speeds < 0.01] > 0.99).all()
+    assert (library.takes[0].contacts[speeds > 1] == 0).all()
+    assert 0.4 < library.takes[0].contacts.mean() < 0.7
 
 
 def test_a_cycle_made_in_place_gets_its_travel_from_its_feet():
@@ -101,9 +104,9 @@ def test_a_cycle_made_in_place_gets_its_travel_from_its_feet():
 def test_a_mirrored_take_is_the_mirror_image(character, name):
     library = library_of(character(), ClipRange(name, 0.1, mirror=True))
     take, image = library.takes
-    twins = library.mirror.twins
+    twins = Mirror.of(character().skeleton, library.body, [take]).twins
     assert tuple(twins[list(library.body.feet)]) == library.body.feet[::-1]
-    assert places(library.skeleton, image.keys) == pytest.approx(take.places[:, twins] * (-1, 1, 1), abs=0.01)
+    assert places(character().skeleton, image.keys) == pytest.approx(take.places[:, twins] * (-1, 1, 1), abs=0.01)
     assert image.root[-1, 2] - image.root[0, 2] == pytest.approx(take.root[0, 2] - take.root[-1, 2])
     assert take.root[-1, 2] - take.root[0, 2] > 1
 
@@ -113,7 +116,7 @@ def test_default_schema_and_shared_normalisation():
     library = library_of(bare(), databases=databases)
     features = library.features
     assert [feature.weight for feature in features.schema] == [0.75, 1, 1, 1, 1.5]
-    assert features.rows.shape == (library.frames.sum(), 27)
+    assert features.rows.shape == (sum(take.frames for take in library.takes), 27)
     path = features.rows[:, features.columns[3]]
     assert np.sqrt(path.var(axis=0).mean()) == pytest.approx(1, rel=1e-3)
     metres = (features.rows / features.scale + features.mean)[:, features.columns[3]]

@@ -39,11 +39,11 @@ def test_one_frame_an_update_at_most_and_the_remainder_is_dropped(speed, fps, fr
 def test_a_blend_stalls_while_its_condition_is_false():
     animator = classic([A, B], [link("A", "B", "go", duration=1)])
     assert story(animator, 2, 0.25, [(0, "go", True), (0.25, "go", False)]) == "0 A, 0 B"
-    assert animator._status(0)[2:] == ("A>B", pytest.approx(0.25))
-    assert animator._samples().layers[0].weights[0] == pytest.approx([0.75, 0.25])
+    assert animator.stepper.status(0, 0)[2:] == ("A>B", pytest.approx(0.25))
+    assert animator.stepper.samples().layers[0].weights[0] == pytest.approx([0.75, 0.25])
     animator.set("go")
     animator.step(0.8)
-    assert animator._status(0)[::2] == ("B", "")
+    assert animator.stepper.status(0, 0)[::2] == ("B", "")
 
 
 def test_a_target_ignores_its_speed_wraps_and_fires_nothing_while_blending():
@@ -74,14 +74,14 @@ def test_any_state_leaves_the_way_back_open():
     states = [state("Attack", loop=False), A, state("Dead")]
     animator = classic(states, [link("Attack", "A", at=1), link("*", "Dead", "go", id="die", duration=1)])
     assert story(animator, 2.5, 0.5, [(2, "go", True)]) == "0 Attack, 1 A, 2 Dead"
-    assert animator._status(0)[2] == "die"
+    assert animator.stepper.status(0, 0)[2] == "die"
 
 
 def test_an_edit_keeps_the_place_and_an_impossible_one_is_refused():
     animator = classic([A, B], [link("A", "B", "go")])
     story(animator, 0.5, 0.5, [(0, "go", True)])
     progress = animator.progress(0)
-    animator._reload(character(graph([C, B])))
+    animator.reload(character(graph([C, B])))
     with pytest.raises(AnimatorError, match="blend tree, as in 'T'"):
-        animator._reload(character(graph([state("T", tree("x", ("one", 0, 0)))])))
+        animator.reload(character(graph([state("T", tree("x", ("one", 0, 0)))])))
     assert (animator.state(0), animator.progress(0)) == ("B", pytest.approx(progress, abs=1 / 30))

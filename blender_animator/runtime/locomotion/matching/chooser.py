@@ -1,81 +1,60 @@
-"""Picks the databases to search from the state of the character."""
+"""Picks the poses to search from the state of the character."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.locomotion import Chooser, ChooserRow, FeatureKind
-from ....offline.locomotion.database import PoseDatabase
+from ....model.locomotion import LOCOMOTION_VALUES
+from ....model.pose_database import CompiledChooser, Features, SearchSet
 from ..movement.snapshot import Snapshot
 from .search import PoseIndex
-from .warp import covered_directions
-
-_POSE_SHARE = 0.2
-_BRIEF_COST = 0.6
-_BRIEF_SECONDS = 3.0
 
 
-@dataclass(frozen=True, eq=False)
-class SearchSet:
-    """The poses of some databases, ready to search."""
+class PoseSearch:
+    """Searches one set. Its results are rows of the pose database."""
 
-    databases: tuple[str, ...]
-    holds: Bools  # (takes,)
-    rows: Ints  # the library's row for each of the index's
-    directions: Floats  # the angles from straight ahead in which they travel
-    index: PoseIndex  # the features, and a last column that adds a cost to poses that will soon run out
-    path_weights: Floats  # (columns,) which leave the pose to break ties only
+    def __init__(self, search_set: SearchSet, features: Features) -> None:
+        self.set, self._features = search_set, features
+
+    def holds(self, takes: Ints) -> Bools:
+        return (takes[:, None] == self.set.takes).any(axis=1)
+
+    def nearest(self, queries: Floats) -> tuple[Ints, Floats]:
+        """Each query's best row, and its cost."""
+        found, costs = self.index.nearest(_padded(queries))
+        return self.set.rows[found], costs
 
     def nearest_path(self, queries: Floats) -> Ints:
-        """The library's row for each query whose path fits best."""
-        return self.rows[self._by_path.nearest(np.pad(queries, ((0, 0), (0, 1))) * self.path_weights)[0]]
+        """Each query's row whose path fits best."""
+        return self.set.rows[self._by_path.nearest(_padded(queries) * self.set.path_weights)[0]]
+
+    def nearest_except(self, query: Floats, barred: Bools) -> int:
+        """The best row for one query, of those of the set that aren't `barred`; the first if all are."""
+        open_ = np.flatnonzero(~barred)
+        found = PoseIndex(self.index.rows[open_]).nearest(_padded(query[None]))[0] if len(open_) else None
+        return int(self.set.rows[0 if found is None else open_[found[0]]])
+
+    @cached_property
+    def index(self) -> PoseIndex:
+        """The end cost is a last column, which is 0 in every query."""
+        return PoseIndex(np.column_stack([self._features.rows[self.set.rows], np.sqrt(self.set.end_costs)]))
 
     @cached_property
     def _by_path(self) -> PoseIndex:
-        return PoseIndex(self.index.rows * self.path_weights)
-
-    def nearest(self, queries: Floats) -> tuple[Ints, Floats]:
-        """The library's best row for each query, and its cost."""
-        found, costs = self.index.nearest(np.pad(queries, ((0, 0), (0, 1))))
-        return self.rows[found], costs
-
-    def costs(self, query: Floats) -> Floats:
-        """Of each of `rows`, for one query."""
-        return ((self.index.rows - np.append(query, np.float32(0))) ** 2).sum(axis=1)
+        return PoseIndex(self.index.rows * self.set.path_weights)
 
 
-class SearchSets:
-    """One for each row of the chooser and, last, the fallback's. A row with nothing to search is passed over."""
-
-    def __init__(self, database: PoseDatabase, chooser: Chooser, end_margin: float) -> None:
-        assert database.features
-        self._rows: list[tuple[int, ChooserRow]] = []
-        weights = np.append(
-            np.where(database.features.columns_of(FeatureKind.TRAJECTORY_POSITION), 1, _POSE_SHARE), _POSE_SHARE
-        )
-        made: dict[tuple[str, ...], SearchSet] = {}
-        self.by_row: list[SearchSet] = []
-        for place, row in enumerate((*chooser.rows, ChooserRow("", (), chooser.fallback))):
-            names = tuple(name for name in database.databases if name in row.databases)
-            if names and place < len(chooser.rows):
-                self._rows.append((place, row))
-            names = names or tuple(database.databases)
-            if names not in made:
-                takes = np.unique([take for name in names for take in database.databases[name]])
-                rows = database.searchable(takes, end_margin)
-                holds = np.isin(np.arange(len(database.takes)), takes)
-                index = PoseIndex(
-                    np.column_stack([database.features.rows[rows], end_of_take_cost(database, rows) ** 0.5])
-                )
-                made[names] = SearchSet(names, holds, rows, covered_directions(database, rows), index, weights)
-            self.by_row.append(made[names])
+class ChooserTable:
+    def __init__(self, chooser: CompiledChooser, searches: list[PoseSearch]) -> None:
+        self._rows = [(place, row) for place, row in enumerate(chooser.rows) if row.search_set >= 0]
+        self.by_row = {place: searches[row.search_set] for place, row in self._rows} | {-1: searches[chooser.fallback]}
 
     def choose(self, snapshot: Snapshot) -> Ints:
         """Each instance's first passing row, or -1 for the fallback."""
         chosen = np.full(len(snapshot.speeds), -1)
-        values = {test.value: snapshot.value(test.value) for _, row in self._rows for test in row.tests}
+        read = {test.value for _, row in self._rows for test in row.tests}
+        values = {value: snapshot.value(LOCOMOTION_VALUES[value].name) for value in read}
         for place, row in reversed(self._rows):
             passes = np.ones(len(chosen), bool)
             for test in row.tests:
@@ -84,8 +63,5 @@ class SearchSets:
         return chosen
 
 
-def end_of_take_cost(database: PoseDatabase, rows: Ints) -> Floats:
-    """Without this cost, a character repeats the last half second of a stop for ever instead of idling."""
-    takes = database.take_of_row[rows]
-    left = (database.first_rows[takes] + database.frames[takes] - rows) / database.rate
-    return _BRIEF_COST * np.maximum(1 - left / _BRIEF_SECONDS, 0) * ~database.loops[takes]
+def _padded(queries: Floats) -> Floats:
+    return np.pad(queries, ((0, 0), (0, 1)))

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.graph import DistanceMode, DistanceMotion
+from ....model.compiled_graph import CompiledState
+from ....model.graph import DistanceMode
 from ....model.ground import heading_of, turned, wrapped
 from ....model.locomotion import MarkerKind, Matching
+from ....model.pose_database import PoseDatabase
 from ....model.vectors import length, limited
-from ....offline.locomotion.database import PoseDatabase
 from ..movement.snapshot import Snapshot
 from .drift import Drift
 from .player import Player, PlayerDriver
@@ -24,23 +25,16 @@ class DistanceDriver(PlayerDriver):
     """The body moves exactly as the clip does, so feet slide only by what it takes to stay with the controller."""
 
     def __init__(
-        self,
-        database: PoseDatabase,
-        motion: DistanceMotion,
-        loop: bool,
-        settings: Matching,
-        snapshot: Callable[[], Snapshot],
+        self, database: PoseDatabase, state: CompiledState, settings: Matching, snapshot: Callable[[], Snapshot]
     ) -> None:
-        count = len(snapshot().speeds)
+        count, baked = len(snapshot().speeds), database.curves[state.curve]
         self.database, self._snapshot = database, snapshot
-        self._take, self.curve = database.curves[motion.motion.clip]
+        self._take, self.curve, self._speed = baked.take, baked.distance, baked.speed
         self.player, self._drift = Player(database, settings, count), Drift(count, database.body.size)
         self._seconds, self._cycle = self.curve.times[-1], np.ptp(self.curve.distances)
-        self._mode, self._stops = motion.mode, self.curve.kind == MarkerKind.STOP
+        self._mode, self._stops = state.distance_mode, self.curve.kind == MarkerKind.STOP
         self._targeted = self._mode == DistanceMode.TO_TARGET and self.curve.kind in (MarkerKind.STOP, MarkerKind.PIVOT)
-        self._loop = loop and not self._targeted
-        speeds = np.diff(self.curve.distances) * database.rate
-        self._speed = float(np.median(speeds[speeds >= 0.5 * speeds.max()]))
+        self._loop = state.loop and not self._targeted
         self._distances = np.zeros(count)  # where on the curve the controller is; it counts on through loops
         self._places = np.zeros((count, 2))
         self._times = np.zeros(count)  # unwrapped seconds of the clip
@@ -111,7 +105,7 @@ class DistanceDriver(PlayerDriver):
         self.player.roots[instances] = roots
 
     def _root_at(self, times: Floats) -> Floats:
-        root = self.database.takes[self._take].root
+        root = self.database.root_of(self._take)
         return np.column_stack([np.interp(times, self.curve.times, column) for column in root.T])
 
     def _frames(self, times: Floats) -> Floats:

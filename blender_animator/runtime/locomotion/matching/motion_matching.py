@@ -6,12 +6,11 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.ground import facing_of, heading_of, turned, wrapped
-from ....model.locomotion import FeatureKind, Matching
+from ....model.locomotion import TRAJECTORY_KINDS, FeatureKind, Matching
+from ....model.pose_database import PoseDatabase
 from ....model.vectors import length
-from ....offline.locomotion.database import PoseDatabase
-from ....offline.locomotion.features import TRAJECTORY_KINDS
 from ..movement.snapshot import Snapshot
-from .chooser import SearchSet, SearchSets
+from .chooser import ChooserTable, PoseSearch
 from .drift import Drift
 from .player import Player, PlayerDriver
 from .warp import warp_for
@@ -29,13 +28,13 @@ _FORCED_SEARCH_SECONDS = 0.07  # a take is left this long before it runs out
 
 class MatchingDriver(PlayerDriver):
     def __init__(
-        self, database: PoseDatabase, search_sets: SearchSets, settings: Matching, snapshot: Callable[[], Snapshot]
+        self, database: PoseDatabase, chooser: ChooserTable, settings: Matching, snapshot: Callable[[], Snapshot]
     ) -> None:
         assert database.features
         count = len(snapshot().speeds)
-        self.database, self.search_sets, self._features, self._snapshot = (
+        self.database, self.chooser, self._features, self._snapshot = (
             database,
-            search_sets,
+            chooser,
             database.features,
             snapshot,
         )
@@ -53,10 +52,10 @@ class MatchingDriver(PlayerDriver):
             if feature.kind in TRAJECTORY_KINDS
         ]
 
-    def select(self, search_sets: SearchSets) -> None:
+    def select(self, chooser: ChooserTable) -> None:
         """Follow an edited chooser."""
-        self.search_sets = search_sets
-        self.chosen[:] = search_sets.choose(self._snapshot())
+        self.chooser = chooser
+        self.chosen[:] = chooser.choose(self._snapshot())
 
     def enter(self, instances: Ints, offset: Floats) -> Floats:
         """Starts at the pose that suits the path best. Progress counts seconds."""
@@ -64,14 +63,14 @@ class MatchingDriver(PlayerDriver):
         player.roots[instances] = np.column_stack(
             [snapshot.continuous_positions[instances, :2], snapshot.headings[instances]]
         )
-        self.chosen[instances] = self.search_sets.choose(snapshot)[instances]
+        self.chosen[instances] = self.chooser.choose(snapshot)[instances]
         self._warps[instances] = self._jump_costs[instances] = self._lost[instances] = 0
         rows, queries = np.zeros(len(instances), int), self.queries(instances)
         queries[:, ~self._features.columns_of(*TRAJECTORY_KINDS)] = 0  # the average pose
-        for search_set, members in self._by_search_set(instances):
-            rows[members] = search_set.nearest_path(queries[members])
+        for search, members in self._by_search(instances):
+            rows[members] = search.nearest_path(queries[members])
         takes = self.database.take_of_row[rows]
-        player.start(instances, takes, (rows - self.database.first_rows[takes]).astype(float))
+        player.start(instances, takes, (rows - self.database.poses.first_rows[takes]).astype(float))
         self._drift.reset(instances)
         self._due[instances] = instances * _GOLDEN % 1 * player.settings.search_seconds  # a crowd takes turns
         return offset
@@ -111,8 +110,8 @@ class MatchingDriver(PlayerDriver):
         directions = wrapped(heading_of(snapshot.input_accelerations[instances]) - snapshot.wanted_headings[instances])
         strafing = (np.abs(directions) > 1e-3) & (snapshot.acceleration_shares[instances] > 0)
         wanted = np.zeros(len(instances))
-        for search_set, members in self._by_search_set(instances) if strafing.any() else ():
-            wanted[members] = warp_for(directions[members], search_set.directions) * strafing[members]
+        for search, members in self._by_search(instances) if strafing.any() else ():
+            wanted[members] = warp_for(directions[members], search.set.directions) * strafing[members]
         warps = self._warps[instances] + wrapped(wanted - self._warps[instances]) * -np.expm1(-seconds / _WARP_SECONDS)
         self._warps[instances] = warps * (np.abs(warps) > 1e-4)
         return warps
@@ -122,11 +121,11 @@ class MatchingDriver(PlayerDriver):
         move = snapshot.input_accelerations[instances]
         move = move * (snapshot.acceleration_shares[instances] / np.maximum(length(move), 1e-12))[:, None]
         asked = np.column_stack([move, snapshot.wanted_headings[instances], snapshot.gaits[instances]])
-        change, chosen = asked - self._asked[instances], self.search_sets.choose(snapshot)[instances]
+        change, chosen = asked - self._asked[instances], self.chooser.choose(snapshot)[instances]
         sharp = (length(change[:, :2]) > _SHARP_MOVE) | (np.abs(wrapped(change[:, 2])) > _SHARP_TURN)
         sharp |= (change[:, 3] != 0) | (chosen != self.chosen[instances])
         takes = player.takes[instances]
-        left = (self.database.frames[takes] - 1 - player.frames[instances]) / self.database.rate
+        left = (self.database.poses.frames[takes] - 1 - player.frames[instances]) / self.database.rate
         holds = self.database.loops[takes] | (self.database.jumps[takes] & snapshot.in_air[instances])
         ending = ~holds & (left <= min(_FORCED_SEARCH_SECONDS, settings.end_margin / 2))
         due = sharp | ending | (self._due[instances] <= 1e-9)
@@ -140,25 +139,23 @@ class MatchingDriver(PlayerDriver):
         )
         takes, ending, queries = takes[due], ending[due], self.queries(instances)
         rows = np.full(len(instances), -1)
-        for search_set, members in self._by_search_set(instances):
-            must = ending[members] | ~search_set.holds[takes[members]]
-            rows[members] = self._better_rows(search_set, instances[members], queries[members], must)
+        for search, members in self._by_search(instances):
+            must = ending[members] | ~search.holds(takes[members])
+            rows[members] = self._better_rows(search, instances[members], queries[members], must)
         if (jumps := rows >= 0).any():
             instances, rows = instances[jumps], rows[jumps]
             takes = self.database.take_of_row[rows]
             self._jump_costs[instances] = (queries[jumps] - self._features.rows[rows]) ** 2
-            player.switch(instances, takes, (rows - self.database.first_rows[takes]).astype(float))
+            player.switch(instances, takes, (rows - self.database.poses.first_rows[takes]).astype(float))
             self.switches[instances] += 1
 
-    def _better_rows(self, search_set: SearchSet, instances: Ints, queries: Floats, must: Bools) -> Ints:
+    def _better_rows(self, search: PoseSearch, instances: Ints, queries: Floats, must: Bools) -> Ints:
         """The rows to jump to, or -1 to play on."""
         playing = self.player.rows(instances)
-        rows, costs = search_set.nearest(queries)
+        rows, costs = search.nearest(queries)
         near = self._near(playing, rows)
         for at in np.flatnonzero(near & must).tolist():
-            others = search_set.costs(queries[at])
-            others[self._near(playing[at : at + 1], search_set.rows)] = np.inf
-            rows[at] = search_set.rows[others.argmin()]
+            rows[at] = search.nearest_except(queries[at], self._near(playing[at : at + 1], search.set.rows))
         staying = ((self._features.rows[playing] - queries) ** 2).sum(axis=1)
         cheaper = costs + _MIN_COST_GAIN < staying * (1 - self.player.settings.keep_bias)
         rows = np.where(must | (cheaper & ~near), rows, playing)
@@ -166,7 +163,7 @@ class MatchingDriver(PlayerDriver):
         errors = self._path_errors(queries, rows)
         self._lost[instances] = (self._lost[instances] + 1) * (errors > _LOST)
         if len(lost := np.flatnonzero(self._lost[instances] >= _LOST_SEARCHES)):
-            found = search_set.nearest_path(queries[lost])
+            found = search.nearest_path(queries[lost])
             better = (self._path_errors(queries[lost], found) < 0.7 * errors[lost]) & ~self._near(playing[lost], found)
             rows[lost[better]] = found[better]
         return np.where(must | (rows != playing), rows, -1)
@@ -183,6 +180,6 @@ class MatchingDriver(PlayerDriver):
         ahead, takes = (rows - playing) / self.database.rate, self.database.take_of_row
         return (takes[rows] == takes[playing]) & (ahead > -_NEAR_BEHIND) & (ahead < _NEAR_AHEAD)
 
-    def _by_search_set(self, instances: Ints) -> list[tuple[SearchSet, Ints]]:
+    def _by_search(self, instances: Ints) -> list[tuple[PoseSearch, Ints]]:
         chosen = self.chosen[instances]
-        return [(self.search_sets.by_row[row], np.flatnonzero(chosen == row)) for row in np.unique(chosen).tolist()]
+        return [(self.chooser.by_row[row], np.flatnonzero(chosen == row)) for row in np.unique(chosen).tolist()]

@@ -1,4 +1,4 @@
-"""Plays the library's takes: playheads, inertialized switches, and a body that follows its controller."""
+"""Plays the database's takes: playheads, inertialized switches, and a body that follows its controller."""
 
 from abc import ABC, abstractmethod
 
@@ -10,7 +10,7 @@ from ....model.clip import split_frames
 from ....model.ground import turned
 from ....model.locomotion import Matching
 from ....model.pose import Pose
-from ....offline.locomotion.database import PoseDatabase
+from ....model.pose_database import PoseDatabase
 from ...ik.foot_lock import FootLock
 from ...spring import settle
 from ..movement.snapshot import Snapshot
@@ -63,7 +63,7 @@ class Player:
         ] = self._root_offset_rates[instances] = 0
         if self._feet:
             self._feet.reset(instances)
-        self._store(instances, self._sample(takes, frames))
+        self._poses[instances] = self._sample(takes, frames)
 
     def switch(self, instances: Ints, takes: Ints, frames: Floats) -> None:
         """Jump to these frames, keeping the difference in pose and velocity as offsets that fade."""
@@ -121,30 +121,22 @@ class Player:
         yaw = quaternions.from_rotation_vector(turn[..., None] * (0, 0, 1))
         pose.translation[:, self._roots] = turned(pose.translation[:, self._roots], turn) + shift[:, None]
         pose.rotation[:, self._roots] = quaternions.multiply(yaw, pose.rotation[:, self._roots])
-        self._store(instances, pose)
+        self._poses[instances] = pose
 
     def shown(self, instances: Ints) -> Pose:
         return self._poses[instances]
 
     def rows(self, instances: Ints) -> Ints:
-        """The library's rows nearest to the playheads."""
-        return self.database.first_rows[self.takes[instances]] + np.rint(self.frames[instances]).astype(int)
-
-    def _store(self, instances: Ints, pose: Pose) -> None:
-        kept = self._poses
-        kept.translation[instances], kept.rotation[instances], kept.stretch[instances] = (
-            pose.translation,
-            pose.rotation,
-            pose.stretch,
-        )
+        """The database's rows nearest to the playheads."""
+        return self.database.poses.first_rows[self.takes[instances]] + np.rint(self.frames[instances]).astype(int)
 
     def _within(self, takes: Ints, frames: Floats) -> Floats:
-        last = self.database.frames[takes] - 1
+        last = self.database.poses.frames[takes] - 1
         return np.where(self.database.loops[takes], frames % last, np.minimum(np.maximum(frames, 0), last))
 
     def _lerp(self, table: Floats, takes: Ints, frames: Floats) -> Floats:
-        frame, share = split_frames(frames, self.database.frames[takes])
-        rows = self.database.first_rows[takes] + frame
+        frame, share = split_frames(frames, self.database.poses.frames[takes])
+        rows = self.database.poses.first_rows[takes] + frame
         return table[rows] + (table[rows + 1] - table[rows]) * share[:, None]
 
     def _sample(self, takes: Ints, frames: Floats) -> Pose:
@@ -153,7 +145,7 @@ class Player:
         share = frames - nearest + 0.5
         weights = np.column_stack([(1 - share) ** 2 / 2, 0.5 + share * (1 - share), share**2 / 2])
         around = self._within(takes[:, None], nearest[:, None] + (-1, 0, 1)).astype(int)
-        keys = self.database.keys[self.database.first_rows[takes, None] + around]
+        keys = self.database.poses.keys(takes)[self.database.poses.first_rows[takes, None] + around]
         parts = keys.translation, quaternions.aligned(keys.rotation, keys.rotation[:, 1:2]), keys.stretch
         translation, rotation, stretch = (np.einsum("nk,nk...->n...", weights, part) for part in parts)
         return Pose(translation, quaternions.normalized(rotation), stretch)

@@ -10,6 +10,8 @@ import numpy as np
 
 from ....model.arrays import Floats, Ints
 
+TIE = 1e-4  # of 1 + the least cost. Of rows that cost no more than that over it, such as mirror images, the first wins
+
 _GROUP_SIZE = 256
 _MAX_GROUPS = 512
 _ROUNDS = 5
@@ -25,23 +27,24 @@ class PoseIndex:
         self._table = _table(self.rows)
 
     def nearest(self, queries: Floats) -> tuple[Ints, Floats]:
-        """Each query's nearest row, and the squared distance to it."""
+        """Each query's nearest row, and the squared distance to it.
+
+        Products in single precision only find the candidates, since their rounding depends on the other queries.
+        """
         queries = np.asarray(queries, np.float32)
         if len(queries) * len(self.rows) < _PLAIN_BELOW:
-            found = self._among_all(queries)
+            costs = _extended(queries) @ self._table
+            asking, rows = _at_most(costs, _limits(costs.min(axis=1), _squares(queries)))
         else:
-            parts = np.array_split(queries, -(-len(queries) * _MAX_GROUPS // _BLOCK))
-            found = np.concatenate([self._groups.nearest(part) for part in parts])
-        return found, _squares(self.rows[found] - queries)
-
-    def _among_all(self, queries: Floats) -> Ints:
-        """A product's rounding depends on the other queries, so near ties (mirror images) are measured again."""
-        costs = _extended(queries) @ self._table
-        least, lengths = costs.min(axis=1), _squares(queries)
-        limits = least + 0.1 * _SLACK * (1 + lengths + np.abs(least))
-        asking, rows = np.divmod(np.flatnonzero(costs <= limits[:, None]), len(self.rows))
-        order = np.lexsort((_squares(self.rows[rows] - queries[asking]), asking))
-        return rows[order[np.searchsorted(asking, np.arange(len(queries)))]]
+            size = _BLOCK // _MAX_GROUPS
+            parts = [(at, *self._groups.candidates(queries[at : at + size])) for at in range(0, len(queries), size)]
+            asking, rows = np.concatenate([(at + asking, rows) for at, asking, rows in parts], axis=1)
+        costs = _squares(self.rows[rows] - queries[asking].astype(float))
+        least, found = np.full(len(queries), np.inf), np.full(len(queries), len(self.rows))
+        np.minimum.at(least, asking, costs)
+        tied = costs <= (least + TIE * (1 + least))[asking]
+        np.minimum.at(found, asking[tied], rows[tied])
+        return found, least
 
     @cached_property
     def _groups(self) -> "Groups":
@@ -61,36 +64,50 @@ class Groups:
         self._margins = np.stack([(cost - cost[:, [b]]).min(axis=0) for b, cost in enumerate(costs)], axis=1)
         self._slopes = 0.5 / np.maximum(np.sqrt(_squares(centres[:, None] - centres)), 1e-6)
 
-    def nearest(self, queries: Floats) -> Ints:
+    def candidates(self, queries: Floats) -> tuple[Ints, Ints]:
+        """Pairs of a query and a row, among which are all that may be nearest or tie with it."""
         extended, lengths = _extended(queries), _squares(queries)
         costs = extended @ self._centres
         everyone, home = np.arange(len(queries)), costs.argmin(axis=1)
-        best, found = np.full(len(queries), np.inf, np.float32), np.zeros(len(queries), np.intp)
         order = np.argsort(home, kind="stable")
-        self._scan(home[order], order, extended, best, found)
+        limits = np.full(len(queries), np.inf, np.float32)
+        at_home = self._scan(home[order], order, extended, lengths, limits)
+
         slack = _SLACK * (1 + lengths)
-        reach = np.sqrt(np.maximum(best + lengths, 0) + slack)[:, None]
+        reach = np.sqrt(np.maximum(limits + lengths, 0) + slack)[:, None]
         planes = (costs - (costs[everyone, home] + slack)[:, None] + self._margins[home]) * self._slopes[home]
         open_ = (planes <= reach) & (costs + lengths[:, None] <= (reach + self._radii) ** 2)
         open_[everyone, home] = False
         groups, asking = np.nonzero(open_.T)
-        self._scan(groups, asking, extended, best, found)
-        return self._order[found]
+        asking, places = np.concatenate(at_home + self._scan(groups, asking, extended, lengths, limits), axis=1)
+        return asking, self._order[places]
 
-    def _scan(self, groups: Ints, asking: Ints, extended: Floats, best: Floats, found: Ints) -> None:
-        """Compare each query in `asking` with its group in the sorted `groups`, improving `best` and `found`."""
-        costs, places = np.empty(len(asking), np.float32), np.empty(len(asking), np.intp)
-        edges, counting = np.searchsorted(groups, np.arange(len(self._tables) + 1)).tolist(), np.arange(len(best))
-        for table, first, last in zip(self._tables, edges, edges[1:], strict=False):
+    def _scan(
+        self, groups: Ints, asking: Ints, extended: Floats, lengths: Floats, limits: Floats
+    ) -> list[tuple[Ints, Ints]]:
+        """Compare each query in `asking` with its group in the sorted `groups`, lowering its limit on the way."""
+        edges, found = np.searchsorted(groups, np.arange(len(self._tables) + 1)).tolist(), []
+        for table, offset, first, last in zip(self._tables, self._starts.tolist(), edges, edges[1:], strict=False):
             stride = max(_BLOCK // table.shape[1], 1)
             for start in range(first, last, stride):
-                end = min(start + stride, last)
-                block = extended.take(asking[start:end], axis=0) @ table
-                places[start:end] = nearest = block.argmin(axis=1)
-                costs[start:end] = block[counting[: end - start], nearest]
-        np.minimum.at(best, asking, costs)
-        wins = costs == best[asking]
-        found[asking[wins]] = places[wins] + self._starts[groups[wins]]
+                queries = asking[start : min(start + stride, last)]
+                block = extended.take(queries, axis=0) @ table
+                least = block[np.arange(len(block)), block.argmin(axis=1)]  # faster than min along short rows
+                if len(near := (least <= limits[queries]).nonzero()[0]):
+                    queries = queries[near]
+                    limits[queries] = own = np.minimum(limits[queries], _limits(least[near], lengths[queries]))
+                    which, places = _at_most(block[near], own)
+                    found.append((queries[which], places + offset))
+        return found
+
+
+def _limits(least: Floats, lengths: Floats) -> Floats:
+    """The most that a product can be for a row that ties with one whose product is `least`."""
+    return least + TIE * (1 + least + lengths) + 0.1 * _SLACK * (1 + lengths + np.abs(least))
+
+
+def _at_most(costs: Floats, limits: Floats) -> tuple[Ints, Ints]:
+    return np.divmod(np.flatnonzero(costs <= limits[:, None]), costs.shape[1])
 
 
 def _squares(vectors: Floats) -> Floats:

@@ -3,26 +3,15 @@
 import numpy as np
 
 from ....model import quaternions
-from ....model.arrays import Floats, Ints
-from ....model.ground import heading_of, wrapped
+from ....model.arrays import Floats
+from ....model.ground import wrapped
 from ....model.pose import Pose
-from ....model.vectors import length, unit
-from ....offline.locomotion.database import PoseDatabase
-from ....offline.locomotion.signals import lasting
+from ....model.pose_database import PoseDatabase
+from ....model.vectors import unit
 
-_WAYS = np.radians(np.arange(-180, 180, 22.5))
 _LEEWAY = np.radians(8)  # drift correction absorbs this much
 _SIDESTEP = np.radians(25)  # of two ways about as near, forward or backward looks better
-_ENOUGH_SECONDS = 0.6
 _MOST_TWIST = np.radians(45)
-
-
-def covered_directions(database: PoseDatabase, rows: Ints) -> Floats:
-    """The angles from straight ahead in which these rows travel without turning."""
-    velocities = database.velocities[rows]
-    going = (length(velocities[:, :2]) > 0.3 * database.body.size) & (np.abs(velocities[:, 2]) < 0.5)
-    near = going & (np.abs(wrapped(heading_of(velocities) - _WAYS[:, None])) < np.radians(12))
-    return _WAYS[[lasting(frames, _ENOUGH_SECONDS * database.rate).any() for frames in near]]
 
 
 def warp_for(directions: Floats, covered: Floats) -> Floats:

@@ -12,8 +12,8 @@ from ....model.character import Character
 from ....model.errors import AnimatorError, Report
 from ....model.locomotion import Gait, LocomotionSet
 from ....model.locomotion_checks import check_settings
-from ....model.vectors import length, limited
-from ...animator import Instances, _numbers
+from ....model.vectors import length
+from ...arguments import Instances, all_instances, chosen_of, numbers_of
 from .approach import stop_distance
 from .collision import World
 from .motor import Motor
@@ -21,6 +21,7 @@ from .replication import MoveInput, ReplicatedState
 from .snapshot import Snapshot, Tick
 from .trajectory import History, Trajectory, sample_times, swept
 
+_INPUTS = ("move", "face", "walk", "sprint", "crouch", "jump")
 _STOP_SHARES = np.linspace(0, 1, 9)  # a pivot's way is curved, so its length is summed in pieces
 
 
@@ -28,12 +29,10 @@ class Controller:
     """Moves `count` characters. It needs no clips, so a server can run it alone; without a character, on defaults."""
 
     def __init__(self, character: Character | None = None, count: int = 1) -> None:
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise AnimatorError(f"A Controller needs a whole number of instances, 1 or more, not {count!r}.")
-        self._everyone, self._motor, self._history = np.arange(count), Motor(count), History(count)
+        self._everyone, self._motor, self._history = all_instances(count), Motor(count), History(count)
         self._sequences, self._time = np.zeros(count, np.int64), 0.0
         self._world = World(np.zeros((0, 3, 3)), 0.0, LocomotionSet().movement)
-        self._configure((character and character.locomotion) or LocomotionSet())
+        self.reload(character)
         self._snapshot = self._look(self._motor.tick(self._settings))
 
     @property
@@ -43,7 +42,7 @@ class Controller:
 
     @positions.setter
     def positions(self, values: ArrayLike) -> None:
-        self._motor.positions[:] = _numbers(values, self.positions.shape, "positions")
+        self._motor.positions[:] = numbers_of(values, self.positions.shape, "positions")
 
     @property
     def headings(self) -> Floats:
@@ -52,7 +51,7 @@ class Controller:
 
     @headings.setter
     def headings(self, values: ArrayLike) -> None:
-        self._motor.headings[:] = _numbers(values, self.headings.shape, "headings")
+        self._motor.headings[:] = numbers_of(values, self.headings.shape, "headings")
 
     @property
     def snapshot(self) -> Snapshot:
@@ -75,15 +74,8 @@ class Controller:
         `move` is a world x and y no longer than 1. `face` is a direction, or (0, 0) to face the way of travel.
         Sprinting cancels walking, and `walk` is ignored meanwhile. A jump is used up by the next step.
         """
-        motor, chosen = self._motor, self._chosen(instances)
-        if move is not None:
-            motor.move[chosen] = limited(_numbers(move, (len(chosen), 2), "move input"), 1.0)
-        if face is not None:
-            motor.face[chosen] = limited(_numbers(face, (len(chosen), 2), "face input"), 1.0)
-        for name, flags in (("walk", walk), ("sprint", sprint), ("crouch", crouch), ("jump", jump)):
-            if flags is not None:
-                getattr(motor, name)[chosen] = _numbers(flags, chosen.shape, f"{name} input") != 0
-        motor.walk &= ~motor.sprint
+        inputs = move, face, walk, sprint, crouch, jump
+        self._motor.set_input(self._chosen(instances), dict(zip(_INPUTS, inputs, strict=True)))
 
     def toggle_walk(self, instances: Instances = None) -> None:
         """Switch between walking and running. Does nothing while sprinting."""
@@ -128,29 +120,15 @@ class Controller:
 
     def apply_move_input(self, wishes: MoveInput, instance: int = 0) -> None:
         """On the authority, before each step. Gait and speed follow from this side's own settings."""
-        inputs = {name: getattr(wishes, name) for name in ("move", "face", "walk", "sprint", "crouch", "jump")}
-        self.set_input(instance, **inputs)
+        self._motor.set_input(self._chosen(instance), _inputs_of(wishes))
         self._sequences[instance] = wishes.sequence
 
     wishes, apply_wishes = move_input, apply_move_input  # their first names
 
     def replicated_state(self, instance: int = 0) -> ReplicatedState:
         """On the authority, after a step: what to send to the owner and the observers."""
-        motor, at = self._motor, int(self._chosen(instance)[0])
-        return ReplicatedState(
-            int(self._sequences[at]),
-            tuple(motor.positions[at].tolist()),
-            tuple(motor.velocities[at].tolist()),
-            float(motor.headings[at]),
-            float(motor.turn_rates[at]),
-            float(motor.wanted_headings[at]),
-            tuple(motor.move[at].tolist()),
-            tuple(motor.landing_velocities[at].tolist()),
-            int(motor.gaits[at]),
-            bool(motor.crouch[at]),
-            bool(motor.in_air[at]),
-            bool(motor.since_landed[at] <= self._settings.thresholds.landed_seconds),
-        )
+        at = int(self._chosen(instance)[0])
+        return self._motor.state(at, int(self._sequences[at]), self._settings.thresholds.landed_seconds)
 
     def follow(self, state: ReplicatedState, instance: int = 0) -> None:
         """On an observer: take the authority's state. Steps carry on from it until the next arrives."""
@@ -158,30 +136,24 @@ class Controller:
         gait = {"walk": state.gait == Gait.WALK, "sprint": state.gait == Gait.SPRINT}
         face = (math.sin(state.wanted_heading), -math.cos(state.wanted_heading))
         self.set_input(at, move=state.move, face=face, crouch=state.crouching, **gait)
-        self._place(state, at)
+        motor.place(at, state)
         motor.landing_velocities[at] = state.landing_velocity
         if state.landed != (motor.since_landed[at] <= self._settings.thresholds.landed_seconds):
             motor.since_landed[at] = 0 if state.landed else np.inf
 
     def reconcile(self, state: ReplicatedState, sent: Iterable[tuple[MoveInput, float]], instance: int = 0) -> None:
         """On the owner: take the authority's state, and replay the (wishes, dt) that it hasn't applied yet."""
-        replay = Controller()
-        replay._settings, replay._world = self._settings, self._world
-        replay._place(state, 0)
+        replay = Motor(1)
+        replay.place(0, state)
         for wishes, dt in sent:
             if wishes.sequence > state.sequence and dt > 0:
-                replay.apply_move_input(wishes)
-                replay._motor.step(self._settings.movement, self._world, dt)
-        self._place(replay.replicated_state(), int(self._chosen(instance)[0]))
+                replay.set_input(np.zeros(1, int), _inputs_of(wishes))
+                replay.step(self._settings.movement, self._world, dt)
+        self._motor.place(int(self._chosen(instance)[0]), replay.state(0, 0, 0))
 
-    def _place(self, state: ReplicatedState, at: int) -> None:
-        motor = self._motor
-        # A correction counts as travel, so that the animated body catches up instead of jumping.
-        motor.travel[at, :3] += state.position - motor.positions[at]
-        motor.positions[at], motor.velocities[at], motor.in_air[at] = state.position, state.velocity, state.in_air
-        motor.restore_heading(at, state.heading, state.turn_rate, state.wanted_heading)
-
-    def _configure(self, settings: LocomotionSet) -> None:
+    def reload(self, character: Character | None) -> None:
+        """Take the settings of another version of the character, and carry on."""
+        settings = (character and character.locomotion) or LocomotionSet()
         check_settings(settings, Report())
         self._settings = settings
         self._past, self._future = sample_times(settings)
@@ -202,7 +174,7 @@ class Controller:
             landing_velocities=motor.landing_velocities.copy(),
             just_landed=motor.since_landed <= settings.thresholds.landed_seconds,
             just_traversed=motor.since_traversed <= settings.thresholds.traversed_seconds,
-            _thresholds=settings.thresholds,
+            thresholds=settings.thresholds,
             braking_distances=stop_distance(now.speeds, *np.array([movement.braking, movement.braking_friction])),
             continuous_positions=motor.travel[:, :3].copy(),
         )
@@ -219,9 +191,8 @@ class Controller:
         return Trajectory(np.concatenate([self._past, self._future]), positions, headings)
 
     def _chosen(self, instances: Instances) -> Ints:
-        if instances is None:
-            return self._everyone
-        try:
-            return self._everyone[instances if isinstance(instances, slice) else np.asarray(instances)].reshape(-1)
-        except IndexError as error:
-            raise AnimatorError(f"Instances are numbered 0 to {len(self._everyone) - 1}: {error}") from None
+        return chosen_of(self._everyone, instances).reshape(-1)
+
+
+def _inputs_of(wishes: MoveInput) -> dict[str, ArrayLike]:
+    return {name: getattr(wishes, name) for name in _INPUTS}

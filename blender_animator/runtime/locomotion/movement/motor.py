@@ -1,16 +1,20 @@
 """The characters' changing state, and the physics that turns their input into movement."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ....model.arrays import Floats, Ints
 from ....model.ground import facing_of, heading_of, wrapped
 from ....model.locomotion import Gait, LocomotionSet, Movement
-from ....model.vectors import length, unit
+from ....model.vectors import length, limited, unit
+from ...arguments import numbers_of
 from ...spring import settle
 from .approach import closing, closing_seconds
 from .collision import World
+from .replication import ReplicatedState
 from .snapshot import Tick
 
 
@@ -61,9 +65,37 @@ class Motor:
         toward = np.where(self.face.any(axis=1, keepdims=True), self.face, self.move)
         self.wanted_headings[:] = np.where(toward.any(axis=1), heading_of(toward), self.wanted_headings)
 
-    def restore_heading(self, instance: int, heading: float, rate: float, wanted: float) -> None:
-        self.headings[instance] = self._stepped_headings[instance] = heading
-        self.turn_rates[instance], self.wanted_headings[instance] = rate, wanted
+    def set_input(self, instances: Ints, inputs: Mapping[str, ArrayLike | None]) -> None:
+        """Those of move, face, walk, sprint, crouch and jump that are given."""
+        for name, value in inputs.items():
+            if value is not None:
+                held = getattr(self, name)
+                numbers = numbers_of(value, (len(instances), *held.shape[1:]), f"{name} input")
+                held[instances] = numbers != 0 if held.dtype == bool else limited(numbers, 1.0)
+        self.walk &= ~self.sprint
+
+    def state(self, at: int, sequence: int, landed_seconds: float) -> ReplicatedState:
+        return ReplicatedState(
+            sequence,
+            tuple(self.positions[at].tolist()),
+            tuple(self.velocities[at].tolist()),
+            float(self.headings[at]),
+            float(self.turn_rates[at]),
+            float(self.wanted_headings[at]),
+            tuple(self.move[at].tolist()),
+            tuple(self.landing_velocities[at].tolist()),
+            int(self.gaits[at]),
+            bool(self.crouch[at]),
+            bool(self.in_air[at]),
+            bool(self.since_landed[at] <= landed_seconds),
+        )
+
+    def place(self, at: int, state: ReplicatedState) -> None:
+        # A correction counts as travel, so that the animated body catches up instead of jumping.
+        self.travel[at, :3] += state.position - self.positions[at]
+        self.positions[at], self.velocities[at], self.in_air[at] = state.position, state.velocity, state.in_air
+        self.headings[at] = self._stepped_headings[at] = state.heading
+        self.turn_rates[at], self.wanted_headings[at] = state.turn_rate, state.wanted_heading
 
     def approach(self, movement: Movement, speed_scale: Floats | float = 1, push_scale: Floats | float = 1) -> Approach:
         speeds = np.array([movement.walk_speed, movement.run_speed, movement.sprint_speed])[self.gaits]

@@ -43,7 +43,8 @@ class Snapshot(Tick):
     landing_velocities: Floats  # (count, 3) at the latest landing
     just_landed: Bools
     just_traversed: Bools
-    _thresholds: Thresholds
+    # The rest are for this package alone.
+    thresholds: Thresholds
     braking_distances: Floats  # metres that each would need to stop if its input ended now
     continuous_positions: Floats  # (count, 3) all movement so far, without teleports
 
@@ -82,7 +83,7 @@ def _future_speed(now: Snapshot) -> Floats:
 
 
 def _is_moving(now: Snapshot) -> Bools:
-    return now.moving & (now.acceleration_shares > 0) & (_future_speed(now) > now._thresholds.moving_speed)
+    return now.moving & (now.acceleration_shares > 0) & (_future_speed(now) > now.thresholds.moving_speed)
 
 
 def _turn_angle(now: Snapshot) -> Floats:
@@ -90,16 +91,16 @@ def _turn_angle(now: Snapshot) -> Floats:
     future = now.future_velocities[:, :2]
     reverses = (now.input_accelerations * future).sum(axis=1) < 0
     future = np.where(reverses[:, None], now.input_accelerations, future)
-    known = now.moving & (reverses | (_future_speed(now) > now._thresholds.moving_speed))
+    known = now.moving & (reverses | (_future_speed(now) > now.thresholds.moving_speed))
     return np.where(known, wrapped(heading_of(future) - heading_of(now.velocities)), 0)
 
 
 def _is_pivoting(now: Snapshot) -> Bools:
-    return ~now.in_air & (np.abs(_turn_angle(now)) >= now._thresholds.pivot_angle) & (now.acceleration_shares > 0)
+    return ~now.in_air & (np.abs(_turn_angle(now)) >= now.thresholds.pivot_angle) & (now.acceleration_shares > 0)
 
 
 def _is_starting(now: Snapshot) -> Bools:
-    gains = _future_speed(now) >= now.speeds + now._thresholds.starting_gain
+    gains = _future_speed(now) >= now.speeds + now.thresholds.starting_gain
     return gains & ~now.in_air & ~_is_pivoting(now)
 
 
@@ -113,11 +114,11 @@ def _facing_error(now: Snapshot) -> Floats:
 
 def _should_turn_in_place(now: Snapshot) -> Bools:
     idle = ~now.moving & ~now.in_air & (now.acceleration_shares == 0)
-    return idle & (np.abs(_facing_error(now)) >= now._thresholds.turn_in_place_angle)
+    return idle & (np.abs(_facing_error(now)) >= now.thresholds.turn_in_place_angle)
 
 
 def _heavy(now: Snapshot) -> Bools:
-    return -now.landing_velocities[:, 2] >= now._thresholds.heavy_landing_speed
+    return -now.landing_velocities[:, 2] >= now.thresholds.heavy_landing_speed
 
 
 _VALUES: dict[str, Callable[[Snapshot], np.ndarray]] = {
@@ -143,7 +144,7 @@ _VALUES: dict[str, Callable[[Snapshot], np.ndarray]] = {
     "is_stopping": lambda now: now.moving & ~now.in_air & (now.acceleration_shares == 0),
     "is_pivoting": _is_pivoting,
     "should_turn_in_place": _should_turn_in_place,
-    "should_spin": lambda now: now.moving & (np.abs(_direction(now)) >= now._thresholds.spin_angle),
+    "should_spin": lambda now: now.moving & (np.abs(_direction(now)) >= now.thresholds.spin_angle),
     "just_traversed": lambda now: now.just_traversed,
     "just_landed_light": lambda now: now.just_landed & ~_heavy(now),
     "just_landed_heavy": lambda now: now.just_landed & _heavy(now),

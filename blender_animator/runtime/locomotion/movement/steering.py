@@ -22,21 +22,21 @@ class PathFollower:
         self._points = np.concatenate([points, points[:1]])[:, :2] if closed else points[:, :2]
         self._along = np.concatenate([[0], np.cumsum(length(np.diff(self._points, axis=0)))])
         self._closed, self._size = closed and self._along[-1] > 0, size
-        self._covered = np.zeros(count)
+        self.covered = np.zeros(count)
 
     def moves(self, snapshot: Snapshot) -> Floats:
         places = snapshot.positions[:, :2]
         reach = 0.5 * self._size + _LOOK_AHEAD_SECONDS * snapshot.speeds
         # Progress only looks a little way on, so a path that crosses itself is still followed in order.
-        tries = self._covered[:, None] + reach[:, None] * np.linspace(0, 1, 16)
-        self._covered = tries[np.arange(len(tries)), length(self._at(tries) - places[:, None]).argmin(axis=1)]
-        moves = unit(self._at(self._covered + reach) - places)
+        tries = self.covered[:, None] + reach[:, None] * np.linspace(0, 1, 16)
+        self.covered = tries[np.arange(len(tries)), length(self._at(tries) - places[:, None]).argmin(axis=1)]
+        moves = unit(self._at(self.covered + reach) - places)
         if self._closed:
             return moves
         # Near the end, steer the place where braking would bring it to rest, and let go once that is the end.
         miss = self._points[-1] - places - unit(snapshot.velocities[:, :2]) * snapshot.braking_distances[:, None]
         effort = np.clip(length(miss) / reach, 0.4, 1) * (length(miss) > 0.05 * self._size + 0.03 * snapshot.speeds)
-        last = self._covered + np.maximum(reach, 1.5 * snapshot.braking_distances) >= self._along[-1]
+        last = self.covered + np.maximum(reach, 1.5 * snapshot.braking_distances) >= self._along[-1]
         return np.where(last[:, None], unit(miss) * effort[:, None], moves)
 
     def _at(self, along: Floats) -> Floats:

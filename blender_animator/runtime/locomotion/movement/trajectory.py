@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ....model.arrays import Bools, Floats
-from ....model.locomotion import LocomotionSet
-from ....offline.locomotion.features import TRAJECTORY_KINDS
+from ....model.locomotion import LocomotionSet, covering_trajectory
 from .collision import World
 
 RATE = 30  # samples a second
@@ -41,10 +40,9 @@ def _interpolation(known: Floats, wanted: Floats) -> Floats:
 
 
 def sample_times(settings: LocomotionSet) -> tuple[Floats, Floats]:
-    """Of the history, and of the prediction from now on. They cover what the schema and the queries read."""
-    read = [time for feature in settings.schema if feature.kind in TRAJECTORY_KINDS for time in feature.times]
-    back = max(settings.trajectory.history_seconds, 0.3, *(-time for time in read))
-    ahead = max(settings.trajectory.prediction_seconds, 0.5, *read)
+    """Of the history, and of the prediction from now on."""
+    covering = covering_trajectory(settings)
+    back, ahead = covering.history_seconds, covering.prediction_seconds
     sweeps = np.ceil(ahead * RATE / _SWEEP_STRIDE - 1e-6)
     return np.arange(-np.ceil(back * RATE - 1e-6), 0) / RATE, np.arange(sweeps * _SWEEP_STRIDE + 1) / RATE
 

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.support.locomotion_measures import measure_stop, slides, stopping_graph
 from blender_animator.model.graph import ClipMotion, DistanceMode, DistanceMotion, Event, Graph, Layer, State
+from blender_animator.offline.asset import build_asset
 from blender_animator.runtime.locomotion import Locomotion
 from blender_animator.runtime.locomotion.course import CourseSegment, drive
 from tests.support.locomotion import FORWARD, clip_of, edited, walker
@@ -18,7 +19,7 @@ def unlocked():
 
 def playing(clip, mode, loop=True, events=()):
     state = State("s", "S", DistanceMotion(ClipMotion(clip, events), mode), loop)
-    return Locomotion(replace(unlocked(), graph=Graph((Layer("base", "Base", (state,), entry="s"),))))
+    return Locomotion(build_asset(replace(unlocked(), graph=Graph((Layer("base", "Base", (state,), entry="s"),)))))
 
 
 @pytest.mark.parametrize("speed", [0.8, 1.4, 2.0])
@@ -41,7 +42,7 @@ def test_a_cycle_keeps_pace_with_the_ground_and_fires_its_events(mode):
 def test_a_start_is_as_far_from_its_marker_as_the_character_has_gone():
     locomotion = playing("WalkStart", DistanceMode.TO_TARGET, loop=False)
     joints, controller = drive(locomotion, [CourseSegment(1.2, FORWARD, walk=True)])
-    _, curve = locomotion._drivers.database.curves["WalkStart"]
+    curve = locomotion.animator.drivers.database.curves[0].distance
     assert curve.distance_at(locomotion.match().seconds) == pytest.approx(-controller[-1, 1])
     assert slides(joints, TOES, 60).mean() < 0.03
 
@@ -49,11 +50,11 @@ def test_a_start_is_as_far_from_its_marker_as_the_character_has_gone():
 def test_a_pivot_reaches_its_marker_as_the_character_turns_back():
     graph = stopping_graph("WalkPivot")
     graph = replace(graph, parameters=(replace(graph.parameters[0], source="is_pivoting"),))
-    locomotion = Locomotion(replace(unlocked(), graph=graph))
+    locomotion = Locomotion(build_asset(replace(unlocked(), graph=graph)))
     locomotion.controller.set_input(move=FORWARD, walk=True)
     locomotion.step(3)
     joints, controller = drive(locomotion, [CourseSegment(1.5, (0, 1), walk=True)])
-    hips, (_, curve) = joints[:, walker().skeleton.index("Hips")], locomotion._drivers.database.curves["WalkPivot"]
+    hips, curve = (joints[:, walker().skeleton.index("Hips")], locomotion.animator.drivers.database.curves[0].distance)
     assert hips[:, 1].min() == pytest.approx(controller[:, 1].min(), abs=0.08)
     assert curve.distance_at(locomotion.match().seconds) == pytest.approx(np.ptp(controller[:, 1]), abs=0.03)
     assert slides(joints, TOES, 60).mean() < 0.15

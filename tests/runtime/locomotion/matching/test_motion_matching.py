@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from benchmarks.support.locomotion_measures import fixed_course, measure_course, measure_takes, slides
-from blender_animator.model.errors import AnimatorError
+from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.graph import MatchingMotion, Parameter, ParameterKind
 from blender_animator.model.locomotion import Chooser, ChooserRow, ChooserTest, ClipRange, Database
 from blender_animator.model.vectors import length
+from blender_animator.offline.asset import AUTOMATIC, AssetBuilder, build_asset
 from blender_animator.runtime.locomotion import Locomotion
 from blender_animator.runtime.locomotion.course import CourseSegment, drive, joints_of
 from blender_animator.runtime.locomotion.movement.steering import PathFollower, Wanderer
@@ -47,11 +48,10 @@ def test_inertialization_hides_the_switches():
 
 def test_the_targets_on_captured_takes(shared, blender):
     from benchmarks.support.locomotion_takes import read_takes
-    from blender_animator.model.errors import Report
     from blender_animator.offline.locomotion.setup import with_locomotion
 
     paths = sorted((shared / "data/mocap/accad").glob("Male1_[AB]*.bvh"))
-    character = with_locomotion(read_takes(paths), Report())
+    character = build_asset(with_locomotion(read_takes(paths), Report()), AUTOMATIC)
     lap, takes = measure_course(character, fixed_course(True)[:11]), measure_takes(character, "Walk")
     assert lap.slide < 1.5 * takes.slide and lap.acceleration < 1.25 * takes.acceleration
     assert lap.hips_gap < 0.15 and lap.length_error < 0.01
@@ -80,7 +80,7 @@ def test_turns_on_the_spot_by_stepping():
 
 def test_jumps_and_reports_its_match():
     locomotion = Locomotion(walker())
-    rows = locomotion._drivers.settings.chooser.rows
+    rows = walker().locomotion.chooser.rows
     match = play(locomotion, 1.5, move=FORWARD)
     assert rows[match.row].name == "Run" and match.clip.startswith("Run")
     assert list(match.costs) == [
@@ -99,13 +99,13 @@ def test_jumps_and_reports_its_match():
 
 def test_never_jumps_into_the_last_frames_and_answers_a_sharp_change_at_once():
     locomotion = Locomotion(edited(walker(*WALKS), matching={"search_seconds": 5, "end_margin": 0.5}))
-    ((_, driver),) = locomotion._drivers.by_state.values()
+    ((_, driver),) = locomotion.animator.drivers.by_state.values()
     library = driver.database
-    for selection in driver.search_sets.by_row:
+    for selection in (search.set for search in driver.chooser.by_row.values()):
         takes = library.take_of_row[selection.rows]
         left, first = (
-            library.first_rows[takes] + library.frames[takes] - selection.rows,
-            selection.rows == library.first_rows[takes],
+            library.poses.first_rows[takes] + library.poses.frames[takes] - selection.rows,
+            selection.rows == library.poses.first_rows[takes],
         )
         assert (library.loops[takes] | first | (left > 0.5 * library.rate)).all()
     play(locomotion, 0.2)
@@ -140,7 +140,7 @@ def test_an_empty_database_warns_and_stays_finite():
 
 def test_a_character_without_locomotion_is_refused():
     with pytest.raises(AnimatorError, match="--locomotion"):
-        Locomotion(bare("Idle"))
+        Locomotion(build_asset(bare("Idle")))
 
 
 def test_odd_steps_and_teleports_leave_a_sound_pose():
@@ -174,18 +174,22 @@ def test_graph_parameters_read_the_character_and_a_state_may_fix_its_database():
         Parameter("c", "Odd", ParameterKind.BOOL, source="nonsense"),
     )
     layer = replace(layer, states=(replace(layer.states[0], motion=MatchingMotion("Idle")),))
-    locomotion = Locomotion(replace(character, graph=replace(character.graph, layers=(layer,), parameters=parameters)))
+    locomotion = Locomotion(
+        build_asset(replace(character, graph=replace(character.graph, layers=(layer,), parameters=parameters)))
+    )
     assert play(locomotion, 1.5, move=FORWARD).databases == ("Idle",)
     assert locomotion.animator.get("Speed", 0) == pytest.approx(1.4) and locomotion.animator.get("Go", 0)
     assert "'nonsense'" in locomotion.warnings[0]
 
 
 def test_an_edit_applies_without_restarting():
-    locomotion = Locomotion(walker(*WALKS))
-    before, library = play(locomotion, 1, move=FORWARD, walk=True), locomotion._drivers.database
-    locomotion._reload(edited(walker(*WALKS), movement={"walk_speed": 1.0}, chooser=Chooser()))
-    assert locomotion._drivers.database is library and locomotion.match().seconds == before.seconds
-    locomotion._reload(
+    builder = AssetBuilder()
+    locomotion = Locomotion(builder.build(walker(*WALKS), None, Report()))
+    before, library = play(locomotion, 1, move=FORWARD, walk=True), locomotion.animator.drivers.database
+    slower = edited(walker(*WALKS), movement={"walk_speed": 1.0}, chooser=Chooser())
+    locomotion.reload(builder.build(slower, None, Report()))
+    assert locomotion.animator.drivers.database is library and locomotion.match().seconds == before.seconds
+    locomotion.reload(
         edited(walker(*WALKS), movement={"walk_speed": 1.0}, databases=(Database("One", (ClipRange("WalkForward"),)),))
     )
     assert play(locomotion, 1).clip == "WalkForward"

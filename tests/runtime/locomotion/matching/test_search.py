@@ -25,8 +25,19 @@ def test_costs_are_those_of_brute_force(kind, count):
     found, costs = PoseIndex(rows).nearest(queries)
     wide, asked = rows.astype(float), queries.astype(float)
     exact = (asked**2).sum(axis=1)[:, None] - 2 * asked @ wide.T + (wide**2).sum(axis=1)
-    assert costs == pytest.approx(exact.min(axis=1), rel=1e-5, abs=1e-4)
-    assert costs == pytest.approx(exact[np.arange(count), found], rel=1e-5, abs=1e-5)
+    least = exact.min(axis=1)
+    assert costs == pytest.approx(least, rel=1e-9, abs=1e-9)
+    assert found.tolist() == (exact <= (least + 1e-4 * (1 + least))[:, None]).argmax(axis=1).tolist()
+
+
+def test_the_first_of_two_mirror_images_wins_in_a_crowd_of_any_size():
+    random = np.random.default_rng(0)
+    rows = rows_of("paths", random) - 1.5
+    index = PoseIndex(np.concatenate([rows, rows * np.where(np.arange(12) < 4, -1, 1)]))
+    queries = (rows[::3] + random.normal(0, 0.1, (2000, 12))) * (np.arange(12) >= 4)
+    found, _ = index.nearest(queries)
+    assert found.max() < len(rows)
+    assert found[:50].tolist() == [index.nearest(query[None])[0][0] for query in queries[:50]]
 
 
 def test_memory_does_not_grow_with_rows_times_queries():

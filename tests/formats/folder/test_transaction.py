@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from blender_animator.formats import AnimatorError, Report, load_character
-from blender_animator.formats.export.transaction import transaction
 from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.formats.folder.transaction import transaction
 from blender_animator.model.errors import Cancelled
 from tests.support.engine_files import contents, export, hero
 from tests.support.shared import ROOT

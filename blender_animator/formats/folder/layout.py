@@ -9,7 +9,6 @@ from ..classic.descriptor import Descriptor, descriptor_of, read_descriptor
 from ..classic.xml import read_xml
 from ..files import entries, files_in, find, find_file, folded, path_parts
 from ..names import safe_stem
-from .options import Game
 
 DESCRIPTOR, ANIMATOR, GRAPH = ".model.xml", ".animator.xml", ".graph.json"
 DETAIL, LOCOMOTION, RECORD = ".detail", ".locomotion", ".export.json"
@@ -17,6 +16,16 @@ GAME_DESCRIPTORS = "Resource/Model"
 
 _MATERIAL_ENDINGS = (".xml", ".material")
 _REACH = 6  # folders above a mesh in which a game's root may lie
+
+
+@dataclass(frozen=True)
+class Game:
+    """A game's other places, for an export into its Resources folder."""
+
+    descriptors: Path  # the folder from which it reads model descriptors
+    scene: Path | None = None  # a scene or prefab in which to update or add one object
+    object_name: str = ""  # empty for the one that has this model
+    source: Path | None = None  # its C++ code, against which events are checked
 
 
 @dataclass(frozen=True)

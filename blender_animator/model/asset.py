@@ -1,0 +1,24 @@
+"""All that a runtime plays. `offline` builds it, and the runtime file holds it."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from .arrays import Floats
+from .clip_table import ClipTable
+from .columns import Column, NonNegative
+from .compiled_graph import CompiledGraph
+from .pose_database import CompiledLocomotion
+from .skeleton import AssetSkeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Asset:
+    skeleton: AssetSkeleton
+    precision: NonNegative  # metres on the skin that the clips were compressed to; 0 where they are exact
+    error: NonNegative  # metres by which no vertex is further off, in any frame
+    animation: ClipTable  # in place under root motion
+    named_clips: Annotated[int, Column(least=0)]  # the character's own; rest and idle poses follow them
+    frame_limit: Annotated[int, Column(least=0)]  # longer clips have this many frames in the transform texture, or 0
+    root_motion: Annotated[Floats, Column("f32", (3,))]  # x, y and heading for each row of `animation`, or no rows
+    graphs: Annotated[tuple[CompiledGraph, ...], Column(fewest=1)]  # the user's, and perhaps one for locomotion
+    locomotion: CompiledLocomotion | None

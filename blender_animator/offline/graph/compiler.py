@@ -1,0 +1,171 @@
+"""A Graph to a CompiledGraph. What the user left unfinished gets a harmless meaning here."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...model.compiled_graph import (
+    INSTANT,
+    NONE,
+    CompiledCondition,
+    CompiledEvent,
+    CompiledGraph,
+    CompiledLayer,
+    CompiledMotion,
+    CompiledParameter,
+    CompiledState,
+    CompiledTransition,
+    StateKind,
+)
+from ...model.graph import (
+    Blending,
+    BlendTree,
+    ClipMotion,
+    Condition,
+    DistanceMotion,
+    Graph,
+    Layer,
+    MatchingMotion,
+    Parameter,
+    ParameterKind,
+    State,
+    Transition,
+    clip_motions,
+    graph_of_clips,
+    tried_from,
+)
+from ...model.locomotion import LOCOMOTION_VALUES
+from .triangulation import blend_space
+
+Order = Callable[[State, Sequence[Transition]], list[Transition]]  # of a layer's transitions, those a state tries
+
+EMPTY_SECONDS = 1.0  # how long a state without a clip lasts, and a unit of a matching state's progress
+_SOURCES = {value.name: place for place, value in enumerate(LOCOMOTION_VALUES)}
+
+
+@dataclass(frozen=True)
+class Links:
+    """Where the things that a graph names are in the asset."""
+
+    bones: Sequence[str]
+    clips: Mapping[str, tuple[int, float]]  # place and seconds
+    rest_clip: int
+    curves: Mapping[str, int] = field(default_factory=dict)  # by clip
+    choosers: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # with its idle clip, by a state's database
+
+
+def playing_layers(graph: Graph) -> tuple[Layer, ...]:
+    """Matrices can't be masked or added. The problems list says so, and offers local blending."""
+    return graph.layers[: 1 if graph.blending is Blending.MATRIX else None] or graph_of_clips([]).layers
+
+
+def usual_order(state: State, transitions: Sequence[Transition]) -> list[Transition]:
+    return [t for t in tried_from(state.id, transitions) if state.loop or not t.has_exit_time or t.exit_time <= 1]
+
+
+def compile_graph(graph: Graph, links: Links, tried: Order = usual_order) -> CompiledGraph:
+    compiler = _Compiler(graph.parameters, links, tried)
+    layers = tuple(compiler.layer(layer, is_base=not place) for place, layer in enumerate(playing_layers(graph)))
+    return CompiledGraph(graph.blending, compiler.parameters, tuple(compiler.conditions), layers)
+
+
+class _Compiler:
+    def __init__(self, parameters: Sequence[Parameter], links: Links, tried: Order) -> None:
+        self._links, self._tried = links, tried
+        self._places = {parameter.id: place for place, parameter in enumerate(parameters)}
+        self.parameters = tuple(
+            CompiledParameter(p.id, p.name, p.kind, _starting_value(p), _SOURCES.get(p.source, NONE))
+            for p in parameters
+        )
+        self.conditions: dict[CompiledCondition, int] = {}
+
+    def layer(self, layer: Layer, is_base: bool) -> CompiledLayer:
+        drawn = layer.states or (State("", "", ClipMotion("")),)
+        places = {state.id: place for place, state in enumerate(drawn)}
+        live = [t for t in layer.transitions if t.target in places and self._can_start(t)]
+        transitions = tuple(self._transition(t, places[t.target], drawn[places[t.target]].loop) for t in live)
+        numbers = {id(transition): number for number, transition in enumerate(live)}
+        states = tuple(
+            self._state(state, [numbers[id(t)] for t in self._tried(state, live)], transitions, is_base)
+            for state in drawn
+        )
+        bones = self._links.bones
+        mask = np.ones(len(bones)) if is_base or layer.mask is None else np.isin(bones, layer.mask)
+        weight = 1.0 if is_base else min(max(float(layer.weight), 0.0), 1.0)
+        additive, entry = layer.additive and not is_base, places.get(layer.entry, 0)
+        return CompiledLayer(
+            layer.id,
+            layer.name,
+            not layer.states,
+            weight,
+            additive,
+            mask.astype(np.float32),
+            entry,
+            states,
+            transitions,
+        )
+
+    def _can_start(self, transition: Transition) -> bool:
+        known = all(condition.parameter in self._places for condition in transition.conditions)
+        return known and bool(transition.conditions or transition.has_exit_time)
+
+    def _transition(self, drawn: Transition, target: int, loops: bool) -> CompiledTransition:
+        return CompiledTransition(
+            drawn.id,
+            target,
+            tuple(dict.fromkeys(map(self._condition, drawn.conditions))),
+            float(drawn.exit_time) if drawn.has_exit_time else -math.inf,
+            min(max(float(drawn.offset), 0.0), math.inf if loops else 1.0),
+            float(drawn.duration) if drawn.duration > INSTANT else 0.0,
+            drawn.interruptible,
+        )
+
+    def _condition(self, drawn: Condition) -> int:
+        place = self._places[drawn.parameter]
+        condition = CompiledCondition(place)
+        if self.parameters[place].kind is not ParameterKind.TRIGGER:
+            condition = CompiledCondition(place, drawn.comparison, float(drawn.value))
+        return self.conditions.setdefault(condition, len(self.conditions))
+
+    def _state(
+        self, drawn: State, choices: list[int], transitions: Sequence[CompiledTransition], is_base: bool
+    ) -> CompiledState:
+        motion, links = drawn.motion, self._links
+        state = CompiledState(
+            drawn.id,
+            drawn.name,
+            StateKind.TIMED,
+            drawn.loop,
+            max(float(drawn.speed), 0.0),
+            self._places.get(drawn.speed_parameter, NONE) if drawn.speed_parameter else NONE,
+            (self._motion(next(iter(clip_motions(motion)), ClipMotion("")), is_base),),
+            None,
+            tuple(choices),
+            tuple(sorted({transitions[choice].exit_time for choice in choices} - {-math.inf})),
+        )
+        if isinstance(motion, BlendTree) and (children := [c for c in motion.children if c.motion.clip in links.clips]):
+            axes = tuple(self._places.get(key, NONE) for key in motion.parameters[:2]) or (NONE,)
+            motions = tuple(self._motion(child.motion, is_base) for child in children)
+            return replace(state, motions=motions, tree=blend_space(axes, [child.position for child in children]))
+        if isinstance(motion, DistanceMotion) and motion.motion.clip in links.curves:
+            curve = links.curves[motion.motion.clip]
+            return replace(state, kind=StateKind.DISTANCE, curve=curve, distance_mode=motion.mode)
+        if isinstance(motion, MatchingMotion) and motion.database in links.choosers:
+            chooser, idle = links.choosers[motion.database]
+            return replace(
+                state, kind=StateKind.MATCHING, chooser=chooser, motions=(CompiledMotion(idle, EMPTY_SECONDS),)
+            )
+        return state
+
+    def _motion(self, drawn: ClipMotion, is_base: bool) -> CompiledMotion:
+        clip, seconds = self._links.clips.get(drawn.clip, (self._links.rest_clip if is_base else NONE, EMPTY_SECONDS))
+        events = sorted((e for e in drawn.events if 0 <= e.time <= 1 and e.function), key=lambda event: event.time)
+        return CompiledMotion(clip, seconds, tuple(CompiledEvent(float(e.time), e.function) for e in events))
+
+
+def _starting_value(parameter: Parameter) -> float:
+    if parameter.kind is ParameterKind.FLOAT:
+        return float(parameter.default)
+    return float(round(parameter.default) if parameter.kind is ParameterKind.INT else parameter.default != 0)
