@@ -4,7 +4,9 @@ Rows are grouped round centres. Seen from a query's nearest centre, every other 
 a group whose plane is further away than the best match so far can't hold a better one.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +17,8 @@ TIE = 1e-4  # of 1 + the least cost. Of rows that cost no more than that over it
 _GROUP_SIZE = 256
 _MAX_GROUPS = 512
 _ROUNDS = 5
-_BLOCK = 1 << 20  # costs held at once
+_BLOCK = 1 << 19  # costs held at once: they stay in the processor's cache
+_LINE = 16  # groups are padded to a multiple of this, so that their costs can be gathered in whole lines
 _PLAIN_BELOW = 2_000_000  # rows x queries: grouping doesn't repay its overhead on less
 _SLACK = 1e-4  # of a squared length, for float32 rounding in the bounds
 
@@ -57,7 +60,8 @@ class Groups:
         self._order = np.argsort(labels, kind="stable")
         self._starts = np.searchsorted(labels[self._order], np.arange(len(centres) + 1))
         members = np.split(rows[self._order], self._starts[1:-1])
-        self._tables, self._centres = [_table(group) for group in members], _table(centres)
+        self._tables, self._centres = [_padded(_table(group)) for group in members], _table(centres)
+        self._widths = np.array([table.shape[1] for table in self._tables])
         self._radii = np.array([_squares(g - c).max() for g, c in zip(members, centres, strict=True)]) ** 0.5
         # [a, b]: the least by which a row of group b is nearer to its own centre than to centre a, in squared length.
         costs = (_extended(group) @ self._centres for group in members)
@@ -71,7 +75,7 @@ class Groups:
         everyone, home = np.arange(len(queries)), costs.argmin(axis=1)
         order = np.argsort(home, kind="stable")
         limits = np.full(len(queries), np.inf, np.float32)
-        at_home = self._scan(home[order], order, extended, lengths, limits)
+        found = list(self._scan(home[order], order, extended, lengths, limits))
 
         slack = _SLACK * (1 + lengths)
         reach = np.sqrt(np.maximum(limits + lengths, 0) + slack)[:, None]
@@ -79,26 +83,36 @@ class Groups:
         open_ = (planes <= reach) & (costs + lengths[:, None] <= (reach + self._radii) ** 2)
         open_[everyone, home] = False
         groups, asking = np.nonzero(open_.T)
-        asking, places = np.concatenate(at_home + self._scan(groups, asking, extended, lengths, limits), axis=1)
+        found += self._scan(groups, asking, extended, lengths, limits)
+        asking, places = np.concatenate(found, axis=1)
         return asking, self._order[places]
 
     def _scan(
         self, groups: Ints, asking: Ints, extended: Floats, lengths: Floats, limits: Floats
-    ) -> list[tuple[Ints, Ints]]:
+    ) -> Iterator[tuple[Ints, Ints]]:
         """Compare each query in `asking` with its group in the sorted `groups`, lowering its limit on the way."""
-        edges, found = np.searchsorted(groups, np.arange(len(self._tables) + 1)).tolist(), []
-        for table, offset, first, last in zip(self._tables, self._starts.tolist(), edges, edges[1:], strict=False):
-            stride = max(_BLOCK // table.shape[1], 1)
-            for start in range(first, last, stride):
-                queries = asking[start : min(start + stride, last)]
-                block = extended.take(queries, axis=0) @ table
-                least = block[np.arange(len(block)), block.argmin(axis=1)]  # faster than min along short rows
-                if len(near := (least <= limits[queries]).nonzero()[0]):
-                    queries = queries[near]
-                    limits[queries] = own = np.minimum(limits[queries], _limits(least[near], lengths[queries]))
-                    which, places = _at_most(block[near], own)
-                    found.append((queries[which], places + offset))
-        return found
+        batches = np.cumsum(self._widths[groups]) // _BLOCK
+        edges = [0, *(np.flatnonzero(np.diff(batches)) + 1).tolist(), len(groups)] if len(groups) else []
+        for first, last in pairwise(edges):
+            own, queries = groups[first:last], asking[first:last]
+            costs, starts = self._products(own, extended.take(queries, axis=0))
+            least = np.minimum.reduceat(costs, starts)
+            np.minimum.at(limits, queries, _limits(least, lengths[queries]))
+            near = np.flatnonzero(least <= limits[queries])
+            lines = self._widths[own[near]] // _LINE
+            pairs, within = near.repeat(lines), np.arange(lines.sum()) - (np.cumsum(lines) - lines).repeat(lines)
+            which, places = _at_most(costs.reshape(-1, _LINE)[starts[pairs] // _LINE + within], limits[queries[pairs]])
+            yield queries[pairs[which]], self._starts[own[pairs[which]]] + within[which] * _LINE + places
+
+    def _products(self, groups: Ints, extended: Floats) -> tuple[Floats, Ints]:
+        """Each query's products with its group, end to end, and where they start."""
+        starts = np.concatenate([[0], np.cumsum(self._widths[groups])])
+        costs, edges = np.empty(starts[-1], np.float32), np.flatnonzero(np.diff(groups, prepend=-1, append=-1))
+        spans = zip(groups[edges[:-1]].tolist(), pairwise(edges.tolist()), starts[edges].tolist(), strict=False)
+        for group, (first, last), start in spans:
+            end = start + (last - first) * self._tables[group].shape[1]
+            np.dot(extended[first:last], self._tables[group], out=costs[start:end].reshape(last - first, -1))
+        return costs, starts[:-1]
 
 
 def _limits(least: Floats, lengths: Floats) -> Floats:
@@ -117,6 +131,13 @@ def _squares(vectors: Floats) -> Floats:
 def _table(rows: Floats) -> Floats:
     """What `_extended` queries multiply to give squared distances, less each query's own squared length."""
     return np.ascontiguousarray(np.column_stack([-2 * rows, _squares(rows)]).T)
+
+
+def _padded(table: Floats) -> Floats:
+    """With columns that no query is near."""
+    padded = np.pad(table, ((0, 0), (0, -table.shape[1] % _LINE)))
+    padded[-1, table.shape[1] :] = np.finfo(np.float32).max
+    return padded
 
 
 def _extended(queries: Floats) -> Floats:
