@@ -21,6 +21,8 @@ _SETTINGS = (
     *("precision", "runtime_only", "transform_texture"),
     *("mesh_dialect", "clip_dialect", "max_bones", "max_frames", "ascii_names", "keep_materials"),
 )
+_CLIP_SWITCHES = ("in_place", "recentre", "face_forward", "follow_body")
+_ROOT_PARTS = ("travel", "height", "turning")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,10 +55,24 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("the clips").add_argument
     add("--clip", action="append", default=[], metavar="CLIP", help="export only these actions, in this order")
-    add("--in-place", action="append", default=[], metavar="CLIP", help="take out its travel; 'all' for every clip")
     add("--rate", dest="sample_rate", type=_positive, metavar="FPS", help="frames a second (the scene's)")
     add("--precision", type=_positive, metavar="METRES", help="how far compression may move a vertex (0.0001 on 2 m)")
     add("--locomotion", action="store_true", help="add a locomotion set made from the clips")
+
+    add = parser.add_argument_group("root motion", "CLIP may be 'all', and these may be repeated").add_argument
+    add("--in-place", action="append", default=[], metavar="CLIP", help="take out its travel for good")
+    add(
+        "--extract",
+        action="extend",
+        default=[],
+        type=_extracted,
+        metavar="CLIP=PARTS",
+        help="what moves the character: any of travel,height,turning, or none (travel,turning)",
+    )
+    add("--recentre", action="append", default=[], metavar="CLIP", help="start it at the origin")
+    add("--face-forward", action="append", default=[], metavar="CLIP", help="start it facing as the rest pose does")
+    add("--follow-body", action="append", default=[], metavar="CLIP", help="take its motion from the hips")
+    add("--root-bone", default="", metavar="BONE", help="the bone that gives root motion (found by itself)")
 
     add = parser.add_argument_group("the engine").add_argument
     add("--runtime-only", action=switch, help="write just NAME.character and the images, free of the classic limits")
@@ -103,9 +119,24 @@ def _choices(arguments: argparse.Namespace) -> "Choices":
     values = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     # A partial export that was saved in the .blend would be a surprise in a build script.
     values["parts"] = "ANIMATOR" if arguments.only_animator else "CLIPS" if arguments.only_clip else "EVERYTHING"
+    per_clip = [(clip, name, True) for name in _CLIP_SWITCHES for clip in getattr(arguments, name)] + arguments.extract
     return Choices(
-        values, arguments.leave_out, arguments.keep_bone, arguments.clip, arguments.in_place, arguments.only_clip
+        values,
+        arguments.leave_out,
+        arguments.keep_bone,
+        arguments.clip,
+        arguments.only_clip,
+        arguments.root_bone,
+        per_clip,
     )
+
+
+def _extracted(text: str) -> list[tuple[str, str, bool]]:
+    clip, _, listing = text.rpartition("=")
+    parts = set(listing.lower().replace(",", " ").split())
+    if not clip or not parts or not (parts <= set(_ROOT_PARTS) or parts == {"none"}):
+        raise argparse.ArgumentTypeError(f"{text} is not like Run={','.join(_ROOT_PARTS)} or Run=none")
+    return [(clip, f"extract_{part}", part in parts) for part in _ROOT_PARTS]
 
 
 def _positive(text: str) -> float:

@@ -20,5 +20,6 @@ class Asset:
     named_clips: Annotated[int, Column(least=0)]  # the character's own; rest and idle poses follow them
     frame_limit: Annotated[int, Column(least=0)]  # longer clips have this many frames in the transform texture, or 0
     root_motion: Annotated[Floats, Column("f32", (3,))]  # x, y and heading for each row of `animation`, or no rows
+    root_height: Annotated[Floats, Column("f32")]  # for each row of `root_motion`, or no rows where no clip rises
     graphs: Annotated[tuple[CompiledGraph, ...], Column(fewest=1)]  # the user's, and perhaps one for locomotion
     locomotion: CompiledLocomotion | None

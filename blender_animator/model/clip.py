@@ -1,11 +1,12 @@
 """An animation, sampled evenly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .arrays import Floats, Ints
 from .pose import Pose
+from .root_options import RootOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +14,7 @@ class Clip:
     name: str
     rate: float  # frames a second
     keys: Pose  # (frames, bones) whole parent-local transforms in the skeleton's order; two frames or more
+    root: RootOptions = field(default=RootOptions(), kw_only=True)
 
     @property
     def frames(self) -> int:

@@ -16,10 +16,11 @@ from ..model.errors import AnimatorError, Report
 from ..model.graph import Graph, graph_of_clips
 from ..model.locomotion import LocomotionSet
 from ..model.locomotion_checks import check_settings
+from ..model.names import listed
 from ..model.pose_database import CompiledLocomotion, PoseDatabase
 from ..model.skeleton import AssetSkeleton
 from .clips.compression import compress_clips
-from .clips.root_motion import extract_root_motion, without_root_motion
+from .clips.root_motion import extract_root_motion, leaves_its_root, without_root_motion
 from .clips.skin_error import SkinError, automatic_precision
 from .graph.compiler import Links, Order, compile_graph, usual_order
 from .locomotion.compiler import compile_locomotion, heeds_locomotion
@@ -59,7 +60,7 @@ class AssetBuilder:
         links, poses, compiled, error = Links(encoder.skeleton.names, named, len(clips)), [encoder.rest], None, 0.0
         if locomotion and (character.locomotion or heeds_locomotion(character)):
             compiled, links, error = self._locomotion(character, encoder, links, graphs, poses, report)
-        animation, root_motion, worst = encoder.animation(clips, poses, graphs[0].root_motion, report)
+        animation, paths, worst = encoder.animation(clips, poses, graphs[0].root_motion, report)
         compiled_graphs = tuple(compile_graph(graph, links, self._tried) for graph in graphs)
         skeleton, precision, worst = encoder.skeleton, encoder.precision, max(error, worst)
         return character.with_asset(
@@ -70,7 +71,8 @@ class AssetBuilder:
                 animation,
                 len(clips),
                 character.frame_limit,
-                root_motion,
+                np.ascontiguousarray(paths[:, :3]),
+                paths[:, 3].copy() if paths[:, 3].any() else np.zeros(0, paths.dtype),
                 compiled_graphs,
                 compiled,
             )
@@ -133,11 +135,16 @@ class _ClipEncoder:
         wanted = [*((clip, root_motion) for clip in clips), *((pose, False) for pose in poses)]
         self._check_size([clip for clip, _ in wanted])
         new = [key for key in dict.fromkeys(wanted) if key not in self._encoded]
+        if behind := [clip.name for clip, in_place in new if in_place and leaves_its_root(self._exact, clip)]:
+            report.warn(
+                f"The root bone stands still in {listed(behind)} while the body walks off, so there is no root motion. "
+                "To take it from the hips, turn on Follow Body (--follow-body)."
+            )
         sources, paths = [], []
         for clip, in_place in new:
-            path = extract_root_motion(self._exact, clip) if in_place else np.zeros((clip.frames, 3))
+            path = extract_root_motion(self._exact, clip) if in_place else np.zeros((clip.frames, 4))
             paths.append(path.astype(self.skeleton.bind.dtype))
-            sources.append(without_root_motion(self._exact, clip, paths[-1].astype(float)) if in_place else clip)
+            sources.append(without_root_motion(self._exact, clip, paths[-1].astype(float)) if path.any() else clip)
         for key, (played, error), path in zip(new, self.encoded(sources, report), paths, strict=True):
             self._encoded[key] = _Encoded(played, error, path)
         self._encoded = {key: self._encoded[key] for key in wanted}

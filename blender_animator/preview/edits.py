@@ -19,6 +19,7 @@ from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
 from ..scene.read.capture import RigCapture
 from ..scene.read.character import reread_clip
+from ..scene.read.root import needed_root, root_options
 from ..scene.versions import fcurves_of
 
 _SEARCH_SECONDS = 0.01  # spent on looking for edited actions at one time
@@ -88,7 +89,12 @@ def _rig_digest(rig: Object) -> object:
     """What every clip depends on."""
     render = bpy.context.scene.render
     bones = rig.data.bones.keys() if rig.type == "ARMATURE" else []  # type: ignore[union-attr]
-    return bones, render.fps, render.fps_base
+    root = needed_root(rig, Report())  # one that deforms nothing is read only for root motion
+    return bones, render.fps, render.fps_base, root if root and not _is_deforming(rig, root) else ""
+
+
+def _is_deforming(rig: Object, bone: str) -> bool:
+    return settings_of(rig).bones == "DEFORM" and rig.pose.bones[bone].bone.use_deform
 
 
 def _graph_digest(rig: Object) -> object:
@@ -99,8 +105,9 @@ def _graph_digest(rig: Object) -> object:
 
 def _action_options(action: Action, rig: Object) -> object:
     """What is quick to compare, and changes without Blender saying so."""
-    chosen = next(((clip.slot, clip.in_place) for clip in settings_of(rig).clips if clip.action == action), ("", False))
-    return clip_name(action), chosen, action.use_frame_range and (action.frame_start, action.frame_end)
+    chosen = next((clip.slot for clip in settings_of(rig).clips if clip.action == action), "")
+    frames = action.use_frame_range and (action.frame_start, action.frame_end)
+    return clip_name(action), chosen, frames, root_options(rig, action)
 
 
 def _action_digest(action: Action, rig: Object) -> int:

@@ -1,4 +1,7 @@
-"""Moves instances by the travel of what their base layer plays. Places on the ground are complex numbers, x + iy."""
+"""Moves instances by the travel of what their base layer plays. Places on the ground are complex numbers, x + iy.
+
+Heights add up just as headings do, so where a clip rises they ride along as the headings' imaginary part.
+"""
 
 import math
 
@@ -22,7 +25,11 @@ class RootTracks:
         rows = asset.root_motion.astype(float)
         self._spans, self._first = asset.animation.frames - 1, asset.animation.first_rows
         self._places, self._headings = rows[:, 0] + 1j * rows[:, 1], rows[:, 2].copy()
+        self.rises = bool(len(asset.root_height))
+        if self.rises:
+            self._headings = self._headings + 1j * asset.root_height
         self._place_steps, self._heading_steps = np.diff(self._places, append=0), np.diff(self._headings, append=0)
+        self.kind = self._headings.dtype
         self.turns = bool(self._headings.any())
 
     def between(self, clips: Ints, start: Floats, end: Floats, laps: Floats) -> tuple[Places, Floats]:
@@ -31,14 +38,14 @@ class RootTracks:
         rows = (laps > 0).nonzero()[0]
         if len(rows):
             last, count = self._first[clips[rows]] + self._spans[clips[rows]], laps[rows]
-            lap, turn = self._places[last], self._headings[last]
+            lap, turn = self._places[last], self._headings[last].real
             # Whole laps are a geometric series of turned moves.
             sine = np.sin(turn / 2)
             straight = np.abs(sine) < 1e-9
             ratio = np.where(straight, count * np.cos(turn / 2) ** (count - 1), np.sin(count * turn / 2))
             series = ratio / np.where(straight, 1, sine) * np.exp(0.5j * (count - 1) * turn)
             end_place[rows] = lap * series + end_place[rows] * np.exp(1j * count * turn)
-            end_heading[rows] += count * turn
+            end_heading[rows] += count * self._headings[last]
         return self.turned(end_place - place, -heading), end_heading - heading
 
     def turned(self, places: Places, angles: Floats) -> Places:
@@ -62,7 +69,7 @@ class RootMotion:
         self._tracks, self._fade = tracks, fade
         self._time = now.copy()
         self._place, self._shown_place, self._frozen_velocity = np.zeros((3, len(now)), complex)
-        self._heading, self._shown_heading, self._frozen_spin = np.zeros((3, len(now)))
+        self._heading, self._shown_heading, self._frozen_spin = np.zeros((3, len(now)), tracks.kind)
         self._everyone = np.arange(len(now))
 
     def settle(self, instances: Ints, now: Floats) -> None:
@@ -82,7 +89,10 @@ class RootMotion:
         move = _turned(place - self._shown_place, headings - self._shown_heading)
         positions[:, 0] += move.real
         positions[:, 1] += move.imag
-        headings += heading - self._shown_heading
+        turn = heading - self._shown_heading
+        headings += turn.real
+        if self._tracks.rises:
+            positions[:, 2] += turn.imag
         self._shown_place, self._shown_heading = place, heading
 
     def _tick(self, instances: Ints, now: Floats) -> None:
@@ -121,7 +131,7 @@ class RootMotion:
         start, end = np.maximum(cursor.progress(instances, since), 0), np.maximum(cursor.progress(instances, until), 0)
         first_lap, last_lap = np.floor(start) * loops, np.floor(end) * loops
         start, end, laps = start - first_lap, end - last_lap, last_lap - first_lap
-        move, turn = np.zeros(len(since), complex), np.zeros(len(since))
+        move, turn = np.zeros(len(since), complex), np.zeros(len(since), self._tracks.kind)
         for clips, weights in zip(cursor.clips, cursor.weights, strict=True):
             weights = weights[instances] * share
             if weights.any():
@@ -133,7 +143,7 @@ class RootMotion:
 
 def _turned(moves: Places, angles: Floats) -> Places:
     """Single-precision sines are several times faster, and put a move off by a few parts in ten million at most."""
-    angles = (angles - np.rint(angles / math.tau) * math.tau).astype(np.float32)
+    angles = (angles.real - np.rint(angles.real / math.tau) * math.tau).astype(np.float32)
     turn = np.empty(len(moves), complex)
     turn.real, turn.imag = np.cos(angles), np.sin(angles)
     return moves * turn

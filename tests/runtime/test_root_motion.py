@@ -1,6 +1,10 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 
+from blender_animator.model.root_options import RootOptions
 from blender_animator.runtime import Animator
 from tests.support.graphs import character, graph, link, state, tree, waving_clip
 
@@ -59,3 +63,28 @@ def test_the_game_may_turn_and_move_an_instance_between_steps():
     animator.positions[0], animator.headings[0] = (5, 5, 1), np.pi / 2
     animator.step(2)
     assert animator.positions[0] == pytest.approx([7, 5, 1])
+
+
+def climbing(**options):
+    clip = waving_clip("climb", 1, velocity=(0, -1), turn=0.8)
+    clip.keys.translation[:, 0, 2] = np.linspace(0, 0.5, clip.frames)
+    return replace(clip, root=RootOptions(**options))
+
+
+@pytest.mark.parametrize(("travel", "height", "turning"), list(product([False, True], repeat=3)))
+def test_each_part_is_extracted_or_left_in_the_pose(travel, height, turning):
+    clip = climbing(travel=travel, height=height, turning=turning)
+    on, off = (Animator(character(graph([state("A", "climb")], root_motion=it), [clip])) for it in (True, False))
+    on.step(0.9), off.step(0.9)
+    expected = clip.keys.translation[27, 0] * (travel, travel, height)
+    assert [*on.positions[0], on.headings[0]] == pytest.approx([*expected, 0.72 * turning], abs=1e-5)
+    assert on.bone_transform("hand") == pytest.approx(off.bone_transform("hand"), abs=1e-5)
+
+
+@pytest.mark.parametrize("steps", [1, 7, 120])
+def test_height_adds_up_over_laps_and_fades(steps):
+    drawn = graph([state("A", "climb"), state("B", "walk")], [link("A", "B", at=2.5, duration=1)], root_motion=True)
+    animator = Animator(character(drawn, [climbing(height=True), *CLIPS]))
+    for _ in range(steps):
+        animator.step(5 / steps)
+    assert animator.positions[0, 2] == pytest.approx(0.5 * 3)

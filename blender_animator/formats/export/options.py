@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ...model.root_options import RootOptions
 from ...offline.asset import AUTOMATIC
 from ..classic.clip_file import ClipDialect
 from ..classic.descriptor import USUAL_BONES, USUAL_FRAMES
@@ -31,3 +32,4 @@ class ExportOptions:
     precision: float = AUTOMATIC  # of the runtime file's clips, in metres on the skin
     runtime_only: bool = False  # write nothing but the runtime file and the images
     transform_texture: bool = True
+    root_options: Mapping[str, RootOptions] = field(default_factory=dict)  # for clips that a partial export reads back

@@ -82,7 +82,7 @@ def plan_clips_only(character: Character, layout: Layout, options: ExportOptions
         raise AnimatorError(f"{mesh} has meshes without weights, which clips would collapse. Export everything once.")
     rig, whole = onto_exported(character.skeleton, character.clips, skeleton, mesh, report)
     before, chosen = listed_clips(layout, report), {clip.name for clip in whole}
-    others = {clip.name: (clip.entry, _read(clip, skeleton)) for clip in before if clip.name not in chosen}
+    others = {clip.name: (clip.entry, _read(clip, skeleton, options)) for clip in before if clip.name not in chosen}
     exported = exported_character(layout, [clip for _, clip in others.values()])
     clips = fitted_clips(replace(exported, clips=whole), options, report)
 
@@ -111,7 +111,7 @@ def plan_animator_only(character: Character, layout: Layout, options: ExportOpti
     """The locomotion settings go with the graph, since its states play them."""
     mesh, plan = _exported_mesh(layout), Plan()
     skeleton, _ = read_mesh(mesh, Report())
-    clips = [_read(clip, skeleton) for clip in listed_clips(layout, report)]
+    clips = [_read(clip, skeleton, options) for clip in listed_clips(layout, report)]
     layers = character.graph.layers if character.graph else ()
     played = [motion.clip for layer in layers for state in layer.states for motion in clip_motions(state.motion)]
     if missing := sorted(set(played) - {"", *(clip.name for clip in clips)}):
@@ -133,10 +133,11 @@ def _exported_mesh(layout: Layout) -> Path:
     return layout.file(".mesh")
 
 
-def _read(clip: ListedClip, skeleton: Skeleton) -> Clip:
+def _read(clip: ListedClip, skeleton: Skeleton, options: ExportOptions) -> Clip:
     if clip.path is None:
         raise AnimatorError(f"The descriptor lists {clip.entry}, but its .clip file is missing. Export everything.")
-    return replace(read_clips(clip.path, skeleton, Report())[0], name=clip.name)
+    read = read_clips(clip.path, skeleton, Report())[0]
+    return replace(read, name=clip.name, root=options.root_options.get(clip.name, read.root))
 
 
 def _report_order(before: Sequence[str], after: Sequence[str], report: Report) -> bool:

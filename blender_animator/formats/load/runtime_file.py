@@ -1,6 +1,7 @@
 """A runtime file to a character."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from ...model.character import Character
 from ...model.clip import Clip
 from ...model.errors import Report
 from ...model.mesh import DetailLevel, Image, Material, Mesh
+from ...model.root_options import RootOptions
 from ...offline.clips.root_motion import with_root_motion
 from ..classic.materials import with_images
 from ..files import find, path_parts
@@ -69,4 +71,9 @@ class _DecodedClips(Sequence[Clip]):
         asset, table = self._asset, self._asset.animation
         rows, stored = table.rows_of(place), table.clips[place]
         clip = Clip(stored.name, stored.rate, table.keys(np.array([place]))[rows])
-        return with_root_motion(asset.skeleton, clip, asset.root_motion[rows]) if len(asset.root_motion) else clip
+        if not len(asset.root_motion):
+            return clip
+        heights = asset.root_height[rows] if len(asset.root_height) else np.zeros(clip.frames)
+        path = np.column_stack([asset.root_motion[rows], heights])
+        options = RootOptions(bool(path[:, :2].any()), bool(heights.any()), bool(path[:, 2].any()))
+        return with_root_motion(asset.skeleton, replace(clip, root=options), path)

@@ -23,6 +23,7 @@ def check_asset(asset: Asset) -> None:
     _check_clips(animation)
     _require(asset.named_clips < len(animation.clips), "it lacks the rest pose")
     _require(len(asset.root_motion) in (0, animation.rows), "its root motion doesn't fit its clips")
+    _require(len(asset.root_height) in (0, len(asset.root_motion)), "its root heights don't fit its root motion")
     for graph in asset.graphs:
         _check_graph(graph)
     if asset.locomotion:

@@ -10,7 +10,7 @@ from ...formats.names import short_name
 from ...model.errors import AnimatorError
 from ...model.names import listed
 from ...model.steps import T
-from ...scene.properties.export import set_clip_order, settings_of
+from ...scene.properties.export import clip_settings, set_clip_order, settings_of
 from ...scene.properties.rigs import actions_by_clip, meshes_of
 
 
@@ -20,8 +20,9 @@ class Choices:
     left_out: Sequence[str] = ()  # mesh objects
     kept_bones: Sequence[str] = ()
     clips: Sequence[str] = ()  # in order; none leaves the saved ones
-    in_place: Sequence[str] = ()  # may hold "all"
     chosen: Sequence[str] = ()  # the clips of a partial export
+    root_bone: str = ""
+    per_clip: Sequence[tuple[str, str, bool]] = ()  # a clip or "all", the name of its setting, and the value
 
 
 def apply_choices(rig: Object, choices: Choices) -> None:
@@ -33,24 +34,28 @@ def apply_choices(rig: Object, choices: Choices) -> None:
         setattr(settings, name, value)
     for obj in _named({obj.name: obj for obj in meshes_of(rig, left_out=True)}, choices.left_out, "mesh", rig):
         settings_of(obj).export_mesh = False
-    for bone in _named(dict(rig.pose.bones.items()) if rig.pose else {}, choices.kept_bones, "bone", rig):
+    bones = dict(rig.pose.bones.items()) if rig.pose else {}
+    for bone in _named(bones, choices.kept_bones, "bone", rig):
         settings.kept_bones.add().bone = bone.name
-    if choices.clips or choices.in_place or choices.chosen:
+    if choices.root_bone:
+        settings.root_bone = _named(bones, [choices.root_bone], "bone", rig)[0].name
+    if choices.clips or choices.per_clip or choices.chosen:
         _choose_clips(rig, choices)
 
 
 def _choose_clips(rig: Object, choices: Choices) -> None:
     actions = actions_by_clip(rig)
-    every = "all" in choices.in_place and "all" not in actions
-    in_place = _named_actions(actions, list(actions) if every else choices.in_place, rig)
     exported, chosen = (_named_actions(actions, names, rig) for names in (choices.clips, choices.chosen))
     set_clip_order(rig, [*exported, *actions.values()])
     settings = settings_of(rig)
     settings.order_is_set |= bool(exported)
     for clip in settings.clips:
         clip.export = clip.action in exported if exported else clip.export
-        clip.in_place |= clip.action in in_place
         clip.chosen = clip.action in chosen
+    for name, setting, value in choices.per_clip:
+        every = name == "all" and name not in actions
+        for action in actions.values() if every else _named_actions(actions, [name], rig):
+            setattr(clip_settings(rig, action), setting, value)
 
 
 def _named_actions(actions: Mapping[str, Action], names: Sequence[str], rig: Object) -> list[Action]:

@@ -73,6 +73,7 @@ def export_steps(
     read_by, written_by = (0.4, 0.5) if checked else (0.85, 1)
     reading = yield from reading_steps(rig, part_of(report, 0, read_by))
     character = replace(reading.character, name=name)
+    options = replace(options, root_options={clip.name: clip.root for clip in character.clips})
     if not settings.order_is_set:
         character = _in_order(character, existing_clip_order(out, name, options.ascii_names, extras.game))
     order = [clip.name for clip in character.clips]

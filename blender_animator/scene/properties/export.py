@@ -62,6 +62,22 @@ class AnimatorClipSettings(bpy.types.PropertyGroup):
         description="Take out the travel over the ground and keep sway and height. Off, the clip has root motion",
         **SAVED,
     )
+    extract_travel: BoolProperty(
+        name="Travel", description="Move the character over the ground instead of its bones", default=True, **SAVED
+    )
+    extract_height: BoolProperty(
+        name="Height", description="Move the character up and down instead of its bones, as for a climb", **SAVED
+    )
+    extract_turning: BoolProperty(
+        name="Turning", description="Turn the character instead of its bones", default=True, **SAVED
+    )
+    follow_body: BoolProperty(
+        name="Follow Body", description="Take the motion from the hips, although the rig has a root bone", **SAVED
+    )
+    recentre: BoolProperty(name="Recentre", description="Start at the origin, wherever the take was recorded", **SAVED)
+    face_forward: BoolProperty(
+        name="Face Forward", description="Turn the take so that it starts facing as the rest pose does", **SAVED
+    )
     chosen: BoolProperty(
         name="Chosen", description="Write this clip when only the chosen clips are exported", default=True, **SAVED
     )
@@ -88,6 +104,9 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         type=AnimatorClipSettings, name="Clips", description="Clips in animIndex order", **SAVED_LIST
     )
     active_clip: IntProperty(name="Clip", description="The clip being edited", min=0, **SAVED)
+    root_bone: StringProperty(
+        name="Root Bone", description="The bone that gives root motion. Leave it empty to have it found", **SAVED
+    )
     order_is_set: BoolProperty(
         name="Keep This Order",
         description="Export the clips in the order of this list. Off, clips that were exported before keep their "

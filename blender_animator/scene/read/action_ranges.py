@@ -9,10 +9,12 @@ from bpy.types import Action, Object
 
 from ...model.arrays import Floats
 from ...model.errors import AnimatorError
+from ...model.root_options import RootOptions
 from .. import marks
-from ..properties.export import clip_settings, settings_of
+from ..properties.export import settings_of
 from ..properties.rigs import clip_name
 from ..rate import scene_rate
+from .root import root_options
 
 _MOST_FRAMES = 1_000_000
 
@@ -25,7 +27,7 @@ class ActionRange:
     name: str
     frames: Floats  # (count,) Blender's frame numbers, evenly spaced; two or more
     rate: float  # samples a second
-    in_place: bool
+    root: RootOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,4 @@ def take_of(rig: Object, action: Action) -> ActionRange:
     frames, rate = _timing(rig, action, start, end)
     if frames > _MOST_FRAMES:
         raise AnimatorError(f"'{action.name}' has {frames} frames. Delete its stray keys, or set its frame range.")
-    listed = clip_settings(rig, action)
-    return ActionRange(
-        action, clip_name(action), np.linspace(start, end, frames), rate, bool(listed and listed.in_place)
-    )
+    return ActionRange(action, clip_name(action), np.linspace(start, end, frames), rate, root_options(rig, action))

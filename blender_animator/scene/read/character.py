@@ -15,7 +15,7 @@ from ...model.mesh import Mesh
 from ...model.names import listed
 from ...model.skeleton import Skeleton
 from ...model.steps import Steps, finish, part_of
-from ...offline.clips.root_motion import in_place
+from ...offline.clips.root_motion import placed
 from .. import marks
 from ..evaluator import evaluator_for
 from ..properties.export import require_known_version, settings_of
@@ -30,6 +30,7 @@ from .keys import able_parents, direct_keys, local_keys
 from .losses import warn_of_mesh, warn_of_model, warn_of_own_action
 from .materials import Materials
 from .parts import Part, read_parts
+from .root import needed_root
 from .sampling import sample_takes
 from .static import read_static
 
@@ -87,9 +88,11 @@ def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
             model = binding.model(motion)
             skeleton = _with_able_parents(skeleton, model, report)
             keys = yield from local_keys(skeleton, model, spans, part_of(report, 0.9, 1))
-        clips = {span.name: Clip(span.name, span.rate, own) for span, own in zip(spans, keys, strict=True)}
-    placed = tuple(_placed(span, skeleton, clips[span.name]) for span in spans)
-    character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), placed)
+        clips = {
+            span.name: Clip(span.name, span.rate, own, root=span.root) for span, own in zip(spans, keys, strict=True)
+        }
+    final = tuple(placed(skeleton, clips[span.name]) for span in spans)
+    character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), final)
     return RigCapture(character, [origin for _, origin in records], spans, clips, rest_at, binding)
 
 
@@ -104,11 +107,7 @@ def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report
         motion = finish(sample_takes(evaluator, [span], list(binding.rest.bones), free, report))
     direct = direct_keys(skeleton, binding, motion, [span])
     (keys,) = direct or finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
-    return _placed(span, skeleton, Clip(span.name, span.rate, keys))
-
-
-def _placed(span: ActionRange, skeleton: Skeleton, clip: Clip) -> Clip:
-    return in_place(skeleton, clip) if span.in_place else clip
+    return placed(skeleton, Clip(span.name, span.rate, keys, root=span.root))
 
 
 def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tuple[list[str], list[str]]:
@@ -119,6 +118,7 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
         report.warn(
             f"'{rig.name}' has no bone for the attachment point {listed(missing)}. Choose it again under Export."
         )
+    kept.append(needed_root(rig, report))
     real = [bone for bone in bones if bone.get(marks.HELPER) is None]
     choice = settings.bones
     if not objects and (choice == "WEIGHTED" or not any(bone.use_deform for bone in real)):

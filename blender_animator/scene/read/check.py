@@ -13,7 +13,7 @@ from ...model.character import Character
 from ...model.clip_table import skin_matrices
 from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps
-from ...offline.clips.root_motion import extract_root_motion
+from ...offline.clips.root_motion import placement
 from ..columns import column
 from ..evaluator import edits_applied, evaluator_for
 from ..properties.export import settings_of
@@ -52,8 +52,8 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
         found = []
         for done, span in enumerate(spans):
             skins = skin_matrices(loaded.skeleton, clips[span.name].keys)
-            if span.in_place:
-                root_motion = extract_root_motion(capture.character.skeleton, capture.travelling[span.name])
+            if span.root.moves_keys:
+                root_motion = placement(capture.character.skeleton, capture.travelling[span.name])
                 skins = _ground_moves(root_motion)[:, None] @ skins
             evaluator.play(span.action)
             count = max(round(len(span.frames) / stride), 2)
@@ -69,7 +69,7 @@ def _ground_moves(travel: Floats) -> Floats:
     moves = np.tile(np.eye(4), (len(travel), 1, 1))
     cos, sin = np.cos(travel[:, 2]), np.sin(travel[:, 2])
     moves[:, :2, :2] = np.array([[cos, -sin], [sin, cos]]).transpose(2, 0, 1)
-    moves[:, :2, 3] = travel[:, :2]
+    moves[:, :3, 3] = travel[:, [0, 1, 3]]
     return moves
 
 

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from blender_animator.model import quaternions
 from blender_animator.model.clip import Clip
 from blender_animator.model.pose import Pose
+from blender_animator.model.root_options import RootOptions
 from blender_animator.model.skeleton import Skeleton
-from blender_animator.offline.clips.root_motion import extract_root_motion, in_place
+from blender_animator.offline.clips.root_motion import extract_root_motion, in_place, placed
 from tests.support.graphs import SKELETON, waving_clip
 
 
@@ -43,7 +46,7 @@ def test_a_walk_keeps_its_sway_twist_and_height(height):
     spot = {"x": 0.05 * wave, "z": height + 0.03 * wave**2, "yaw": 0.15 * wave, "skeleton": skeleton}
     walk = take(1, y=0.02 * wave - 1.4 * t, **spot)
     assert hips_in_place(walk, skeleton) == pytest.approx(take(1, y=0.02 * wave, **spot).keys.matrices()[:, 0])
-    assert extract_root_motion(skeleton, walk)[-1] == pytest.approx([0, -1.4, 0])
+    assert extract_root_motion(skeleton, walk)[-1] == pytest.approx([0, -1.4, 0, 0])
 
 
 def test_a_ground_root_gives_its_own_motion():
@@ -80,4 +83,76 @@ def test_a_spin_and_a_roll_stay_in_the_bones():
     spin = take(1, x=0.02 * np.sin(2 * np.pi * t), yaw=2 * np.pi * t)
     assert hips_in_place(spin) == pytest.approx(spin.keys.matrices()[:, 0])
     roll = take(1, y=-2 * t, pitch=2 * np.pi * t, yaw=0.1 * np.sin(np.pi * t))
-    assert extract_root_motion(hips_only(), roll) == pytest.approx(np.outer(t, (0, -2, 0)))
+    assert extract_root_motion(hips_only(), roll) == pytest.approx(np.outer(t, (0, -2, 0, 0)))
+
+
+def on_a_root(clip, name="root", floor=0.0, **options):
+    """The same take on a rig whose hips hang from a bone on the floor that stands still."""
+    body = hips_only()
+    bind = np.concatenate([np.eye(4)[None], body.bind])
+    bind[:, 2, 3] += floor
+    local = np.concatenate([np.tile(bind[0], (clip.frames, 1, 1, 1)), clip.keys.matrices()], axis=1)
+    skeleton = Skeleton((name, *body.names), np.r_[-1, body.parents + 1], bind)
+    return skeleton, Clip("take", 30.0, Pose.from_matrices(local), root=RootOptions(**options))
+
+
+@pytest.mark.parametrize("floor", [0.0, -2.4])
+def test_a_root_bone_that_stands_still_moves_nothing(floor):
+    t = times(1)
+    fall = take(1, y=0.8 * t, z=1 - 0.8 * t, yaw=1.5 * t)
+    assert not extract_root_motion(*on_a_root(fall, floor=floor, height=True)).any()
+    followed = extract_root_motion(*on_a_root(fall, floor=floor, from_body=True))
+    assert followed == pytest.approx(extract_root_motion(hips_only(), fall))
+
+
+def test_a_converters_scene_node_is_no_root_bone_unless_it_is_chosen():
+    walk = take(1, y=-1.4 * times(1))
+    assert extract_root_motion(*on_a_root(walk, "RootNode"))[-1] == pytest.approx([0, -1.4, 0, 0])
+    assert not extract_root_motion(*on_a_root(walk, "RootNode", bone="RootNode")).any()
+
+
+def test_in_place_brings_back_a_body_that_leaves_its_root_but_not_one_that_lies_down():
+    t = times(1)
+    skeleton, walk = on_a_root(take(1, y=-1.4 * t))
+    held = in_place(skeleton, walk)
+    assert skeleton.to_model(held.keys.matrices())[:, 1, :2, 3] == pytest.approx(0)
+    assert not extract_root_motion(skeleton, held).any()
+    skeleton, lying = on_a_root(take(1, y=0.1 * t, yaw=1.5 * t))
+    assert in_place(skeleton, lying).keys.matrices() == pytest.approx(lying.keys.matrices())
+
+
+def test_hips_rise_in_a_jump_but_dont_sink_in_a_crouch():
+    t = times(1)
+    jump = replace(take(1, z=1 + t * (1 - t)), root=RootOptions(height=True))
+    assert extract_root_motion(hips_only(), jump)[:, 3] == pytest.approx(t * (1 - t))
+    jump.keys.translation[:, 0, 2], jump.keys.translation[:, 2, 2] = 1 - 0.4 * t, -0.95 + 0.4 * t
+    assert extract_root_motion(hips_only(), jump) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("rooted", [False, True])
+def test_a_take_is_recentred_and_turned_to_face_the_way_it_walks(rooted):
+    t, way = times(2), -1j * np.exp(2j)
+    clip = take(2, 3 + 1.4 * t * way.real, 4 + 1.4 * t * way.imag, yaw=2 + 0.15 * np.cos(2 * np.pi * t))
+    skeleton, clip = on_a_root(clip) if rooted else (hips_only(), clip)
+
+    def hips(**options):
+        keys = placed(skeleton, replace(clip, root=RootOptions(**options))).keys
+        return skeleton.to_model(keys.matrices())[:, int(rooted), :2, 3]
+
+    assert hips(recentre=True) == pytest.approx(hips() - (3, 4))
+    assert hips(face_forward=True) == pytest.approx(np.outer(t, (0, -1.4)) + np.array([3, 4]))
+    assert hips(recentre=True, face_forward=True) == pytest.approx(np.outer(t, (0, -1.4)))
+    assert hips(recentre=True, face_forward=True, in_place=True) == pytest.approx(0)
+
+
+def test_the_knight_moves_only_as_its_root_bone_does(blender, shared):
+    from blender_animator.model.errors import Report
+    from blender_animator.pipeline.convert.sources import open_source
+    from blender_animator.scene.read.character import read_character
+
+    knight = read_character(open_source(shared / "data/characters/kaykit/Knight.glb", [], Report()), Report())
+    for clip in knight.clips:
+        root = clip.keys.translation[:, knight.skeleton.index("root")]
+        path = extract_root_motion(knight.skeleton, clip)
+        assert path[:, :2] == pytest.approx(root[:, :2] - root[0, :2], abs=1e-5), clip.name
+        assert not (clip.name.startswith(("Lie", "Sit", "Death")) and path.any())
