@@ -18,6 +18,8 @@ FOR_BPY = (
 # moderngl opens libGL.so and libEGL.so, which only the -dev packages have.
 FOR_TESTS = ("libgl-dev", "libegl-dev", "glslang-tools", "spirv-cross", "git")
 APT_INSTALL = ("apt-get", "install", "--yes", "--quiet", "--no-install-recommends")
+# Outside the checkout, so that clones share it.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "blender-animator"
 
 
 def has_apt() -> bool:
@@ -46,6 +48,16 @@ def install(packages: Sequence[str]) -> None:
     if missing:
         # A stranger's broken package source fails the update but not the install.
         as_root("sh", "-c", f"apt-get update --quiet; {' '.join((*APT_INSTALL, *missing))}")
+
+
+def make_debian_13(root: Path, packages: Sequence[str]) -> None:
+    """A second system in `root`, for programs that are too old in Debian 12. What is there already is kept."""
+    install(["debootstrap"])
+    if not (root / "etc/debian_version").exists() or (root / "debootstrap").exists():
+        root.parent.mkdir(parents=True, exist_ok=True)
+        as_root("rm", "-rf", "--one-file-system", root)  # what an interrupted run left
+        as_root("debootstrap", "--variant=minbase", "trixie", root)
+    as_root("chroot", root, *APT_INSTALL, *packages)
 
 
 def _is_installed(package: str) -> bool:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from . import ROOT, debian
 
-# Outside the checkout, so that clones share it.
-_DEBIAN_13 = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "blender-animator" / "debian13"
+_DEBIAN_13 = debian.CACHE / "debian13"
 _LAUNCHER = _DEBIAN_13.with_name("blender")
 _PACKAGES = (
     *("blender", "python3-numpy", "python3-requests", "python3-charset-normalizer"),
@@ -37,12 +36,7 @@ def install() -> None:
     if release >= 13:
         debian.install(_PACKAGES)
         return
-    debian.install(["debootstrap"])
-    if not (_DEBIAN_13 / "etc/debian_version").exists() or (_DEBIAN_13 / "debootstrap").exists():
-        _DEBIAN_13.parent.mkdir(parents=True, exist_ok=True)
-        debian.as_root("rm", "-rf", "--one-file-system", _DEBIAN_13)  # what an interrupted run left
-        debian.as_root("debootstrap", "--variant=minbase", "trixie", _DEBIAN_13)
-    debian.as_root("chroot", _DEBIAN_13, *debian.APT_INSTALL, *_PACKAGES, "patchelf")
+    debian.make_debian_13(_DEBIAN_13, [*_PACKAGES, "patchelf"])
     _make_launcher()
     _link_korean()
 

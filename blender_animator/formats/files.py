@@ -90,14 +90,15 @@ def files_in(folder: Path, ending: str) -> list[Path]:
 def find(folder: Path, relative: str) -> Path | None:
     """The file or folder at `relative` below `folder`, in any letter case. It never leads out of `folder`."""
     for part in path_parts(relative):
-        if _PLAIN_NAME.fullmatch(part) and os.path.lexists(folder / part):
-            folder /= part
-            continue
-        wanted = folded(part)
-        match = next((name for name in _names_in(folder) if folded(name) == wanted), None)
-        if match is None:
-            return None
-        folder /= match
+        is_there = _PLAIN_NAME.fullmatch(part) and os.path.lexists(folder / part)
+        # Windows and macOS open any spelling, so there only the listing tells the true one.
+        if not is_there or os.path.lexists(folder / part.swapcase()):
+            wanted = folded(part)
+            matches = [name for name in _names_in(folder) if folded(name) == wanted]
+            if not (matches or is_there):
+                return None
+            part = part if part in matches or not matches else matches[0]
+        folder /= part
     return folder
 
 

@@ -1,34 +1,27 @@
 """Changes one object in a game's scene file, and no other byte of it."""
 
-import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from ...model.errors import AnimatorError, Report
 from ...model.names import distinct_names, listed
-from ..files import MAX_TEXT_BYTES, read_bytes
 from .animator_xml import event_functions, model_of, scripts_of
 from .descriptor import Descriptor
-from .xml import Document, Element, lines_of, parse_xml
+from .xml import Element, encode_xml
+from .xml_editing import XmlFile
 
-_START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
 _STATIC_PASS, _ANIMATED_PASS = "8", "9"
 _METRES = "0.01"  # scenes are in metres and models in centimetres
 
 
-@dataclass(frozen=True, eq=False)
-class SceneFile:
-    path: Path
-    data: bytes
-    document: Document
-
+class SceneFile(XmlFile):
     @classmethod
-    def read(cls, path: Path) -> "SceneFile":
-        data = read_bytes(path, MAX_TEXT_BYTES)
-        document = parse_xml(data, str(path))
-        if not (document.root.named("Scene") or document.root.named("Prefab")):
-            raise document.root.refusal("the root is neither <Scene> nor <Prefab>", "Choose one of the game's scenes.")
-        return cls(path, data, document)
+    def read(cls, path: Path) -> Self:
+        scene = super().read(path)
+        root = scene.document.root
+        if not (root.named("Scene") or root.named("Prefab")):
+            raise root.refusal("the root is neither <Scene> nor <Prefab>", "Choose one of the game's scenes.")
+        return scene
 
     def objects(self) -> list[Element]:
         return [element for element in self.document.root.walk() if element.named("GameObject")]
@@ -44,7 +37,7 @@ class SceneFile:
             name = name.strip() or distinct_names([*taken, descriptor.name.strip()], "_")[-1]
             report.note(f"Added the object '{name}' to {self.path.name}.")
             _check_scripts(name, (), animator, self.path, report)
-            return self._inserted(_new_object(name, descriptor, animator), self.document.root, None)
+            return self.inserted([_new_object(name, descriptor, animator)], self.document.root, None)
         name, old = target.get("name"), target.first("Animator")
         if animator is None:
             if old:
@@ -53,10 +46,15 @@ class SceneFile:
         report.note(f"Updated the Animator of '{name}' in {self.path.name}.")
         _check_scripts(name, scripts_of(target), animator, self.path, report)
         if old:
-            return self._spliced(old.start, self._end_of(old), self._text_of(animator, self._indent_of(old)))
+            return self.data if encode_xml(old) == encode_xml(animator) else self.replaced(old, animator)
         if any(element.get("pass") == _STATIC_PASS for element in target.walk()):
             report.warn(f"'{name}' in {self.path.name} is drawn by the static RenderPass. Change its pass from 8 to 9.")
-        return self._inserted(animator, target, target.first("MeshRenderer"))
+        return self.inserted([animator], target, target.first("MeshRenderer"))
+
+    def animator_of(self, name: str, model: str) -> Element | None:
+        """The one that `with_object` would replace."""
+        target = self._target(name.strip(), model.strip())
+        return target and target.first("Animator")
 
     def others_playing(self, model: str, name: str) -> list[str]:
         """The objects besides `name` that have an Animator for this model."""
@@ -80,49 +78,6 @@ class SceneFile:
                 "Choose another object, or a new name to add one."
             )
         return found[0] if found else None
-
-    def _inserted(self, element: Element, parent: Element, after: Element | None) -> bytes:
-        """After the given child or the last one, and after a comment that shares its line."""
-        source, outer = self.document.source, self._indent_of(parent)
-        after = after or next(reversed(parent.children), None)
-        indent = self._indent_of(after) if after else outer + self._step()
-        text = self._newline() + indent + self._text_of(element, indent)
-        if after:
-            end = self._end_of(after)
-            comment = re.compile(rb"[ \t]*<!--[^\n]*?-->").match(source, end)
-            return self._spliced(at := comment.end() if comment else end, at, text)
-        opened = self._start_tag_end(parent)
-        if source[opened - 2 : opened] == b"/>":
-            return self._spliced(opened - 2, opened, f">{text}{self._newline()}{outer}</{parent.tag}>")
-        return self._spliced(
-            opened, opened, text + ("" if b"\n" in source[opened : parent.closing] else self._newline())
-        )
-
-    def _spliced(self, start: int, end: int, text: str) -> bytes:
-        """The offsets are in the UTF-8 source; the bytes around them are the file's own."""
-        source, encoding = self.document.source, self.document.encoding
-        start, end = (len(source[:offset].decode().encode(encoding)) for offset in (start, end))
-        return self.data[:start] + text.encode(encoding, "xmlcharrefreplace") + self.data[end:]
-
-    def _text_of(self, element: Element, indent: str) -> str:
-        return (self._newline() + indent).join(lines_of(element, self._step()))
-
-    def _newline(self) -> str:
-        return "\r\n" if b"\r\n" in self.document.source else "\n"
-
-    def _step(self) -> str:
-        return next((self._indent_of(child) for child in self.document.root.children), "") or "    "
-
-    def _indent_of(self, element: Element) -> str:
-        before = self.document.source[self.document.source.rfind(b"\n", 0, element.start) + 1 : element.start]
-        return "" if before.strip() else before.decode()
-
-    def _start_tag_end(self, element: Element) -> int:
-        return next(_START_TAG.finditer(self.document.source, element.start)).end()
-
-    def _end_of(self, element: Element) -> int:
-        opened, source = self._start_tag_end(element), self.document.source
-        return opened if source[opened - 2 : opened] == b"/>" else source.index(b">", element.closing) + 1
 
 
 def object_models(path: Path) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """What an export into a game's folders adds: the descriptor where the engine reads it, and the scene's object."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...model.character import Character
@@ -8,10 +8,15 @@ from ...model.errors import AnimatorError, Report
 from ...model.names import listed
 from ..classic.animator_xml import event_functions
 from ..classic.cpp_events import registered_functions
-from ..classic.descriptor import ANIMATED_SHADER, STATIC_SHADER, Descriptor, encode_descriptor
+from ..classic.descriptor import ANIMATED_SHADER, STATIC_SHADER, Descriptor, descriptor_of, encode_descriptor
+from ..classic.descriptor_editing import updated_descriptor
 from ..classic.scene_xml import SceneFile
+from ..classic.xml import encode_xml
+from ..classic.xml_editing import XmlFile
 from ..files import entries, find
+from ..folder.checksums import checksum
 from ..folder.layout import GAME_DESCRIPTORS, Game, Layout, descriptor_folders, game_descriptor
+from ..folder.record import Record
 from ..names import distinct_stems
 from .plan import Plan
 
@@ -35,10 +40,24 @@ def usual_descriptors(resources: Path) -> Path:
     return next(descriptor_folders([root]), root / GAME_DESCRIPTORS)
 
 
-def game_files(plan: Plan, character: Character, layout: Layout, game: Game, report: Report) -> dict[Path, bytes]:
-    scene = SceneFile.read(game.scene) if game.scene else None
+@dataclass
+class GameEdits:
+    """The game's own files as they are to become. We own only the parts of them that we put there."""
+
+    placed: dict[str, str]  # checksums of those parts, by where they are
+    files: dict[Path, bytes] = field(default_factory=dict)
+    harmless: dict[Path, bytes] = field(default_factory=dict)  # files as they were read, if nothing in them is lost
+
+
+def game_edits(
+    plan: Plan, character: Character, layout: Layout, game: Game, record: Record, report: Report
+) -> GameEdits:
+    edits, scene = GameEdits(dict(record.placed)), SceneFile.read(game.scene) if game.scene else None
+    # An export's own Animator and descriptor files hold the same text, which is all that version 0.1.0 recorded.
+    ours = {*record.placed.values(), *record.files.values()}
     path, descriptor = _descriptor_for(plan, layout, game, report)
-    files = {path: encode_descriptor(descriptor)} if plan.descriptor else {}
+    if plan.descriptor:
+        _edit_descriptor(edits, path, descriptor, layout, ours)
     if layout.file(".mesh") in plan.files and len({mesh.material for mesh in character.meshes}) > 1:
         report.warn(
             f"{character.name} has several materials, and the engine with the Animator draws only the first. "
@@ -52,14 +71,42 @@ def game_files(plan: Plan, character: Character, layout: Layout, game: Game, rep
                 "Add REGISTER_MONOBEHAVIOR_METHOD(Script, Method) for each."
             )
     if scene is None or not plan.has_animator_part:
-        return files
+        return edits
     if descriptor.clips and plan.animator is None:
         report.warn(f"{scene.path.name} was left as it is, because the classic engine can't play this graph.")
-        return files
-    files[scene.path.resolve()] = scene.with_object(game.object_name, descriptor, plan.animator, report)
+        return edits
+    _edit_scene(edits, scene, game.object_name, descriptor, plan, ours, report)
     if plan.reordered and (others := scene.others_playing(descriptor.name, game.object_name)):
         report.warn(f"{listed(others)} in {scene.path.name} still use the old animIndex values. Update them too.")
-    return files
+    return edits
+
+
+def _edit_descriptor(edits: GameEdits, path: Path, new: Descriptor, layout: Layout, ours: set[str]) -> None:
+    def mark(descriptor: Descriptor) -> str:
+        return checksum(encode_descriptor(replace(descriptor, name=layout.name, shader="")))
+
+    if not path.is_file():
+        edits.files[path], edits.placed[path.name] = encode_descriptor(new), mark(new)
+        return
+    file, path = XmlFile.read(path), path.resolve() if path.is_symlink() else path
+    old, data = descriptor_of(file.document.root), updated_descriptor(file, new)
+    edits.files[path], edits.placed[path.name] = data, mark(new)
+    before, after = file.document.source, XmlFile.of(path, data).document.source
+    only_grows = replace(old, shader="") == replace(new, shader="", clips=new.clips[: len(old.clips)])
+    keeps_notes = all(after.count(sign) >= before.count(sign) for sign in (b"<!--", b"="))  # comments and attributes
+    if keeps_notes and (mark(old) in ours or (only_grows and bool(old.clips) == bool(new.clips))):
+        edits.harmless[path] = file.data
+
+
+def _edit_scene(
+    edits: GameEdits, scene: SceneFile, name: str, descriptor: Descriptor, plan: Plan, ours: set[str], report: Report
+) -> None:
+    path, old = scene.path.resolve(), scene.animator_of(name, descriptor.name)
+    edits.files[path] = scene.with_object(name, descriptor, plan.animator, report)
+    if plan.animator:
+        edits.placed[f"{path.name}/{name.strip()}"] = checksum(encode_xml(plan.animator))
+    if old is None or (b"<!--" not in scene.source_of(old) and checksum(encode_xml(old)) in ours):
+        edits.harmless[path] = scene.data
 
 
 def _descriptor_for(plan: Plan, layout: Layout, game: Game, report: Report) -> tuple[Path, Descriptor]:

@@ -11,13 +11,16 @@ from ...model.errors import Report
 from ...model.names import sized
 from ...offline.asset import AssetBuilder
 from ...offline.locomotion.compiler import tell_warnings
+from ..classic.materials import image_files
 from ..classic.mesh_reading import read_mesh
 from ..classic.shear import fold_helpers
+from ..folder.checksums import checksum
 from ..folder.layout import DETAIL, LOCOMOTION, Layout, beside, find_materials
+from ..folder.record import read_record
 from ..load.character import with_materials
 from ..native.detail_levels import read_detail_levels
 from ..native.locomotion import locomotion_files, read_locomotion
-from ..native.runtime_file import ENDING, encode_runtime_file
+from ..native.runtime_file import ENDING, WrittenImage, encode_runtime_file
 from .options import ExportOptions
 from .plan import Plan
 
@@ -32,11 +35,20 @@ def add_playback(plan: Plan, character: Character, layout: Layout, options: Expo
     assert character.asset
     tell_warnings(character.asset.locomotion.warnings if character.asset.locomotion else (), report)
     path = layout.file(ENDING)
-    plan.files[path] = data = encode_runtime_file(character)
+    plan.files[path] = data = encode_runtime_file(character, _written_images(plan, character, layout))
     _tell_sizes(path, len(data), character.asset, report)
     if not options.runtime_only:
         plan.owned += [layout.file(f"{LOCOMOTION}.json"), layout.file(f"{LOCOMOTION}.bin")]
         plan.add(layout.models, locomotion_files(character, builder.prepared, layout.stem))
+
+
+def _written_images(plan: Plan, character: Character, layout: Layout) -> list[WrittenImage]:
+    record, images = read_record(layout, Report()), []
+    for name, data in image_files(character.materials).items():
+        path, value = layout.textures / name, checksum(data)
+        if record.claims(path, value) if path in plan.files else record.files.get(path) == value:
+            images.append(WrittenImage(name, value))
+    return images
 
 
 def exported_character(layout: Layout, clips: list[Clip]) -> Character:

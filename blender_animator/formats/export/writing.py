@@ -1,6 +1,8 @@
 """Writes a character's files, all or nothing."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...model.character import Character
@@ -10,13 +12,14 @@ from ..classic.clip_file import ClipDialect
 from ..classic.mesh_file import MeshDialect
 from ..files import folded
 from ..folder.layout import RECORD, Game, Layout
-from ..folder.record import checksum, encode_record, is_unchanged, key_of, played_files, read_record, recorded_files
-from ..folder.transaction import Changes, Content, transaction
-from .game import game_files
+from ..folder.locks import turn_at
+from ..folder.record import Record, encode_record, played_files, read_record
+from ..folder.transaction import Changes, transaction
+from .game import GameEdits, game_edits
 from .options import ExportOptions, Parts
 from .parts import plan_animator_only, plan_clips_only, plan_everything
 from .plan import Plan
-from .previous import existing_clip_order, vanishing_bones
+from .previous import existing_clip_order, is_released_texture, require_own_folder, vanishing_bones
 
 __all__ = [
     "ClipDialect",
@@ -30,6 +33,7 @@ __all__ = [
     "write_export",
 ]
 
+_KEEP_MATERIALS = "Turn on Keep Material File (--keep-materials) to leave it alone."
 _PLANNERS = {Parts.EVERYTHING: plan_everything, Parts.CLIPS: plan_clips_only, Parts.ANIMATOR: plan_animator_only}
 
 
@@ -49,55 +53,61 @@ def write_export(character: Character, out: Path, options: ExportOptions, report
     character = replace(character, clips=tuple(clips))
     layout = Layout.of(out, character.name, options.ascii_names, options.game)
     with transaction(out, layout.stem, report) as changes:
-        plan = _add_export(changes, character, layout, options, report)
+        record = read_record(layout, report)
+        require_own_folder(layout, record)
+        plan = _planned(character, layout, options, report)
+        edits = GameEdits(record.placed)
         if options.game and options.runtime_only:
             report.warn("The game's descriptor and scene were left as they are, because Runtime Only is on.")
-        elif options.game:
-            changes.files |= game_files(plan, character, layout, options.game, report)
+        elif game := options.game:
+            if game.scene and game.scene.is_file():
+                changes.held.enter_context(turn_at(game.scene.resolve(), report))
+            edits = game_edits(plan, character, layout, game, record, report)
+        changes.is_ours = partial(_is_ours, layout, record, edits)
+        changes.files |= plan.files
+        changes.removals += _stale_files(plan, record, report)
+        if options.runtime_only:
+            changes.removals += filter(Path.is_file, {layout.file(RECORD)} - {*changes.removals})
+        else:
+            changes.files[layout.file(RECORD)] = _next_record(
+                changes, plan, layout, replace(record, placed=edits.placed)
+            )
+        changes.files |= edits.files
+    changes.backups.tell(report, lambda path: _KEEP_MATERIALS if path.parent == layout.textures else "")
     return list(changes.files)
 
 
-def _add_export(changes: Changes, character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
+def _planned(character: Character, layout: Layout, options: ExportOptions, report: Report) -> Plan:
     if folded(layout.stem) != folded(character.name):
         report.note(f"'{character.name}' can't be a file name in every engine, so its files are called {layout.stem}.")
     plan = _PLANNERS[options.parts](character, layout, options, report)
     if len({folded(str(path)) for path in plan.files}) < len(plan.files):
         raise AnimatorError(f"Two files for {layout.models} would have the same name on Windows. Rename the model.")
-    known = recorded_files(layout, read_record(layout, report))
-    stale = _stale_files(plan, known, report)
-    written = {path: checksum(data) for path, data in plan.files.items() if isinstance(data, bytes)}
-    # A file that was there already, such as the very image that Blender uses, stays the user's.
-    ours = {path: value for path, value in written.items() if path in known or not is_unchanged(path, value)}
-    record = {path: value for path, value in known.items() if not plan.replaces(path)} | ours
-    changes.files |= _saved_edits(layout.materials, written, known, report) | plan.files
-    changes.removals += stale
-    if options.runtime_only:
-        changes.removals += filter(Path.is_file, [layout.file(RECORD)])
-    else:
-        played = played_files(layout.models, dict.fromkeys(stale) | plan.files)
-        changes.files[layout.file(RECORD)] = encode_record({key_of(path): v for path, v in record.items()}, played)
     return plan
 
 
-def _saved_edits(path: Path, written: dict[Path, str], known: dict[Path, str], report: Report) -> dict[Path, Content]:
-    """People tune the material file by hand, so one that we didn't write is kept beside its replacement."""
-    if path not in written or not path.is_file():
-        return {}
-    if is_unchanged(path, known.get(path, "")) or is_unchanged(path, written[path]):
-        return {}
-    copy = path.with_name(f"{path.name}.bak")
-    report.warn(
-        f"{path.name} was edited or written elsewhere. It was replaced, and the old one is now {copy.name}. "
-        "Turn on Keep Material File (--keep-materials) to leave it alone."
-    )
-    return {copy: path.read_bytes()}
+def _is_ours(layout: Layout, record: Record, edits: GameEdits, path: Path) -> bool:
+    if path in edits.files:
+        return edits.harmless.get(path) == path.read_bytes()
+    if path == layout.file(".dds") and path not in record.files:
+        return is_released_texture(layout, record)
+    return record.is_ours(path)
 
 
-def _stale_files(plan: Plan, known: dict[Path, str], report: Report) -> list[Path]:
-    """Files that we wrote and no longer need. One that was edited since is the user's."""
+def _next_record(changes: Changes, plan: Plan, layout: Layout, last: Record) -> Iterator[bytes]:
+    """It waits until it is staged, because the transform texture's checksum is known only then."""
+    kept = {path: value for path, value in last.files.items() if not plan.replaces(path)}
+    ours = {path: changes.checksums[path] for path in plan.files if last.claims(path, changes.checksums[path])}
+    played = played_files(layout.models, dict.fromkeys(changes.removals) | plan.files, changes.checksums)
+    yield encode_record(Record(layout.name, kept | ours, last.placed), played)
+
+
+def _stale_files(plan: Plan, record: Record, report: Report) -> list[Path]:
+    """Files that we wrote and no longer need. An edited one stays, unless it would mislead; then it is backed up."""
     certain = [path for path in plan.owned if path not in plan.files and path.is_file()]
-    unused = [path for path in known if plan.replaces(path) and path not in plan.files and path not in certain]
-    unchanged = [path for path in unused if is_unchanged(path, known[path])]
+    unused = [path for path in record.files if plan.replaces(path) and path not in plan.files and path not in certain]
+    unused = [path for path in unused if not folded(path.name).endswith(RECORD)]
+    unchanged = list(filter(record.is_ours, unused))
     if edited := [path.name for path in unused if path not in unchanged]:
         report.warn(f"{listed(edited)} no longer belong to the export. They were edited since, so they were kept.")
     if removed := [path.name for path in certain + unchanged]:

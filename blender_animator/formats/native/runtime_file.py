@@ -59,15 +59,22 @@ class StoredLevel:
     meshes: tuple[StoredMesh, ...]
 
 
+@dataclass(frozen=True)
+class WrittenImage:
+    name: str
+    checksum: str
+
+
 @dataclass(frozen=True, eq=False)
 class RuntimeFile(Asset):
     name: str
     materials: tuple[StoredMaterial, ...]
     levels: Annotated[tuple[StoredLevel, ...], Column(fewest=1)]  # the full meshes first
     source_graph: str  # as the user drew it, in the graph file's JSON, for tools; a game has no use for it
+    written_images: tuple[WrittenImage, ...]  # those that the next export may replace; no use to a game either
 
 
-def encode_runtime_file(character: Character) -> bytes:
+def encode_runtime_file(character: Character, written_images: Sequence[WrittenImage] = ()) -> bytes:
     """For a character with a compressed asset, whose images have the names of their files."""
     assert character.asset
     levels = [(math.inf, character.meshes), *((level.below_pixels, level.meshes) for level in character.detail_levels)]
@@ -77,6 +84,7 @@ def encode_runtime_file(character: Character) -> bytes:
         materials=tuple(map(_stored_material, character.materials)),
         levels=tuple(StoredLevel(pixels, _stored_meshes(meshes, character)) for pixels, meshes in levels),
         source_graph=encode_graph(character.graph).decode() if character.graph else "",
+        written_images=tuple(written_images),
     )
     contents = to_tables(file)
     if (size := sum(array.nbytes for array in contents.arrays.values())) > 0.99 * MAX_BINARY_BYTES:

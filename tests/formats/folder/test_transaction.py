@@ -1,16 +1,19 @@
 import errno
 import itertools
+import json
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from blender_animator.formats import AnimatorError, Report, load_character
 from blender_animator.formats.export.writing import ExportOptions, write_export
+from blender_animator.formats.folder.checksums import checksum
 from blender_animator.formats.folder.transaction import transaction
 from blender_animator.model.errors import Cancelled
-from tests.support.engine_files import contents, export, hero
+from tests.support.engine_files import contents, export, hero, put
 from tests.support.shared import ROOT
 
 KILLED = """
@@ -102,3 +105,32 @@ def test_files_that_did_not_change_are_not_touched(tmp_path, previous):
     os.utime(mesh, (1e9, 1e9))
     export(hero("Idle", "Run", seed=1), tmp_path)
     assert mesh.stat().st_mtime == 1e9 and contents(tmp_path) != previous
+
+
+def test_a_file_that_another_program_has_open_is_waited_for_and_blocks_no_later_export(tmp_path, previous):
+    """Only Windows minds an open file."""
+    with (tmp_path / "Models/Hero/Hero.dds").open("rb"):
+        if sys.platform == "win32":
+            with pytest.raises(AnimatorError, match=r"Hero\.dds: another program has it open"):
+                export_another(tmp_path, Report())
+            assert contents(tmp_path) == previous
+        export(hero("Idle", "Run"), tmp_path, extra_files={"new.txt": b"1"})
+    with (tmp_path / "Models/Hero/Hero.dds").open("rb") as held:
+        threading.Timer(0.5, held.close).start()
+        export_another(tmp_path, Report())
+    assert [clip.name for clip in load_character(tmp_path / "Models/Hero").clips] == ["Run", "Jump"]
+
+
+def test_a_journal_reaches_no_other_file_outside_the_folder(tmp_path):
+    (mine,) = put(tmp_path, {"mine.txt": b"mine"})
+    rows = [["../mine.txt", "0.old", checksum(b"mine")], str(mine)]
+    put(tmp_path / "out/.Hero.exporting", {"journal": json.dumps(rows), "0.old": b"other"})
+    export(hero(), tmp_path / "out")
+    assert mine.read_bytes() == b"mine"
+
+
+def test_a_journal_of_the_first_release_is_still_undone(tmp_path, previous):
+    (mesh,) = put(tmp_path, {"Models/Hero/Hero.mesh": b"new"})
+    put(tmp_path / ".Hero.exporting", {"journal": json.dumps([str(mesh)]), "0.old": previous["Models/Hero/Hero.mesh"]})
+    with transaction(tmp_path, "Hero", Report()):
+        assert previous.items() <= contents(tmp_path).items()
