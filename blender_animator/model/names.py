@@ -56,3 +56,8 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 def sized(count: int) -> str:
     """For a message, from bytes: 250 kB, 1.5 MB."""
     return f"{count / 1e3:.3g} kB" if count < 999_500 else f"{count / 1e6:,.{int(count < 1e8)}f} MB"
+
+
+def plain_function(name: str) -> str:
+    """An event's `Script::Method`, without the `class` or `struct` that the classic engine needs before it."""
+    return "::".join(part.strip() for part in re.sub(r"^\s*(?:class|struct)\s+", "", name).split("::"))

@@ -1,7 +1,6 @@
 """The classic engine's Animator element, in its own file or in a scene or prefab."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -22,8 +21,9 @@ from ...model.graph import (
     State,
     Target,
     Transition,
+    clip_motions,
 )
-from ...model.names import distinct_names
+from ...model.names import distinct_names, plain_function
 from .xml import Element, flag_text, legal_text, number_text, read_xml
 
 Choice = TypeVar("Choice")
@@ -75,11 +75,16 @@ def model_of(owner: Element) -> str:
 def event_functions(animator: Element | None) -> list[str]:
     """Sorted `Script::Method` names."""
     events = [element for element in animator.walk() if element.named("Event")] if animator else []
-    return sorted({_plain(event.get("function")) for event in events})
+    return sorted({plain_function(event.get("function")) for event in events})
+
+
+def struct_scripts(functions: Iterable[str]) -> set[str]:
+    """The scripts that any of these spells with `struct`."""
+    return {plain_function(name).rpartition("::")[0] for name in functions if _kept(name) != plain_function(name)}
 
 
 def scripts_of(owner: Element) -> tuple[str, ...]:
-    return tuple(_plain(script.get("type")) for script in owner.all("Script"))
+    return tuple(plain_function(script.get("type")) for script in owner.all("Script"))
 
 
 def _graph_of(animator: Element, states: tuple[State, ...], report: Report) -> Graph:
@@ -113,7 +118,7 @@ def _ids_by_name(items: Sequence[State | Parameter], animator: Element, report: 
 
 def _state_of(element: Element, identifier: str, clip: str) -> State:
     name = _name_of(element)
-    events = tuple(Event(event.number("time", 0), _plain(event.get("function"))) for event in element.all("Event"))
+    events = tuple(Event(event.number("time", 0), _kept(event.get("function"))) for event in element.all("Event"))
     position = element.number("posX", 0), element.number("posY", 0)
     motion = ClipMotion(clip, events)
     return State(identifier, name, motion, element.flag("isLoop"), element.number("speed", 1), position=position)
@@ -156,13 +161,16 @@ def _choice(element: Element, name: str, choices: Sequence[Choice]) -> Choice:
     return choices[number]
 
 
-def _plain(name: str) -> str:
-    return "::".join(part.strip() for part in re.sub(r"^(?:class|struct)\s+", "", name).split("::"))
+def _kept(function: str) -> str:
+    """`class` goes without saying."""
+    return ("struct " if function.split()[:1] == ["struct"] else "") + plain_function(function)
 
 
-def animator_element(graph: Graph, clips: Sequence[str]) -> Element:
-    """From a graph that `to_classic` gave, with `clips` in animIndex order."""
+def animator_element(graph: Graph, clips: Sequence[str], structs: Collection[str] = ()) -> Element:
+    """From a graph that `to_classic` gave, with `clips` in animIndex order. `structs` are scripts declared so."""
     (layer,) = graph.layers
+    events = [event for state in layer.states for motion in clip_motions(state.motion) for event in motion.events]
+    structs = {*structs, *struct_scripts(event.function for event in events)}
     names, parameter_names = _stored_names(layer.states, "State"), _stored_names(graph.parameters, "Parameter")
     parameters = {
         parameter.id: replace(parameter, name=parameter_names[parameter.id]) for parameter in graph.parameters
@@ -173,7 +181,7 @@ def animator_element(graph: Graph, clips: Sequence[str]) -> Element:
         children.append(
             Element("Parameter", {"name": parameter.name, "type": str(_KINDS.index(parameter.kind)), "value": value})
         )
-    children += [_clip_element(state, names[state.id], clips) for state in layer.states]
+    children += [_clip_element(state, names[state.id], clips, structs) for state in layer.states]
     children += [_transition_element(transition, names, parameters) for transition in layer.transitions]
     return Element("Animator", children=children)
 
@@ -184,7 +192,7 @@ def _stored_names(items: Sequence[State | Parameter], unnamed: str) -> dict[str,
     return {item.id: name for item, name in zip(items, names, strict=True)}
 
 
-def _clip_element(state: State, name: str, clips: Sequence[str]) -> Element:
+def _clip_element(state: State, name: str, clips: Sequence[str], structs: Collection[str]) -> Element:
     assert isinstance(state.motion, ClipMotion)
     if state.motion.clip not in clips:
         raise AnimatorError(f"State '{name}' plays '{state.motion.clip}', which isn't exported. Export that clip too.")
@@ -197,10 +205,17 @@ def _clip_element(state: State, name: str, clips: Sequence[str]) -> Element:
         "speed": number_text(state.speed),
     }
     events = [
-        Element("Event", {"time": number_text(event.time), "function": f"class {_plain(event.function)}"})
+        Element("Event", {"time": number_text(event.time), "function": _spelt(event.function, structs)})
         for event in state.motion.events
     ]
     return Element("Clip", attributes, events)
+
+
+def _spelt(function: str, structs: Collection[str]) -> str:
+    """As Visual C++ names the script's type, or the engine drops the event."""
+    plain = plain_function(function)
+    script = plain.rpartition("::")[0]
+    return f"struct {plain}" if script in structs or script.rpartition("::")[2] in structs else f"class {plain}"
 
 
 def _transition_element(

@@ -20,13 +20,24 @@ _NOT_CODE = re.compile(
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _CALL = re.compile(rf"\b{_MACRO}\s*\(\s*(\w+(?:\s*::\s*\w+)*)\s*,\s*(\w+)\s*\)")
+# The name may follow an export macro.
+_STRUCT = re.compile(r"\bstruct\s+(?:[A-Z_][A-Z0-9_]*\s+)?(?!final\b)(\w+)\s*(?:final\s*)?:(?!:)")
 
 
 def registered_functions(folder: Path) -> list[str]:
     """Sorted `Script::Method` names from every source file below `folder`. Unreadable files are skipped."""
-    sources = (path for path in islice(_walk(folder), MAX_ENTRIES) if path.suffix.lower() in _ENDINGS)
-    calls = (call for path in sources for call in _CALL.findall(_NOT_CODE.sub(" ", _source_of(path))))
+    calls = (call for code in _code_with(folder, _MACRO) for call in _CALL.findall(code))
     return sorted({"".join(f"{script}::{method}".split()) for script, method in calls})
+
+
+def declared_structs(folder: Path) -> set[str]:
+    """The types that are defined with `struct` and a base, as a script has, without their namespaces."""
+    return {name for code in _code_with(folder, "struct") for name in _STRUCT.findall(code)}
+
+
+def _code_with(folder: Path, word: str) -> Iterator[str]:
+    sources = (path for path in islice(_walk(folder), MAX_ENTRIES) if path.suffix.lower() in _ENDINGS)
+    return (_NOT_CODE.sub(" ", _source_of(path, word)) for path in sources)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -35,12 +46,12 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in ("", *sorted(files)))
 
 
-def _source_of(path: Path) -> str:
-    """Empty unless the file mentions the macro."""
+def _source_of(path: Path, word: str) -> str:
+    """Empty unless the file mentions the word."""
     try:
         if not path.is_file() or path.stat().st_size > MAX_SOURCE_BYTES:
             return ""
         data = path.read_bytes()
-        return decode_text(data)[0].replace("\r\n", "\n") if _MACRO.encode() in data.replace(b"\0", b"") else ""
+        return decode_text(data)[0].replace("\r\n", "\n") if word.encode() in data.replace(b"\0", b"") else ""
     except (OSError, UnicodeDecodeError):
         return ""

@@ -2,8 +2,10 @@
 
 from ...model.errors import Report
 from ...model.graph import ANY_STATE, Graph, Target, clip_motions
-from .classic_problems import departures, losses, obstacles
-from .classic_rules import USUAL_FPS, origin, translated
+from .classic_departures import departures
+from .classic_problems import losses, obstacles
+from .classic_rules import USUAL_FPS, origin
+from .classic_translation import translated
 from .problem import ClipSizes, Severity, title
 
 

@@ -1,157 +1,107 @@
-"""How the classic engine reads a graph, and the rewriting that makes it play ours."""
+"""How the classic engine reads a graph."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...model.graph import (
-    ANY_STATE,
-    Blending,
-    Comparison,
-    Condition,
-    Graph,
-    Layer,
-    Parameter,
-    ParameterKind,
-    Transition,
-    tried_from,
-)
-from ...model.names import unique_name
+from ...model.arrays import Bools, Floats, Ints
+from ...model.conditions import holds
+from ...model.graph import Layer, Parameter, Transition
 
 USUAL_FPS = 60.0
-_COPY = "\x1f"  # a copy's id is its original's, this, and more
+COPY = "\x1f"  # a copy's id is its original's, this, and more
+_MARGIN = 1.1  # on a speed, so that a clock that jitters still fills each frame in time
+_JITTER = 0.03  # of an update
 
 
 def origin(key: str) -> str:
     """The id of the state or transition that a translated one was made from."""
-    return key.partition(_COPY)[0]
+    return key.partition(COPY)[0]
 
 
-def loaded(transitions: Sequence[Transition]) -> list[Transition]:
-    """A second transition between the same two states overwrites the first."""
-    return list({(t.source, t.target): t for t in transitions}.values())
+def by_source(layer: Layer) -> dict[str, list[Transition]]:
+    found: dict[str, list[Transition]] = {}
+    for transition in layer.transitions:
+        found.setdefault(transition.source, []).append(transition)
+    return found
 
 
-def considered(transitions: Sequence[Transition]) -> list[Transition]:
-    """Which of one state's transitions the engine looks at. It waits for the first whose conditions hold."""
-    conditional = [t for t in transitions if t.conditions]
-    return [t for t in conditional if not t.has_exit_time] or conditional or [t for t in transitions if t.has_exit_time]
+def loaded(own: Sequence[Transition]) -> list[Transition]:
+    """One state's transitions. A second to the same target overwrites the first, and leaves a default in its place."""
+    last, firsts = {t.target: t for t in own}, {t.target: t for t in reversed(own)}
+    return [last[t.target] if t is firsts[t.target] else _default(t) for t in own]
 
 
-def misread(transitions: Sequence[Transition]) -> list[Transition]:
+def considered(own: Sequence[Transition]) -> list[int]:
+    """The places of those that the engine looks at. It waits for the first whose conditions hold."""
+    conditional = [place for place, t in enumerate(own) if t.conditions]
+    timed = [place for place, t in enumerate(own) if t.has_exit_time]
+    return [place for place in conditional if not own[place].has_exit_time] or conditional or timed
+
+
+def chosen_at_load(own: Sequence[Transition], parameters: Sequence[Parameter]) -> int | None:
+    """The place of a state's choice until a parameter is set. It is made before the last one's settings are read."""
+    read = [*loaded(own[:-1]), *map(_default, own[-1:])]
+    return next((place for place in considered(read) if holds_at_first(read[place], parameters)), None)
+
+
+def misses_last(own: Sequence[Transition], parameters: Sequence[Parameter]) -> bool:
+    """Whether a state should choose its last transition from the start, but chooses none until a parameter is set."""
+    is_due = len(own) - 1 in considered(own) and holds_at_first(own[-1], parameters)
+    return is_due and chosen_at_load(own, parameters) is None
+
+
+def holds_at_first(transition: Transition, parameters: Sequence[Parameter]) -> bool:
+    tests = ((c, p) for c in transition.conditions for p in parameters if p.id == c.parameter)
+    return all(holds(condition, parameter.kind, np.array(parameter.default)) for condition, parameter in tests)
+
+
+def misread(own: Sequence[Transition]) -> list[Transition]:
     """Those of one state's transitions that the engine hides, or keeps waiting behind a later exit time."""
-    seen = considered(transitions)
-    late = [t for place, t in enumerate(seen) if any(_exit(other) > _exit(t) for other in seen[:place])]
-    return [t for t in transitions if t in late or (t not in seen and (t.conditions or t.has_exit_time))]
+    found, latest, seen = [], -math.inf, set(considered(own))
+    for place, transition in enumerate(own):
+        if place in seen and exit_of(transition) >= latest:
+            latest = exit_of(transition)
+        elif transition.conditions or transition.has_exit_time:
+            found.append(transition)
+    return found
+
+
+def exit_of(transition: Transition) -> float:
+    return transition.exit_time if transition.has_exit_time else 0.0
+
+
+def in_window(times: Floats, progress: Floats, frames: Ints) -> Bools:
+    """Whether events fire at a progress: in (progress - 1 / frames, progress]. Give it single precision."""
+    return (times > progress - np.divide(1, frames, dtype=np.float32)) & (times <= progress)
 
 
 def event_frame(time: float, frames: int) -> int | None:
-    """The frame that fires an event: its window is (progress - 1 / frames, progress], in single precision."""
+    """The frame that fires an event."""
     progress = np.arange(frames, dtype=np.float32) / np.float32(frames - 1)
-    inside = (np.float32(time) > progress - np.float32(1 / frames)) & (np.float32(time) <= progress)
+    inside = in_window(np.array(time, np.float32), progress, np.array(frames))
     return int(inside.argmax()) if inside.any() else None
 
 
-def frames_a_second(wanted: float, fps: float) -> float:
-    """What becomes of a play rate when each frame lasts a whole number of updates."""
-    return fps / max(math.ceil(fps / wanted - 1e-6), 1) if wanted > 1e-9 else 0.0
+def updates_a_frame(wanted: float, fps: float) -> int:
+    """At `wanted` frames a second, above 0, with a perfect clock."""
+    return max(math.ceil(fps / wanted - 1e-6), 1)
 
 
-def translated(graph: Graph) -> Graph:
-    """The base layer in the engine's terms. It doesn't check or tell what is lost; `classic_problems` does."""
-    triggers = {parameter.id for parameter in graph.parameters if parameter.kind is ParameterKind.TRIGGER}
-    parameters = tuple(replace(p, kind=ParameterKind.BOOL) if p.id in triggers else p for p in graph.parameters)
-    base = graph.layers[0] if graph.layers else Layer("", "", ())
-    ids, known = [state.id for state in base.states], {parameter.id for parameter in parameters}
-    transitions = [
-        replace(t, conditions=tuple(_plain(c, c.parameter in triggers) for c in t.conditions), interruptible=False)
-        for t in base.transitions
-        if t.target in ids and all(condition.parameter in known for condition in t.conditions)
-    ]
-    names: set[str] = set()
-    states = []
-    for state in base.states:
-        states.append(replace(state, name=unique_name(state.name, names), speed_parameter=""))
-        names.add(states[-1].name)
-    entry = base.entry if base.entry in ids else next(iter(ids), "")
-    layer = Layer(base.id, base.name, tuple(states), tuple(t for t in transitions if t.source in ids), entry)
-    graph = Graph((layer,), parameters, Blending.MATRIX, target=graph.target)
-    shared = [t for t in transitions if t.source == ANY_STATE and (t.conditions or t.has_exit_time)]
-    return _without_any_state(graph, shared) if shared else graph
+def is_marginal(wanted: float, fps: float) -> bool:
+    """Whether a real clock's updates often sum to just short of a frame, which then takes one more."""
+    return updates_a_frame(wanted, fps) - fps / wanted < _JITTER
 
 
-def levelled(graph: Graph, state: str) -> Graph:
-    """Give each of a state's transitions a condition and an exit time, earliest first, so that none hides another."""
-    base = graph.layers[0]
-    own = [t for t in base.transitions if t.source == state and (t.conditions or t.has_exit_time)]
-    if any(t.conditions for t in own) and not all(t.conditions for t in own):
-        graph, always = _with_always(graph)
-        own = [replace(t, conditions=t.conditions or (Condition(always),)) for t in own]
-    places = {t.id for t in own}
-    ordered = iter(replace(t, has_exit_time=True, exit_time=_exit(t)) for t in sorted(own, key=_exit))
-    transitions = tuple(next(ordered) if t.id in places else t for t in base.transitions)
-    return replace(graph, layers=(replace(base, transitions=transitions), *graph.layers[1:]))
+def with_margin(wanted: float, fps: float) -> float:
+    """The frames a second to ask for, so that a real clock plays as a perfect one does at `wanted`."""
+    updates = updates_a_frame(wanted, fps)
+    return fps / max(updates / _MARGIN, updates - 0.5)
 
 
-def separated(layer: Layer, transition: Transition, key: str) -> Layer:
-    """Lead a transition to the state with id `key`: a copy of its target, which is made if need be."""
-    transitions = tuple(replace(t, target=key) if t.id == transition.id else t for t in layer.transitions)
-    if any(state.id == key for state in layer.states):
-        return replace(layer, transitions=transitions)
-    target = next(state for state in layer.states if state.id == transition.target)
-    name, x = unique_name(target.name, {state.name for state in layer.states}), target.position[0]
-    copy = replace(target, id=key, name=name, position=(x, max(state.position[1] for state in layer.states) + 100))
-    suffix = key.removeprefix(target.id)
-    onward = tuple(replace(t, id=t.id + suffix, source=key) for t in transitions if t.source == target.id)
-    return replace(layer, states=(*layer.states, copy), transitions=transitions + onward)
-
-
-def _without_any_state(graph: Graph, shared: list[Transition]) -> Graph:
-    """Each state gets its own copy of them. What the engine would then hide or overwrite is rewritten too."""
-    layer = graph.layers[0]
-    transitions = [
-        replace(t, id=f"{t.id}{_COPY}{state.id}", source=state.id, to_self=False) if t.source == ANY_STATE else t
-        for state in layer.states
-        for t in tried_from(state.id, [*shared, *layer.transitions])
-    ]
-    graph = replace(graph, layers=(replace(layer, transitions=tuple(transitions)),))
-    for state in layer.states:
-        own = [t for t in transitions if t.source == state.id]
-        if any(_COPY in t.id for t in own) and misread(own):
-            graph = levelled(graph, state.id)
-    layer = graph.layers[0]
-    while second := _second_from_any_state(layer):
-        transition, number = second
-        layer = separated(layer, transition, f"{origin(transition.target)}{_COPY}{number}")
-    return replace(graph, layers=(layer,))
-
-
-def _second_from_any_state(layer: Layer) -> tuple[Transition, int] | None:
-    """A copy that joins the same states as another transition, and the number of a target that is free for it."""
-    pairs = Counter((t.source, t.target) for t in layer.transitions)
-    for t in reversed(layer.transitions):
-        if pairs[t.source, t.target] > 1 and _COPY in t.id:
-            free = (n for n in range(len(pairs) + 1) if (t.source, f"{origin(t.target)}{_COPY}{n}") not in pairs)
-            return t, next(free)
-    return None
-
-
-def _with_always(graph: Graph) -> tuple[Graph, str]:
-    """The graph with a Bool that stays true, and its id."""
-    for parameter in graph.parameters:
-        if parameter.name.startswith("AlwaysTrue") and parameter.kind is ParameterKind.BOOL and parameter.default:
-            return graph, parameter.id
-    key = unique_name("always", {parameter.id for parameter in graph.parameters})
-    name = unique_name("AlwaysTrue", {parameter.name for parameter in graph.parameters})
-    return replace(graph, parameters=(*graph.parameters, Parameter(key, name, ParameterKind.BOOL, 1.0))), key
-
-
-def _plain(condition: Condition, is_trigger: bool) -> Condition:
-    return Condition(condition.parameter, Comparison.EQUALS, 1.0) if is_trigger else condition
-
-
-def _exit(transition: Transition) -> float:
-    return transition.exit_time if transition.has_exit_time else 0.0
+def _default(transition: Transition) -> Transition:
+    """The engine makes it so, before it reads the settings."""
+    key = f"{transition.id}{COPY}default"
+    return replace(transition, id=key, conditions=(), has_exit_time=True, exit_time=1.0, offset=0.0, duration=0.3)

@@ -1,15 +1,15 @@
 """An animator that shows what a classic game will."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
-from ...model.graph import State, Transition
+from ...model.graph import graph_of_clips
 from ...offline.asset import AssetBuilder
 from ...offline.graph.classic_problems import obstacles
-from ...offline.graph.classic_rules import USUAL_FPS, considered, loaded, translated
+from ...offline.graph.classic_rules import USUAL_FPS
+from ...offline.graph.classic_translation import translated
 from ..animator import Animator
 from ..arguments import asset_of
 from ..rules import Rules
@@ -22,19 +22,14 @@ class ClassicAnimator(Animator):
     def __init__(self, character: Character, count: int = 1, fps: float = USUAL_FPS) -> None:
         if not 0 < fps < math.inf:
             raise AnimatorError(f"The game's frame rate must be above 0, not {fps}. Most games run at 60.")
-        self._fps, self._builder = fps, AssetBuilder(_classic_order)
+        self._fps, self._builder = fps, AssetBuilder()
         super().__init__(character, count)
 
     def _new_stepper(self, character: Character, old: Rules | None) -> Rules:
         asset_of(character)
-        if character.graph:
-            if reasons := " ".join(problem.message for problem in obstacles(character.graph)):
-                raise AnimatorError(f"{character.name}: {reasons} Remove that, or play it by the full rules.")
-            character = replace(character, graph=translated(character.graph))
+        graph = translated(character.graph or graph_of_clips([clip.name for clip in character.clips]))
+        if character.graph and (reasons := " ".join(problem.message for problem in obstacles(character.graph))):
+            raise AnimatorError(f"{character.name}: {reasons} Remove that, or play it by the full rules.")
         # The engine's files hold the clips uncompressed, and with their root motion.
-        classic = self._builder.build(character, None, Report(), locomotion=False)
-        return ClassicStepper(asset_of(classic), self.count, self._fps, old)
-
-
-def _classic_order(state: State, transitions: Sequence[Transition]) -> list[Transition]:
-    return considered(loaded([transition for transition in transitions if transition.source == state.id]))
+        classic = self._builder.build(replace(character, graph=graph), None, Report(), locomotion=False)
+        return ClassicStepper(asset_of(classic), graph, self.count, self._fps, old)

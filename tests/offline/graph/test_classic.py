@@ -6,8 +6,9 @@ import pytest
 from blender_animator.model.errors import Report
 from blender_animator.model.graph import ANY_STATE, Blending, Comparison, Condition, Graph, ParameterKind, Target
 from blender_animator.offline.graph.classic import to_classic
-from blender_animator.runtime import Animator
-from tests.support.graphs import SIZES, character, graph, layer, link, random_graph, random_value, state, tree
+from blender_animator.offline.graph.problems import problems_of
+from blender_animator.runtime import Animator, ClassicAnimator
+from tests.support.graphs import SIZES, character, graph, layer, link, random_graph, random_value, state, story, tree
 
 A, B, C = state("A"), state("B"), state("C")
 
@@ -22,7 +23,8 @@ def without_triggers(drawn):
 
 
 def test_a_plain_graph_passes_unchanged_and_in_silence():
-    drawn = without_triggers(graph([A, B], [link("A", "B", "go", duration=0.3), link("B", "A", at=1)]))
+    states = [replace(A, speed=1.1), replace(B, speed=1.1)]
+    drawn = without_triggers(graph(states, [link("A", "B", "go", duration=0.3), link("B", "A", at=1)]))
     assert translate(drawn) == (drawn, "", "")
 
 
@@ -41,6 +43,7 @@ def test_any_state_neither_hides_nor_overwrites():
     ] == [
         ("A", "B 2", 0, 1),
         ("A", "B", 1, 1),
+        ("A", "A", 1, 1),  # never fires, but keeps the one before it from being last
         ("B", "A", 1, 0),
         ("B 2", "A", 1, 0),
     ]
@@ -108,3 +111,21 @@ def test_what_cant_be_translated_says_why(drawn, why):
     classic, warnings, _ = translate(drawn)
     assert classic is None
     assert "No Animator XML" in warnings and why in warnings
+
+
+@pytest.mark.parametrize("source", [ANY_STATE, "A"])
+@pytest.mark.parametrize("onward", [link("A", "B", at=1), link("A", "B", ("mode", "equals", 0), at=1)])
+def test_neither_translation_nor_fixes_freeze_a_game_that_sets_nothing(source, onward):
+    drawn = without_triggers(graph([A, B, C], [link(source, "C", "go"), onward], target=Target.CLASSIC))
+    while fixes := [problem.fix for problem in problems_of(drawn, SIZES) if problem.fix]:
+        drawn = fixes[0].apply(drawn)
+    assert story(ClassicAnimator(character(drawn)), 2, 1) == "0 A, 1 B"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_two_translated_transitions_share_an_id_and_none_that_we_add_is_overwritten(seed):
+    drawn = random_graph(seed, trees=False)
+    transitions = {(t.source, t.target, t.id if t.source == ANY_STATE else ""): t for t in drawn.layers[0].transitions}
+    drawn = replace(drawn, layers=(replace(drawn.layers[0], transitions=tuple(transitions.values())),))
+    made = translate(drawn)[0].layers[0].transitions
+    assert len({t.id for t in made}) == len({(t.source, t.target) for t in made}) == len(made)

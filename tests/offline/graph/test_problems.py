@@ -9,7 +9,7 @@ from tests.support.graphs import PARAMETERS, SIZES, SKELETON, graph, layer, link
 
 A, B, C = state("A"), state("B"), state("C")
 UP = layer([state("U", "")], name="Up")
-MODE = ("mode", "equals", 1)
+MODE, STILL = ("mode", "equals", 1), ("mode", "equals", 0)
 
 
 def found(drawn, notes=False):
@@ -23,7 +23,9 @@ def pair(*when, a=A, b=B, **settings):
 
 def classic(drawn):
     plain = tuple(p for p in drawn.parameters if p.kind is not ParameterKind.TRIGGER)
-    return replace(drawn, target=Target.CLASSIC, parameters=plain)
+    states = tuple(replace(s, speed=1.1) if s.speed == 1 else s for s in drawn.layers[0].states)  # for a real clock
+    layers = (replace(drawn.layers[0], states=states), *drawn.layers[1:])
+    return replace(drawn, layers=layers, target=Target.CLASSIC, parameters=plain)
 
 
 # The graph, words of the message, its place (transition, else state, else layer), and whether a fix clears the list.
@@ -60,19 +62,23 @@ CASES = [
     (classic(graph([state("A", tree("x", ("one", 0, 0)))])), "blend tree", "A", False),
     (classic(graph([A], root_motion=True)), "root motion", "", True),
     (classic(graph([A], blending=Blending.LOCAL)), "blends matrices", "", True),
-    (replace(pair("hit"), target=Target.CLASSIC, parameters=PARAMETERS[:5]), "no triggers", "", True),
+    (replace(classic(pair("hit")), parameters=PARAMETERS[:5]), "no triggers", "", True),
     (classic(graph([state("A", speed_parameter="y")])), "speed parameters", "A", True),
     (classic(pair("go", duration=1, interruptible=True)), "can't interrupt", "A>B", True),
     (classic(graph([A, B, C], [link("A", "B", at=1), link("A", "C", "go")])), "hide", "A>B", True),
     (classic(graph([A, B, C], [link("A", "B", MODE, at=1), link("A", "C", "go")])), "hide", "A>B", True),
     (classic(graph([A, B, C], [link("A", "B", MODE, at=1), link("A", "C", "go", at=0.5)])), "hold it up", "A>C", True),
     (classic(graph([A, B], [link("A", "B", "go"), link("A", "B", MODE, id="2")])), "overwrites", "A>B", True),
+    (classic(graph([A, B, C], [link("A", "B", "go"), link("A", "C", STILL)])), "until the game sets", "A>C", True),
+    (classic(pair("go", offset=1)), "bind pose", "A>B", True),
+    (replace(classic(graph([A])), layers=graph([A]).layers), "about 77%. At speed 1.1", "A", True),
+    (classic(graph([state("A", speed=2)])), "about 63%. At speed 2.2", "A", True),
     (classic(pair(at=2)), "doesn't count loops", "A>B", True),
     (classic(graph([state("A", speed=10)])), "speed 2, not 10", "A", True),
     (classic(graph([state("A", speed=0.8)])), "83% of its speed", "A", False),
-    (classic(pair("go", duration=0.3, b=state("B", speed=2))), "at speed 1 until", "A>B", True),
-    (classic(pair("go", duration=0.6, b=state("B", "half", loop=False))), "starts over", "A>B", True),
-    (classic(pair("go", duration=0.3, b=state("B", events=[(0.2, "S::M")]))), "misses S::M", "A>B", True),
+    (classic(pair("go", duration=0.3, b=state("B", speed=2.2))), "at speed 1 until", "A>B", True),
+    (classic(pair("go", duration=0.8, b=state("B", "half", loop=False))), "starts over", "A>B", True),
+    (classic(pair("go", duration=0.3, b=state("B", events=[(0.1, "S::M")]))), "misses S::M", "A>B", True),
     (classic(graph([state("A", events=[(0.5005, "S::M")])])), "never fires", "A", True),
     (classic(graph([state("A", events=[(1, "S::M")])])), "repeats", "A", True),
     (classic(graph([state("A", events=[(0.5, "Step")])])), "Script::Method", "A", False),
@@ -105,8 +111,8 @@ def test_a_sound_graph_has_no_problems(drawn):
 
 def test_what_most_classic_graphs_meet_is_a_note():
     drawn = pair("go", duration=0.3, a=state("A", events=[(0.5, "Feet::Step")]))
-    stall, hold, script = (note.message for note in found(classic(drawn), notes=True))
-    assert "stalls" in stall and "last frame" in hold and "(Feet)" in script
+    stall, slow, hold, script = (note.message for note in found(classic(drawn), notes=True))
+    assert "stalls" in stall and "slows" in slow and "last frame" in hold and "(Feet)" in script
     assert not found(drawn, notes=True)
 
 

@@ -1,9 +1,11 @@
 """Each departure of the classic engine, at 60 updates a second on clips of 30 frames a second."""
 
+import numpy as np
 import pytest
 
+from blender_animator.model.clip_table import skin_matrices
 from blender_animator.runtime import AnimatorError, ClassicAnimator
-from tests.support.graphs import character, graph, link, state, story, tree
+from tests.support.graphs import CLIPS, SKELETON, character, graph, link, state, story, tree
 
 A, B, C = state("A"), state("B"), state("C")
 
@@ -17,8 +19,27 @@ def frame_after(animator, seconds, side="current"):
     return animator.classic_records()[side]["frame"][0]
 
 
-def test_a_condition_hides_unconditional_transitions():
-    assert story(classic([A, B, C], [link("A", "B", at=0.5), link("A", "C", "go")]), 3, 1) == "0 A"
+def test_a_condition_hides_unconditional_transitions_once_a_parameter_is_set():
+    transitions = [link("A", "B", at=0.5), link("A", "C", "go")]
+    assert story(classic([A, B, C], transitions), 3, 1) == "0 A, 0.5 B"
+    assert story(classic([A, B, C], transitions), 3, 1, [(0, "go", False)]) == "0 A"
+
+
+def test_the_last_transition_is_missed_until_a_parameter_is_set():
+    animator = classic([A, B, C], [link("A", "B", "go"), link("A", "C", ("mode", "equals", 0))])
+    assert story(animator, 3, 1, [(2, "go", False)]) == "0 A, 2 C"
+
+
+def test_the_pose_is_the_shaders_and_offset_1_shows_the_bind_pose():
+    animator = classic([A, B], [link("A", "B", "go", offset=1)])
+    animator.step(1 / 60)  # half way to frame 1, but the next frame is still 0
+    first, second, third = skin_matrices(SKELETON, CLIPS[0].keys[:3])
+    assert animator.skin_matrices(0) == pytest.approx(first, abs=1e-6)
+    animator.step(2 / 60)
+    assert animator.skin_matrices(0) == pytest.approx((second + third) / 2, abs=1e-6)
+    animator.set("go")
+    animator.step(1 / 60)
+    assert animator.skin_matrices(0) == pytest.approx(np.tile(np.eye(4), (5, 1, 1)), abs=1e-6)
 
 
 def test_no_exit_time_hides_an_exit_time():
@@ -39,8 +60,8 @@ def test_one_frame_an_update_at_most_and_the_remainder_is_dropped(speed, fps, fr
 def test_a_blend_stalls_while_its_condition_is_false():
     animator = classic([A, B], [link("A", "B", "go", duration=1)])
     assert story(animator, 2, 0.25, [(0, "go", True), (0.25, "go", False)]) == "0 A, 0 B"
-    assert animator.stepper.status(0, 0)[2:] == ("A>B", pytest.approx(0.25))
-    assert animator.stepper.samples().layers[0].weights[0] == pytest.approx([0.75, 0.25])
+    record = animator.classic_records()[0]
+    assert (record["blend_time"], record["blend_ratio"], record["next"]["clip"]) == (pytest.approx(0.25), 0, -1)
     animator.set("go")
     animator.step(0.8)
     assert animator.stepper.status(0, 0)[::2] == ("B", "")
@@ -49,8 +70,8 @@ def test_a_blend_stalls_while_its_condition_is_false():
 def test_a_target_ignores_its_speed_wraps_and_fires_nothing_while_blending():
     target = state("B", "half", [(0.5, "missed")], speed=2, loop=False)
     animator = classic([A, target], [link("A", "B", at=0, duration=1)])
-    assert story(animator, 0.6, 0.6) == "0 A, 0 B"
-    assert frame_after(animator, 0, "next") == 2
+    assert story(animator, 0.9, 0.9) == "0 A, 0 B"
+    assert frame_after(animator, 0, "next") == 54 // 3 - 16  # three updates a frame
 
 
 def test_events_just_after_a_frame_never_fire_and_the_last_frame_repeats():
