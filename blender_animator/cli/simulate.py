@@ -115,7 +115,9 @@ def _tell_problems(character: Character, report: Report) -> None:
 
 def _line(event: PlaybackEvent, upper_layer: bool, as_json: bool) -> str:
     time = round(event.time, 9) + 0.0
+    carried = {name: value for name, value in (("number", event.number), ("text", event.text)) if value}
     if as_json:
         layer = {"layer": event.layer} if upper_layer else {}
-        return json.dumps({"time": time, "kind": event.kind, "name": event.name, **layer})
-    return f"{time:10.4f}  {event.kind:5}  {event.name}" + (f"  ({event.layer})" if upper_layer else "")
+        return json.dumps({"time": time, "kind": event.kind, "name": event.name, **carried, **layer})
+    words = [event.name, *map(repr, carried.values()), *([f"({event.layer})"] if upper_layer else [])]
+    return f"{time:10.4f}  {event.kind:5}  " + "  ".join(words)

@@ -3,11 +3,16 @@
 A graph may be unfinished or wrong; it is what the user drew. Ids are unique within it and survive renaming.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 ANY_STATE = "*"  # the source of a transition that can start from every state of its layer
+EXIT = "*exit"  # the target of a transition that leaves the machine in which its source lies
+COPY = "\x1f"  # a copy's id is its original's, this, and more
+SLOWEST_CHILD = 0.01
 
 
 class ParameterKind(StrEnum):
@@ -60,6 +65,8 @@ class Condition:
 class Event:
     time: float  # progress, 0 to 1
     function: str  # Script::Method
+    number: float = 0.0
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,8 +77,11 @@ class ClipMotion:
 
 @dataclass(frozen=True)
 class BlendChild:
-    motion: ClipMotion
+    motion: "ClipMotion | BlendTree"
     position: tuple[float, float]  # a 1D tree reads the first alone
+    speed: float = 1.0
+    offset: float = 0.0  # how far its clips are ahead of the state's progress
+    mirror: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,13 +113,24 @@ class State:
     speed: float = 1.0
     speed_parameter: str = ""  # id of a parameter that multiplies the speed
     position: tuple[float, float] = (0.0, 0.0)  # top left corner in the editor, pixels, y down
+    mirror: bool = False
+    machine: str = ""  # id of the sub-state machine that it lies in
+
+
+@dataclass(frozen=True)
+class SubMachine:
+    id: str
+    name: str
+    entry: str = ""  # id of a state or a machine in it
+    machine: str = ""  # id of the one that it lies in
+    position: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
 class Transition:
     id: str
-    source: str  # state id or ANY_STATE
-    target: str  # state id
+    source: str  # id of a state or a machine, ANY_STATE, or `entry_of` a machine
+    target: str  # id of a state or a machine, or EXIT
     conditions: tuple[Condition, ...] = ()
     has_exit_time: bool = True
     exit_time: float = 1.0
@@ -117,18 +138,34 @@ class Transition:
     duration: float = 0.3  # seconds
     interruptible: bool = False
     to_self: bool = False  # from Any State: may restart the current state
+    interrupts: bool = False  # from Any State: may start during any cross-fade
+
+    def restarts(self, state: str) -> bool:
+        return state == self.target
 
 
 @dataclass(frozen=True)
 class Layer:
     id: str
     name: str
-    states: tuple[State, ...]
+    states: tuple[State, ...]  # those of its sub-state machines too
     transitions: tuple[Transition, ...] = ()  # in order of priority
-    entry: str = ""  # state id
+    entry: str = ""  # id of a state or a machine
     weight: float = 1.0
     additive: bool = False  # adds each clip's change since its first frame
     mask: tuple[str, ...] | None = None  # exactly the bones it moves; None for all
+    weight_parameter: str = ""  # id of a parameter that multiplies the weight
+    machines: tuple[SubMachine, ...] = ()
+
+    @property
+    def members(self) -> tuple[State | SubMachine, ...]:
+        return (*self.states, *self.machines)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Of all that a transition can join, by id."""
+        entries = {entry_of(machine.id): f"Entry of {machine.name}" for machine in self.machines}
+        return {it.id: it.name for it in self.members} | entries | {ANY_STATE: "Any State", EXIT: "Exit"}
 
 
 @dataclass(frozen=True)
@@ -140,13 +177,36 @@ class Graph:
     target: Target = Target.FULL
 
 
+def entry_of(machine: str) -> str:
+    """The source of the transitions that choose where a sub-state machine starts."""
+    return f"*entry:{machine}"
+
+
+def origin(key: str) -> str:
+    """The id of the drawn state or transition that a flattened or translated one was made from."""
+    return key.partition(COPY)[0]
+
+
+def blend_trees(motion: Motion) -> Iterator[BlendTree]:
+    """The motion, if it is one, and those in it."""
+    if isinstance(motion, BlendTree):
+        yield motion
+        for child in motion.children:
+            yield from blend_trees(child.motion)
+
+
 def clip_motions(motion: Motion) -> tuple[ClipMotion, ...]:
     """The clips that a motion names itself."""
     if isinstance(motion, BlendTree):
-        return tuple(child.motion for child in motion.children)
+        return tuple(clip for child in motion.children for clip in clip_motions(child.motion))
     if isinstance(motion, DistanceMotion):
         return (motion.motion,)
     return (motion,) if isinstance(motion, ClipMotion) else ()
+
+
+def played_clips(graph: Graph) -> set[str]:
+    states = (state for layer in graph.layers for state in layer.states)
+    return {motion.clip for state in states for motion in clip_motions(state.motion)} - {""}
 
 
 def graph_of_clips(clips: list[str]) -> Graph:
@@ -161,5 +221,12 @@ def graph_of_clips(clips: list[str]) -> Graph:
 
 def tried_from(state: str, transitions: Sequence[Transition]) -> list[Transition]:
     """Those that can leave a state, in the order they are tried: Any State's, then its own."""
-    shared = [t for t in transitions if t.source == ANY_STATE and (t.to_self or t.target != state)]
+    shared = [t for t in transitions if t.source == ANY_STATE and (t.to_self or not t.restarts(state))]
     return shared + [t for t in transitions if t.source == state]
+
+
+def by_source(transitions: Sequence[Transition]) -> defaultdict[str, list[Transition]]:
+    leaving = defaultdict(list)
+    for transition in transitions:
+        leaving[transition.source].append(transition)
+    return leaving

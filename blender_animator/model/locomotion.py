@@ -58,6 +58,8 @@ LOCOMOTION_VALUES = (
     LocomotionValue("turn_angle", _FLOAT, "Degrees from the velocity to the future velocity, positive to the left"),
     LocomotionValue("facing_error", _FLOAT, "Degrees from the facing to the wanted facing, positive to the left"),
     LocomotionValue("stop_distance", _FLOAT, "Metres to the predicted stop or pivot; 0 when there is none"),
+    LocomotionValue("forward_speed", _FLOAT, "Ground speed along the facing in m/s, negative when backing"),
+    LocomotionValue("sideways_speed", _FLOAT, "Ground speed across the facing in m/s, positive to the left"),
 )
 
 

@@ -126,7 +126,8 @@ def _apply_blend_tree(node: AnimatorState, motion: BlendTree, actions: Actions) 
     for place, child in enumerate(motion.children):
         clip = node.children[place] if place < len(node.children) else node.children.add()
         clip.position = child.position
-        _apply_clip(clip, child.motion, actions)
+        if isinstance(child.motion, ClipMotion):
+            _apply_clip(clip, child.motion, actions)
 
 
 def _apply_clip(clip: AnimatorClip, motion: ClipMotion, actions: Actions) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +23,11 @@ from ..model.skeleton import AssetSkeleton
 from .clips.compression import compress_clips
 from .clips.root_motion import extract_root_motion, leaves_its_root, without_root_motion
 from .clips.skin_error import SkinError, automatic_precision
-from .graph.compiler import Links, Order, compile_graph, usual_order
+from .graph.compiler import Links, Order, compile_graph, mirrored_clips, usual_order
 from .locomotion.compiler import compile_locomotion, heeds_locomotion
 from .locomotion.database import PreparedDatabase, database_inputs, prepare_database
 from .locomotion.search_sets import idle_frames, standing_set
+from .mirror_images import ClipMirror
 
 AUTOMATIC = 0.0  # as a precision: one that follows the character's height
 
@@ -60,7 +62,9 @@ class AssetBuilder:
         links, poses, compiled, error = Links(encoder.skeleton.names, named, len(clips)), [encoder.rest], None, 0.0
         if locomotion and (character.locomotion or heeds_locomotion(character)):
             compiled, links, error = self._locomotion(character, encoder, links, graphs, poses, report)
-        animation, paths, worst = encoder.animation(clips, poses, graphs[0].root_motion, report)
+        images = encoder.mirror_images(clips, mirrored_clips(graphs[0]))
+        links = replace(links, mirrored={it.name: place for place, it in enumerate(images, len(clips) + len(poses))})
+        animation, paths, worst = encoder.animation(clips, poses, images, graphs[0].root_motion, report)
         compiled_graphs = tuple(compile_graph(graph, links, self._tried) for graph in graphs)
         skeleton, precision, worst = encoder.skeleton, encoder.precision, max(error, worst)
         return character.with_asset(
@@ -127,12 +131,23 @@ class _ClipEncoder:
         self._skin = SkinError(self.skeleton, meshes) if self.precision else None
         self._encoded: dict[tuple[Clip, bool], _Encoded] = {}
         self._table = ClipTable(self.skeleton, ())
+        self._images: dict[Clip, Clip] = {}
+
+    @cached_property
+    def _mirror(self) -> ClipMirror:
+        return ClipMirror(self._exact)
+
+    def mirror_images(self, clips: Sequence[Clip], names: set[str]) -> list[Clip]:
+        wanted = [clip for clip in clips if clip.name in names] if names else []
+        self._images = {clip: self._images.get(clip) or self._mirror.image(clip) for clip in wanted}
+        return list(self._images.values())
 
     def animation(
-        self, clips: Sequence[Clip], poses: Sequence[Clip], root_motion: bool, report: Report
+        self, clips: Sequence[Clip], poses: Sequence[Clip], images: Sequence[Clip], root_motion: bool, report: Report
     ) -> tuple[ClipTable, Floats, float]:
-        """The clips and then the poses, their root motion if it is taken out, and the worst error."""
+        """The clips, the poses and the mirror images, their root motion if it is taken out, and the worst error."""
         wanted = [*((clip, root_motion) for clip in clips), *((pose, False) for pose in poses)]
+        wanted += [(image, root_motion) for image in images]
         self._check_size([clip for clip, _ in wanted])
         new = [key for key in dict.fromkeys(wanted) if key not in self._encoded]
         if behind := [clip.name for clip, in_place in new if in_place and leaves_its_root(self._exact, clip)]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Floats
-from ..model.graph import BlendTree, Graph, Parameter, ParameterKind
+from ..model.graph import Graph, Parameter, ParameterKind, blend_trees
 from ..runtime.animator import Animator
 
 
@@ -60,7 +60,7 @@ def _range_of(graph: Graph, parameter: Parameter) -> tuple[float, float]:
         for condition in conditions:
             if condition.parameter == parameter.id:  # reach a little past it, or nobody would cross
                 marks.append(condition.value + 0.3 * (condition.value - parameter.default))
-        for tree in (state.motion for state in layer.states if isinstance(state.motion, BlendTree)):
+        for tree in (tree for state in layer.states for tree in blend_trees(state.motion)):
             axes = [axis for axis, used in enumerate(tree.parameters) if used == parameter.id]
             marks += [child.position[axis] for axis in axes for child in tree.children]
     return (min(marks), max(marks)) if min(marks) < max(marks) else (marks[0], marks[0] + 1)

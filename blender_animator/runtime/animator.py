@@ -14,11 +14,11 @@ from ..model.graph import ParameterKind
 from .arguments import Instances, all_instances, asset_of, chosen_of, numbers_of
 from .attachments import Attachment, world_transforms
 from .evaluate import skin_of
-from .events import PlaybackEvents
+from .events import PlaybackEvent, PlaybackEvents
 from .rules import Rules
 from .stepper import Stepper
 
-Handler = TypeVar("Handler", bound=Callable[[int], object])
+Handler = TypeVar("Handler", bound=Callable[[Any], object])
 
 _TYPES = {ParameterKind.FLOAT: float, ParameterKind.INT: int, ParameterKind.BOOL: bool, ParameterKind.TRIGGER: bool}
 
@@ -32,7 +32,7 @@ class Animator:
         self._time, self._time_error = 0.0, 0.0
         self._attachments: dict[str, Attachment] = {}
         # These two are for the rest of this package, such as the preview. They are not public.
-        self.handlers: dict[str, list[Callable[[int], object]]] = {}
+        self.handlers: dict[str, list[Callable[[PlaybackEvent], object]]] = {}
         self.stepper = self._new_stepper(character, None)
 
     @property
@@ -108,16 +108,20 @@ class Animator:
             handled = stepper.labels.are_events(self.handlers)[labels]
             for event in PlaybackEvents(stepper.labels, instances[handled], times[handled], labels[handled]):
                 for handler in self.handlers[event.name]:
-                    handler(event.instance)
+                    handler(event)
         return PlaybackEvents(stepper.labels, instances, times, labels)
 
-    def on(self, function: str) -> Callable[[Handler], Handler]:
-        """A decorator: call the handler with the instance's index after each step in which `Script::Method` fires."""
+    def on(self, function: str, whole_event: bool = False) -> Callable[[Handler], Handler]:
+        """A decorator: call the handler with the instance's index after each step in which `Script::Method` fires.
+
+        With `whole_event` it gets the PlaybackEvent instead, which has the event's number and text.
+        """
         if not isinstance(function, str):
             raise AnimatorError('Name the event that the handler is for, as in @animator.on("Player::Footstep").')
 
         def register(handler: Handler) -> Handler:
-            self.handlers.setdefault(function.removeprefix("class "), []).append(handler)
+            handlers = self.handlers.setdefault(function.removeprefix("class "), [])
+            handlers.append(lambda event: handler(event if whole_event else event.instance))
             return handler
 
         return register
@@ -144,7 +148,7 @@ class Animator:
         self.stepper.play(place, chosen, states, numbers_of(progress, chosen.shape, "progress"), state is not None)
 
     def set_layer_weight(self, layer: str | int, weight: ArrayLike, instances: Instances = None) -> None:
-        """How much a layer above the base shows, from 0 to 1."""
+        """How much a layer above the base shows, from 0 to 1. Its weight parameter multiplies this."""
         place, chosen = self._layer(layer), self._chosen(instances).reshape(-1)
         if place == 0:
             raise AnimatorError("The base layer always has full weight. Name a layer above it.")

@@ -4,14 +4,36 @@ So at most three clips play at once, and their positions average to the input. A
 nearest place inside.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..model.arrays import Floats, Ints
-from ..model.compiled_graph import BlendSpace
+from ..model.compiled_graph import NONE, BlendSpace, most_clips
 
 
 def blend_weights(space: BlendSpace, inputs: Floats) -> tuple[Ints, Floats]:
     """Children and their weights, which sum to 1, each of shape (slots, count), for `inputs` (axes, count)."""
+    points, weights = _point_weights(space, inputs)
+    return space.children[points], weights
+
+
+def tree_weights(spaces: Sequence[BlendSpace], inputs: Sequence[Floats]) -> tuple[Ints, Floats]:
+    """The same for a tree with those in it, and the inputs of each. Weights multiply on the way down."""
+    if len(spaces) == 1:
+        return blend_weights(spaces[0], inputs[0])
+    clips, columns = max(int(space.children.max()) for space in spaces) + 1, np.arange(inputs[0].shape[1])
+    shares = np.zeros((clips + len(spaces), len(columns)))  # of each motion, then of each tree
+    shares[clips] = 1
+    for row, (space, values) in enumerate(zip(spaces, inputs, strict=True), clips):
+        rows = np.where(space.subtrees == NONE, space.children, clips + space.subtrees)
+        for points, weights in zip(*_point_weights(space, values), strict=True):
+            shares[rows[points], columns] += weights * shares[row]
+    motions = np.argsort(shares[:clips] == 0, axis=0, kind="stable")[: most_clips(spaces)]
+    return motions, shares[motions, columns]
+
+
+def _point_weights(space: BlendSpace, inputs: Floats) -> tuple[Ints, Floats]:
     if space.slots == 1:
         points, weights = np.zeros((1, inputs.shape[1]), int), np.ones((1, inputs.shape[1]))
     elif len(inputs) == 1:
@@ -20,7 +42,7 @@ def blend_weights(space: BlendSpace, inputs: Floats) -> tuple[Ints, Floats]:
         points, weights = _on_outline(space, inputs)
     else:
         points, weights = _in_plane(space, inputs)
-    return space.children[points], weights
+    return points, weights
 
 
 def _on_line(space: BlendSpace, values: Floats) -> tuple[Ints, Floats]:

@@ -42,6 +42,9 @@ def classic_records(asset: Asset, fade: CrossFade, layer: LayerSamples, now: Flo
 
 
 def _fill(side: np.ndarray, asset: Asset, clips: Ints, seconds: Floats, speeds: Floats, active: Bools) -> None:
+    if len(asset.animation.clips) > asset.named_clips + 1:  # no texture has a mirror image, so its original stands in
+        names = [clip.name for clip in asset.animation.clips]
+        clips = np.array([names.index(name) if name else place for place, name in enumerate(names)])[clips]
     frames, rates = asset.animation.frames[clips], asset.animation.rates[clips]
     if asset.frame_limit > 1:
         thinned = np.minimum(frames, asset.frame_limit)

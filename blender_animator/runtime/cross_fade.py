@@ -113,7 +113,7 @@ class CrossFade:
     ) -> list[ExplicitPoses]:
         """Fill the (slots, count) arrays with one track's samples. Returns the poses of its drivers."""
         clips[:] = cursor.clips[:, instances]
-        np.multiply(self._table.clip_seconds.take(clips), cursor.phase(instances, now), out=seconds)
+        np.multiply(self._table.clip_seconds.take(clips), cursor.slot_phases(instances, now), out=seconds)
         np.multiply(cursor.weights[:, instances], share, out=weights)
         for state in self._table.matching:  # its progress counts seconds, and its idle clip loops under that
             rows = (cursor.state[instances] == state).nonzero()[0]

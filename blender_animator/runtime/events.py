@@ -9,7 +9,7 @@ import numpy as np
 from ..model.arrays import Bools, Floats, Ints
 
 
-class PlaybackEvent(NamedTuple):
+class _Fields(NamedTuple):
     time: float  # seconds since the animator was made
     kind: str  # "enter" or "event"
     name: str  # the state's, or the event's Script::Method
@@ -17,18 +17,43 @@ class PlaybackEvent(NamedTuple):
     layer: str
 
 
+class PlaybackEvent(_Fields):
+    """What an event carries is no part of the tuple, which programs unpack into five names."""
+
+    number: float = 0.0
+    text: str = ""
+
+    def __repr__(self) -> str:
+        carried = "".join(f", {name}={value!r}" for name, value in vars(self).items())
+        return f"{super().__repr__()[:-1]}{carried})"
+
+
+class Label(NamedTuple):
+    kind: str
+    name: str
+    layer: str
+    number: float
+    text: str
+
+    def event(self, time: float, instance: int) -> PlaybackEvent:
+        event = PlaybackEvent(time, self.kind, self.name, instance, self.layer)
+        if self.number or self.text:
+            event.number, event.text = self.number, self.text
+        return event
+
+
 class Labels:
-    """Numbers each (kind, name, layer), so that a step records plain arrays."""
+    """Numbers each label, so that a step records plain arrays."""
 
     def __init__(self) -> None:
-        self.codes: dict[tuple[str, str, str], int] = {}
+        self.codes: dict[Label, int] = {}
 
-    def code(self, kind: str, name: str, layer: str) -> int:
-        return self.codes.setdefault((kind, name, layer), len(self.codes))
+    def code(self, kind: str, name: str, layer: str, number: float = 0.0, text: str = "") -> int:
+        return self.codes.setdefault(Label(kind, name, layer, number, text), len(self.codes))
 
     def are_events(self, functions: Container[str]) -> Bools:
         """For each code, whether it is an event that calls one of `functions`."""
-        return np.array([kind == "event" and name in functions for kind, name, _ in self.codes])
+        return np.array([label.kind == "event" and label.name in functions for label in self.codes])
 
 
 class Log:
@@ -60,7 +85,7 @@ class PlaybackEvents(Sequence[PlaybackEvent]):
 
     def instances(self, name: str) -> Ints:
         """The instances that entered the state or fired the event called `name`, once for each time."""
-        codes = [code for (_, known, _), code in self._labels.codes.items() if known == name]
+        codes = [code for label, code in self._labels.codes.items() if label.name == name]
         return self._instances[np.isin(self._codes, codes)]
 
     def __len__(self) -> int:
@@ -90,7 +115,4 @@ class PlaybackEvents(Sequence[PlaybackEvent]):
         rows = rows[np.argsort(self._times[rows], kind="stable")]
         labels = list(self._labels.codes)
         columns = self._times[rows].tolist(), self._codes[rows].tolist(), self._instances[rows].tolist()
-        return [
-            PlaybackEvent(time, labels[code][0], labels[code][1], instance, labels[code][2])
-            for time, code, instance in zip(*columns, strict=True)
-        ]
+        return [labels[code].event(time, instance) for time, code, instance in zip(*columns, strict=True)]

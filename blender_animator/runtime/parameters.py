@@ -31,7 +31,7 @@ class Parameters:
         self.trigger_bits = self.mask(self._trigger_bit.values())
         self._values = np.full((len(self.all), count), np.nan)
         states = [state for layer in graph.layers for state in layer.states]
-        self._timing = {p for s in states for p in (s.speed_parameter, *(s.tree.inputs if s.tree else ()))}
+        self._timing = {p for s in states for p in (s.speed_parameter, *(i for tree in s.trees for i in tree.inputs))}
         self.retry = np.zeros(count, bool)  # a condition has changed since the last step
         self.retime = np.zeros(count, bool)  # so has a speed or a blend tree's input
         everyone = np.arange(count)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.arrays import Floats, Ints
+from ..model.arrays import Bools, Floats, Ints
 from ..model.asset import Asset
 from .cross_fade import CrossFade
 from .state_cursor import Chosen, StateCursor
@@ -128,17 +128,25 @@ class RootMotion:
         self, cursor: StateCursor, instances: Chosen, since: Floats, until: Floats, share: Floats
     ) -> tuple[Places, Floats]:
         loops = cursor.limit[instances] > 1
-        start, end = np.maximum(cursor.progress(instances, since), 0), np.maximum(cursor.progress(instances, until), 0)
-        first_lap, last_lap = np.floor(start) * loops, np.floor(end) * loops
-        start, end, laps = start - first_lap, end - last_lap, last_lap - first_lap
+        progress = np.maximum(cursor.progress(instances, since), 0), np.maximum(cursor.progress(instances, until), 0)
+        span = _in_laps(*progress, loops)
         move, turn = np.zeros(len(since), complex), np.zeros(len(since), self._tracks.kind)
-        for clips, weights in zip(cursor.clips, cursor.weights, strict=True):
+        for slot, (clips, weights) in enumerate(zip(cursor.clips, cursor.weights, strict=True)):
             weights = weights[instances] * share
             if weights.any():
-                clip_move, clip_turn = self._tracks.between(clips[instances], start, end, laps)
+                if len(cursor.offsets):
+                    start, end = np.minimum(progress + cursor.offsets[slot][instances], cursor.limit[instances])
+                    span = _in_laps(start, end, loops)
+                clip_move, clip_turn = self._tracks.between(clips[instances], *span)
                 move += clip_move * weights
                 turn += clip_turn * weights
         return move, turn
+
+
+def _in_laps(start: Floats, end: Floats, loops: Bools) -> tuple[Floats, Floats, Floats]:
+    """Both as phases, and the wraps between them."""
+    first_lap, last_lap = np.floor(start) * loops, np.floor(end) * loops
+    return start - first_lap, end - last_lap, last_lap - first_lap
 
 
 def _turned(moves: Places, angles: Floats) -> Places:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..model.arrays import Floats, Ints
 from ..model.compiled_graph import INSTANT, NONE
-from .blend_space import blend_weights
+from .blend_space import tree_weights
 from .events import Log
 from .parameters import Parameters
 from .tables import StateTable
@@ -25,12 +25,13 @@ class StateCursor:
 
     def __init__(self, table: StateTable, parameters: Parameters, count: int) -> None:
         self._table, self._parameters = table, parameters
-        self.numbers = np.zeros((5 + table.slots, count))
+        self.numbers = np.zeros((5 + table.slots * (1 + table.has_offsets), count))
         self.indices = np.zeros((2 + table.slots, count), np.intp)
         # `passed` is the progress up to which events have fired and exit times hold; `limit` is 1 unless it loops.
         self.anchor, self.anchor_time, self.rate, self.limit, self.passed = self.numbers[:5]
         self.state, self.heaviest = self.indices[:2]  # `heaviest` is a row of the motion table
-        self.weights, self.clips = self.numbers[5:], self.indices[2:]  # (slots, instances)
+        self.weights, self.clips = self.numbers[5 : 5 + table.slots], self.indices[2:]  # (slots, instances)
+        self.offsets = self.numbers[5 + table.slots :]  # likewise, or no rows where no clip of the layer has one
 
     def copy(self, other: "StateCursor", instances: Ints) -> None:
         self.numbers[:, instances] = other.numbers.take(instances, axis=1)
@@ -65,7 +66,16 @@ class StateCursor:
 
     def phase(self, instances: Chosen, now: Floats) -> Floats:
         """Progress within the clip, 0 to 1. A loop that has just ended is at 0."""
-        progress = self.progress(instances, now)
+        return self._wrapped(instances, self.progress(instances, now))
+
+    def slot_phases(self, instances: Chosen, now: Floats) -> Floats:
+        """The phase of each slot's clip. It broadcasts to (slots, instances)."""
+        if not self._table.has_offsets:
+            return self.phase(instances, now)
+        ahead = self.progress(instances, now) + self.offsets[:, instances]
+        return self._wrapped(instances, np.minimum(ahead, self.limit[instances]))
+
+    def _wrapped(self, instances: Chosen, progress: Floats) -> Floats:
         progress -= np.floor(progress + INSTANT * self.rate[instances]) * (self.limit[instances] > 1)
         return np.maximum(progress, 0, out=progress)
 
@@ -121,8 +131,8 @@ class StateCursor:
         seconds = table.seconds[states]
         self.heaviest[instances] = states
         self.clips[0][instances], self.weights[0][instances] = table.clip[states], table.shows[states]
-        for weights in self.weights[1:]:
-            weights[instances] = 0
+        for values in (*self.weights[1:], *self.offsets):
+            values[instances] = 0
         for state in table.trees:
             rows = (states == state).nonzero()[0]
             if len(rows):
@@ -131,12 +141,15 @@ class StateCursor:
 
     def _weigh_tree(self, state: int, instances: Ints) -> Floats:
         """Returns the weighted mean of the clips' lengths: they share one progress, so they stay in phase."""
-        table, (space, first) = self._table, self._table.trees[state]
-        inputs = [np.zeros(len(instances)) if p == NONE else self._parameters.get(p, instances) for p in space.inputs]
-        children, weights = blend_weights(space, np.array(inputs))
+        table, (spaces, first) = self._table, self._table.trees[state]
+        nothing, get = np.zeros(len(instances)), self._parameters.get
+        inputs = [np.array([nothing if p == NONE else get(p, instances) for p in space.inputs]) for space in spaces]
+        children, weights = tree_weights(spaces, inputs)
         motions = first + children
         for slot in range(len(motions)):
             self.clips[slot][instances], self.weights[slot][instances] = table.clip[motions[slot]], weights[slot]
+        if table.has_offsets:
+            self.offsets[: len(motions), instances] = table.offset[motions]
         heaviest = weights >= weights.max(axis=0) - _ROUNDING
         self.heaviest[instances] = np.where(heaviest, motions, len(table.clip)).min(axis=0)
         return (weights * table.seconds[motions]).sum(axis=0)

@@ -49,7 +49,7 @@ class StateMachine:
         if must_try is not None:
             tries |= must_try
         trying, when = instances[tries], now[tries]
-        while len(rows := (~self.transitions.locks[self.transition[trying]]).nonzero()[0]):
+        while len(rows := (~self.transitions.ends_trying[self.transition[trying]]).nonzero()[0]):
             trying, when, chosen = self._choose(trying[rows], when[rows])
             if len(trying):
                 self._begin(trying, when, chosen, log)
@@ -113,6 +113,8 @@ class StateMachine:
         states = current.state[instances]
         ready = table.choice_exit.take(states, axis=1) <= current.passed[instances]
         ready &= table.holding(states, instances, self._parameters)
+        if table.may_interrupt:
+            ready &= table.interrupts[table.choices.take(states, axis=1)] | ~table.locks[self.transition[instances]]
         rows = ready.any(axis=0).nonzero()[0]
         if not len(rows):
             return rows, now[rows], rows

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints
 from ..model.asset import Asset
-from ..model.compiled_graph import INSTANT, CompiledLayer, StateKind
+from ..model.compiled_graph import INSTANT, NONE, CompiledLayer, StateKind
+from ..model.graph import origin
 from .classic_record import classic_records
 from .cross_fade import CrossFade, normalized
 from .driver import DriverFactory
@@ -97,7 +98,7 @@ class Stepper(Rules):
         return Status(
             machine.states.states[machine.fade.current.state[instance]].id,
             self.progress(layer, one).item(),
-            machine.transitions.transitions[transition].id if transition >= 0 else "",
+            origin(machine.transitions.transitions[transition].id) if transition >= 0 else "",
             machine.fade.share(one, self.clock[one]).item(),
         )
 
@@ -108,9 +109,11 @@ class Stepper(Rules):
     def _gather_samples(self) -> Samples:
         self._follow_parameters()
         layers = [self.machines[0].fade.samples(self.clock)]
-        for machine, weights, mask in list(zip(self.machines, self.layer_weights, self._masks, strict=True))[1:]:
-            layer = normalized(machine.fade.samples(self.clock))
-            layers.append(replace(layer, layer_weights=layer.layer_weights * weights, mask=mask))
+        for place, machine in enumerate(self.machines[1:], 1):
+            layer, weights = normalized(machine.fade.samples(self.clock)), self.layer_weights[place]
+            if (parameter := self.graph.layers[place].weight_parameter) != NONE:
+                weights = weights * np.clip(self.parameters.get(parameter, np.arange(len(weights))), 0, 1)
+            layers.append(replace(layer, layer_weights=layer.layer_weights * weights, mask=self._masks[place]))
         return Samples(tuple(layers), self.graph.blending)
 
     def _run(self, start: Floats, end: Floats, log: Log) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.arrays import Bools, Ints
 from ..model.clip_table import ClipTable
-from ..model.compiled_graph import NONE, CompiledLayer, StateKind
+from ..model.compiled_graph import NONE, CompiledLayer, StateKind, most_clips
 from .events import Labels
 from .parameters import Parameters
 
@@ -22,25 +22,27 @@ class StateTable:
         self.limit = np.array([np.inf if state.loop else 1.0 for state in self.states])
         self.enter_label = np.array([labels.code("enter", state.name, layer.name) for state in self.states])
         self.matching = [place for place, state in enumerate(self.states) if state.kind is StateKind.MATCHING]
-        self.varies = np.array([state.speed_parameter != NONE or state.tree is not None for state in self.states])
+        self.varies = np.array([state.speed_parameter != NONE or bool(state.trees) for state in self.states])
         scaled = np.array([state.speed_parameter for state in self.states])
         self.speed_parameters = {place: scaled == place for place in set(scaled.tolist()) - {NONE}}
 
         motions = [state.motions[0] for state in self.states]
-        self.trees = {}  # by state: its blend space, and its first child's row of the motions
+        self.trees = {}  # by state: its blend spaces, and its first clip's row of the motions
         for place, state in enumerate(self.states):
-            if state.tree:
-                self.trees[place] = state.tree, len(motions)
+            if state.trees:
+                self.trees[place] = state.trees, len(motions)
                 motions += state.motions
-        self.slots = max((space.slots for space, _ in self.trees.values()), default=1)
+        self.slots = max((most_clips(spaces) for spaces, _ in self.trees.values()), default=1)
         self.clip_seconds = (clips.frames - 1) / clips.rates
         self.clip = np.array([max(motion.clip, 0) for motion in motions])
         self.shows = np.array([motion.clip != NONE for motion in motions], float)
         self.seconds = np.array([motion.seconds for motion in motions])
+        self.offset = np.array([motion.offset for motion in motions])
+        self.has_offsets = bool(self.offset.any())
         # Shape (most, motions). Padding has label -1; with no events, `most` is 0.
         most = max(len(motion.events) for motion in motions)
         self.event_time = _padded([[event.time for event in motion.events] for motion in motions], 0.0)[:most]
-        codes = [[labels.code("event", event.function, layer.name) for event in motion.events] for motion in motions]
+        codes = [[labels.code("event", e.function, layer.name, e.number, e.text) for e in m.events] for m in motions]
         self.event_label = _padded(codes, -1)[:most]
 
 
@@ -55,6 +57,9 @@ class TransitionTable:
         self.duration = np.array([t.duration for t in transitions] + [0.0])
         self.exit_time = np.array([t.exit_time for t in transitions] + [np.inf])
         self.locks = (self.duration > 0) & np.array([not t.interruptible for t in transitions] + [False])
+        self.interrupts = np.array([t.interrupts for t in transitions] + [False])
+        self.may_interrupt = bool(self.interrupts.any())
+        self.ends_trying = self.locks & (not self.may_interrupt)
 
         needs = np.stack([*(parameters.mask(t.conditions) for t in transitions), parameters.mask(())], axis=1)
         self.keeps = ~(needs & parameters.trigger_bits[:, None])  # (words, transitions)

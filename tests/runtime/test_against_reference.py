@@ -6,6 +6,7 @@ import pytest
 
 from blender_animator.model.clip_table import skin_matrices
 from blender_animator.model.graph import ANY_STATE
+from blender_animator.offline.mirror_images import ClipMirror
 from blender_animator.runtime import Animator
 from tests.support.graphs import (
     CLIPS,
@@ -14,12 +15,14 @@ from tests.support.graphs import (
     SKELETON,
     character,
     random_graph,
+    random_nested_graph,
     random_value,
     waving_clip,
 )
 from tests.support.reference_animator import ReferenceAnimator
 
-SKINS = {clip.name: skin_matrices(SKELETON, clip.keys) for clip in CLIPS}
+SKINS = {(clip.name, False): skin_matrices(SKELETON, clip.keys) for clip in CLIPS}
+SKINS |= {(clip.name, True): skin_matrices(SKELETON, ClipMirror(SKELETON).image(clip).keys) for clip in CLIPS}
 STEPS = [0, 1 / 60, 0.1, 0.1, 0.25, 0.25, 0.5, 1, 3.3]
 
 
@@ -37,8 +40,8 @@ def assert_same(found, expected):
     assert [record[0] for record in found] == pytest.approx([record[0] for record in expected], abs=1e-8)
 
 
-def compare(seed, layers):
-    graph, rng = random_graph(seed, layers), random.Random(seed)
+def compare(seed, layers, make=random_graph):
+    graph, rng = make(seed, layers), random.Random(seed)
     animator = Animator(character(graph), 4)
     animator.speeds = [1, 1, 1, 0.5]
     references = [ReferenceAnimator(graph, LENGTHS) for _ in range(4)]
@@ -53,8 +56,11 @@ def compare(seed, layers):
         for instance, (reference, speed) in enumerate(zip(references, animator.speeds, strict=True)):
             expected = reference.step(dt * speed)
             for layer in graph.layers:
-                found = [(h.time * speed, h.kind, h.name) for h in happenings.of(instance) if h.layer == layer.name]
-                assert_same(found, [record[:3] for record in expected if record[3] == layer.name])
+                own = [h for h in happenings.of(instance) if h.layer == layer.name]
+                found = [(h.time * speed, h.kind, h.name, h.layer, h.number, h.text) for h in own]
+                assert_same(found, [record for record in expected if record[3] == layer.name])
+            weights = [layer.layer_weights[instance] for layer in animator.stepper.samples().layers[1:]]
+            assert weights == pytest.approx([layer.weight() for layer in reference.layers[1:]])
             assert animator.get("hit", instance) == reference.values["hit"]
             assert animator.progress(instance) == pytest.approx(reference.layers[0].current.progress, abs=1e-7)
             if layers == 1:
@@ -69,6 +75,11 @@ def test_random_graphs_and_steps(seed):
 @pytest.mark.parametrize("seed", range(100, 120))
 def test_layers_share_triggers_in_time_order(seed):
     compare(seed, layers=3)
+
+
+@pytest.mark.parametrize("seed", range(300, 360))
+def test_random_sub_machines_and_nested_trees(seed):
+    compare(seed, 1 if seed % 4 else 3, random_nested_graph)
 
 
 def settling(graph):

@@ -1,6 +1,7 @@
 """Small characters and graphs for testing the runtime."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from blender_animator.model.character import Character
 from blender_animator.model.clip import Clip
 from blender_animator.model.graph import (
     ANY_STATE,
+    EXIT,
     BlendChild,
     Blending,
     BlendTree,
@@ -21,7 +23,9 @@ from blender_animator.model.graph import (
     Parameter,
     ParameterKind,
     State,
+    SubMachine,
     Transition,
+    entry_of,
 )
 from blender_animator.model.pose import Pose
 from blender_animator.model.skeleton import Skeleton
@@ -91,12 +95,21 @@ def link(source, target, *when, at=None, duration=0.0, **settings):
 
 
 def layer(states, transitions=(), name="Base", **settings):
-    return Layer(name, name, tuple(states), tuple(transitions), states[0].id if states else "", **settings)
+    settings.setdefault("entry", states[0].id if states else "")
+    return Layer(name, name, tuple(states), tuple(transitions), **settings)
 
 
-def graph(states, transitions=(), above=(), **settings):
+def machine(name, entry="", inside=""):
+    return SubMachine(name, name, entry, inside)
+
+
+def child(motion, x, y=0, **settings):
+    return BlendChild(ClipMotion(motion) if isinstance(motion, str) else motion, (x, y), **settings)
+
+
+def graph(states, transitions=(), above=(), machines=(), **settings):
     settings.setdefault("blending", Blending.LOCAL if above else Blending.MATRIX)
-    return Graph((layer(states, transitions), *above), PARAMETERS, **settings)
+    return Graph((layer(states, transitions, machines=tuple(machines)), *above), PARAMETERS, **settings)
 
 
 def random_value(rng, name):
@@ -115,6 +128,52 @@ def random_graph(seed, layers=1, trees=True, **settings):
         for n in range(1, layers)
     ]
     return graph(*_random_layer(rng, trees), above, **settings)
+
+
+def random_nested_graph(seed, layers=1, **settings):
+    """With sub-state machines, nested trees, mirrors, interruptions, weight parameters and events that carry values."""
+    plain, rng = random_graph(seed, layers, **settings), random.Random(-seed)
+    return replace(plain, layers=tuple(_nested_layer(rng, it) for it in plain.layers))
+
+
+def _nested_layer(rng, plain):
+    def motion(drawn, depth=0):
+        if isinstance(drawn, ClipMotion):
+            carried = [(0, ""), (2.5, ""), (0, "left")]
+            return replace(drawn, events=tuple(Event(e.time, e.function, *rng.choice(carried)) for e in drawn.events))
+        children = [
+            replace(
+                it,
+                motion=motion(drawn if depth < 2 and rng.random() < 0.3 else it.motion, depth + 1),
+                speed=rng.choice([1, 1, 0.5, 3]),
+                offset=rng.choice([0, 0, 0.25, 0.5, rng.random()]),
+                mirror=rng.random() < 0.3,
+            )
+            for it in drawn.children
+        ]
+        return BlendTree(("x" if depth != 1 else "y",), tuple(children))
+
+    homes = {}
+    for key in [f"M{n}" for n in range(rng.randint(1, 3))] + [it.id for it in plain.states]:
+        homes[key] = rng.choice(["", *(other for other in homes if other[0] == "M")])
+    names = [key for key in homes if key[0] == "M"]
+    entries = {name: rng.choice([key for key, home in homes.items() if home == name] or [""]) for name in ["", *names]}
+    states = [replace(s, motion=motion(s.motion), mirror=rng.random() < 0.3, machine=homes[s.id]) for s in plain.states]
+    transitions = [
+        replace(t, target=rng.choice([t.target, t.target, EXIT, rng.choice(names)]), interrupts=rng.random() < 0.6)
+        for t in plain.transitions
+    ]
+    for number, like in enumerate(rng.choices(plain.transitions, k=5)):
+        source, target = rng.choice([*names, *map(entry_of, names)]), rng.choice([*homes, EXIT])
+        transitions.append(replace(like, id=f"B{number}", source=source, target=target))
+    return replace(
+        plain,
+        states=tuple(states),
+        transitions=tuple(transitions),
+        entry=entries[""],
+        machines=tuple(machine(name, entries[name], homes[name]) for name in names),
+        weight_parameter=rng.choice(["", "x", "y", "go"]),
+    )
 
 
 def _random_layer(rng, trees):

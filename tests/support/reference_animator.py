@@ -1,9 +1,12 @@
-"""The animator rules for one instance in plain Python, sharing no logic with the runtime. Blend trees are 1D."""
+"""The animator rules for one instance in plain Python, sharing no logic with the runtime. Blend trees are 1D.
+
+Sub-state machines are walked as it plays, not flattened.
+"""
 
 import math
 from dataclasses import dataclass
 
-from blender_animator.model.graph import ANY_STATE, BlendTree, Comparison, ParameterKind, State
+from blender_animator.model.graph import ANY_STATE, EXIT, BlendTree, Comparison, ParameterKind, State, entry_of
 
 EPSILON = 1e-9
 
@@ -13,8 +16,9 @@ class Playhead:
     state: State
     progress: float
     rate: float = 0.0  # progress a second
-    parts: list = None  # (clip motion, weight)
+    parts: list = None  # (clip motion, weight, speed, offset, mirror)
     events: tuple = ()
+    offset: float = 0.0  # of the clip that has the events
 
 
 class ReferenceAnimator:
@@ -33,12 +37,12 @@ class ReferenceAnimator:
         self.values[self.ids[name]] = float(value)
 
     def step(self, dt):
-        """Returns (time, kind, name, layer) for all that happened."""
+        """Returns (time, kind, name, layer, number, text) for all that happened."""
         self.log = []
         if not self.started:
             self.started = True
             for layer in self.layers:
-                layer.enter(layer.states[layer.drawn.entry], 0.0)
+                layer.enter(layer.states[layer.first_state()], 0.0)
         for layer in self.layers:
             layer.follow_parameters()
             layer.try_transitions()
@@ -70,19 +74,67 @@ class ReferenceLayer:
     def __init__(self, animator, drawn):
         self.animator, self.drawn = animator, drawn
         self.states = {state.id: state for state in drawn.states}
-        shared = [t for t in drawn.transitions if t.source == ANY_STATE]
+        self.machines = {machine.id: machine for machine in drawn.machines}
+        self.homes = {it.id: it.machine for it in (*drawn.states, *drawn.machines)}
+        shared = [t for t in drawn.transitions if t.source == ANY_STATE and t.target != EXIT]
         self.leaving = {
-            key: [t for t in shared if t.to_self or t.target != key] + [t for t in drawn.transitions if t.source == key]
+            key: [t for t in shared if t.to_self or not self.lies_in(key, t.target)] + self.own(key)
             for key in self.states
         }
         self.current = self.previous = self.blend = None
         self.frozen, self.blend_time, self.entered = [], 0.0, set()
 
+    def own(self, source):
+        return [t for t in self.drawn.transitions if t.source == source]
+
+    def lies_in(self, key, other):
+        return key == other or (key != "" and self.lies_in(self.homes[key], other))
+
+    def has_states(self, key):
+        return any(self.lies_in(state, key) for state in self.states)
+
+    def default_of(self, machine):
+        entry = self.machines[machine].entry if machine else self.drawn.entry
+        members = [key for key, home in self.homes.items() if home == machine]
+        return next(key for key in [entry, *members] if key and self.has_states(key))
+
+    def first_state(self):
+        key = self.default_of("")
+        while key in self.machines:
+            key = self.default_of(key)
+        return key
+
+    def ends(self, source, target, taken=()):
+        """Each state that the way to `target` may end in now, best first, with the branches taken."""
+        if target in self.states:
+            yield target, taken
+            return
+        if target == EXIT:
+            machine = self.homes[source]
+            branches = [t for t in self.own(machine) if t.target == EXIT or self.has_states(t.target)]
+            otherwise = self.homes.get(machine, "")
+        elif self.has_states(target):
+            inward = [t for t in self.own(entry_of(target)) if t.target not in (EXIT, target)]
+            branches = [t for t in inward if self.lies_in(t.target, target) and self.has_states(t.target)]
+            otherwise = self.default_of(target)
+        else:
+            return
+        for branch in branches:
+            if all(map(self.animator.holds, branch.conditions)):
+                yield from self.ends(branch.source, branch.target, (*taken, branch))
+            if not branch.conditions:
+                return
+        yield from self.ends(None, otherwise, taken)
+
+    def weight(self):
+        parameter = self.drawn.weight_parameter
+        return self.drawn.weight * (min(max(self.animator.values[parameter], 0), 1) if parameter else 1)
+
     def enter(self, state, offset):
         self.current = head = Playhead(state, offset if state.loop else min(offset, 1.0))
         self.weigh(head)
         self.entered.add(state.id)
-        self.animator.log.append((self.animator.time, "enter", state.name, self.drawn.name))
+        self.animator.log.append((self.animator.time, "enter", state.name, self.drawn.name, 0, ""))
         margin = EPSILON * head.rate + 1e-12
         self.animator.log += self.events_between(head, head.progress - margin, head.progress + margin)
 
@@ -93,12 +145,13 @@ class ReferenceLayer:
 
     def weigh(self, head):
         state, values = head.state, self.animator.values
-        head.parts = [(state.motion, 1.0)]
-        if isinstance(state.motion, BlendTree):
-            head.parts = line_weights(state.motion.children, values[state.motion.parameters[0]])
+        parts = mixed(state.motion, values, 1.0, 1.0, 0.0, state.mirror)
+        head.parts = [(m, w, pace, at % 1 if state.loop else min(at, 1), flip) for m, w, pace, at, flip in parts]
         speed = state.speed * (max(values[state.speed_parameter], 0) if state.speed_parameter else 1)
-        head.rate = speed / sum(self.animator.lengths[motion.clip] * weight for motion, weight in head.parts)
-        head.events = max(head.parts, key=lambda part: part[1])[0].events
+        head.rate = speed / sum(self.animator.lengths[m.clip] / pace * weight for m, weight, pace, *_ in head.parts)
+        most = max(part[1] for part in head.parts)
+        motion, _, _, head.offset, _ = next(part for part in head.parts if part[1] >= most - 1e-12)
+        head.events = motion.events
 
     def exit_reached(self, transition):
         head = self.current
@@ -111,13 +164,19 @@ class ReferenceLayer:
         head = self.current
         if head.rate > 0:
             for t in self.leaving[head.state.id]:
-                if t.has_exit_time and not self.exit_reached(t) and (head.state.loop or t.exit_time <= 1):
+                if (
+                    t.has_exit_time
+                    and (t.target == EXIT or self.has_states(t.target))
+                    and not self.exit_reached(t)
+                    and (head.state.loop or t.exit_time <= 1)
+                ):
                     wait = min(wait, (t.exit_time - head.progress) / head.rate)
         return wait
 
     def try_transitions(self):
-        while (not self.blend or self.blend.interruptible) and (transition := self.first_that_qualifies()):
-            for condition in transition.conditions:
+        while found := self.first_that_qualifies():
+            transition, target, branches = found
+            for condition in (condition for part in (transition, *branches) for condition in part.conditions):
                 if self.animator.kinds[condition.parameter] is ParameterKind.TRIGGER:
                     self.animator.values[condition.parameter] = 0.0
             if transition.duration <= 0:
@@ -127,13 +186,16 @@ class ReferenceLayer:
             else:
                 self.previous, self.blend = self.current, transition
             self.blend_time = 0.0
-            self.enter(self.states[transition.target], transition.offset)
+            self.enter(self.states[target], transition.offset)
 
     def first_that_qualifies(self):
         for t in self.leaving[self.current.state.id]:
             timely = self.exit_reached(t) if t.has_exit_time else t.conditions
-            if timely and t.target not in self.entered and all(map(self.animator.holds, t.conditions)):
-                return t
+            allowed = not self.blend or self.blend.interruptible or (t.interrupts and t.source == ANY_STATE)
+            if timely and allowed and all(map(self.animator.holds, t.conditions)):
+                for target, branches in self.ends(t.source, t.target):
+                    if target not in self.entered:
+                        return t, target, branches
         return None
 
     def advance(self, seconds):
@@ -156,29 +218,46 @@ class ReferenceLayer:
                 self.previous, self.frozen, self.blend = None, [], None
 
     def events_between(self, head, low, high):
-        laps = range(max(math.floor(low) - 1, 0), math.floor(high) + 1) if head.state.loop else [0]
+        laps = range(max(math.floor(low) - 1, 0), math.floor(high) + 2) if head.state.loop else [0]
         return [
             (
-                self.animator.time + (max(lap + event.time - head.progress, 0) / head.rate if head.rate else 0),
+                self.animator.time
+                + (max(lap + event.time - head.offset - head.progress, 0) / head.rate if head.rate else 0),
                 "event",
                 event.function,
                 self.drawn.name,
+                event.number,
+                event.text,
             )
             for lap in laps
             for event in sorted(head.events, key=lambda event: event.time)
-            if low < lap + event.time <= high
+            if low < lap + event.time - head.offset <= high
         ]
 
     def samples(self):
-        """(clip, seconds, weight) for all that shows."""
+        """(clip, seconds, weight) for all that shows. A clip is its name and whether it is mirrored."""
         share = self.blend_time / self.blend.duration if self.blend else 1.0
         source = self.shown(self.previous) if self.previous else self.frozen
         sides = ((source, 1 - share), (self.shown(self.current), share))
         return [(clip, seconds, weight * part) for side, part in sides for clip, seconds, weight in side if part]
 
     def shown(self, head):
-        phase = head.progress - (math.floor(head.progress + EPSILON * head.rate) if head.state.loop else 0)
-        return [(m.clip, max(phase, 0) * self.animator.lengths[m.clip], weight) for m, weight in head.parts]
+        samples = []
+        for motion, weight, _, offset, mirror in head.parts:
+            ahead = head.progress + offset
+            phase = max(ahead - math.floor(ahead + EPSILON * head.rate), 0) if head.state.loop else min(ahead, 1)
+            samples.append(((motion.clip, mirror), phase * self.animator.lengths[motion.clip], weight))
+        return samples
+
+
+def mixed(motion, values, weight, speed, offset, mirror):
+    if not isinstance(motion, BlendTree):
+        return [(motion, weight, speed, offset, mirror)]
+    return [
+        part
+        for it, share in line_weights(motion.children, values[motion.parameters[0]])
+        for part in mixed(it.motion, values, weight * share, speed * it.speed, offset + it.offset, mirror ^ it.mirror)
+    ]
 
 
 def line_weights(children, value):
@@ -187,7 +266,7 @@ def line_weights(children, value):
     below, above = max(p for p in places if p <= value), min(p for p in places if p >= value)
     share = (value - below) / (above - below) if above > below else 1.0
     weights = {below: 1 - share, above: share}
-    return [(child.motion, weights[child.position[0]]) for child in children if child.position[0] in weights]
+    return [(child, weights[child.position[0]]) for child in children if child.position[0] in weights]
 
 
 def in_time_order(records):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model.asset import Asset
 from ...model.clip_table import ClipTable
-from ...model.compiled_graph import NONE, BlendSpace, CompiledGraph, StateKind
+from ...model.compiled_graph import MOST_SLOTS, NONE, BlendSpace, CompiledGraph, StateKind, most_clips
 from ...model.compressed_clip import COMPONENTS, MAX_BONES, MAX_KEYS, PADDING, CompressedClip, row_sizes
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending
@@ -54,7 +54,18 @@ def _check_graph(graph: CompiledGraph) -> None:
     for state in (state for layer in graph.layers for state in layer.states):
         driven = state.kind is StateKind.DISTANCE, state.kind is StateKind.MATCHING
         _require(driven == (state.curve != NONE, state.chooser != NONE), f"'{state.name}' doesn't fit its kind")
-        _require(not state.tree or _is_sound(state.tree), f"the blend tree '{state.name}' is malformed")
+        _require(
+            all(map(_is_sound, state.trees)) and _are_nested(state.trees), f"the blend tree '{state.name}' is malformed"
+        )
+
+
+def _are_nested(trees: tuple[BlendSpace, ...]) -> bool:
+    """Each point has a motion or a later tree, and no two have the same."""
+    for place, tree in enumerate(trees):
+        if not np.where(tree.children == NONE, tree.subtrees > place, tree.subtrees == NONE).all():
+            return False
+    pairs = [pair for tree in trees for pair in zip(tree.children.tolist(), tree.subtrees.tolist(), strict=True)]
+    return len(set(pairs)) == len(pairs) and most_clips(trees) <= MOST_SLOTS
 
 
 def _is_sound(space: BlendSpace) -> bool:

@@ -1,7 +1,7 @@
 """Dataclasses to JSON values and back. The keys are the field names, which are thus fixed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from enum import Enum
 from functools import cache
@@ -18,11 +18,15 @@ _hints = cache(get_type_hints)
 class Codec:
     tags: Mapping[type, str] = field(default_factory=dict)  # the "type" key of each class that a union holds
     allows_infinity: bool = False  # as "inf" and "-inf", since JSON has no such number
+    untagged: Mapping[object, str] = field(default_factory=dict)  # by union: the "type" of a record that has none
+    optional: Mapping[type, Container[str]] = field(default_factory=dict)  # fields left out while at their defaults
 
     def encode(self, value: Any) -> Any:
         if is_dataclass(value):
             tag = {"type": self.tags[type(value)]} if type(value) in self.tags else {}
-            return tag | {member.name: self.encode(getattr(value, member.name)) for member in fields(value)}
+            optional = self.optional.get(type(value), ())
+            kept = (m.name for m in fields(value) if m.name not in optional or getattr(value, m.name) != m.default)
+            return tag | {name: self.encode(getattr(value, name)) for name in kept}
         if isinstance(value, tuple | list):
             return [self.encode(item) for item in value]
         value = value.item() if hasattr(value, "item") else value
@@ -34,7 +38,7 @@ class Codec:
 
     def _typed(self, hint: Any, value: Any, where: str) -> Any:
         if get_origin(hint) is UnionType:
-            return self._either(get_args(hint), value, where)
+            return self._either(hint, value, where)
         if get_origin(hint) is tuple:
             return self._items(get_args(hint), value, where)
         if is_dataclass(hint):
@@ -48,10 +52,11 @@ class Codec:
             raise _invalid(where, _SCALARS[hint], value)
         return value
 
-    def _either(self, hints: tuple[Any, ...], value: Any, where: str) -> Any:
+    def _either(self, union: Any, value: Any, where: str) -> Any:
+        hints = get_args(union)
         if NoneType in hints:
             return None if value is None else self._typed(hints[0], value, where)
-        tag = value.get("type") if isinstance(value, dict) else None
+        tag = value.get("type", self.untagged.get(union)) if isinstance(value, dict) else None
         return self._record(_choice({self.tags[hint]: hint for hint in hints}, tag, f"{where}.type"), value, where)
 
     def _items(self, hints: tuple[Any, ...], value: Any, where: str) -> tuple[Any, ...]:

@@ -1,10 +1,11 @@
 """A graph as the Animator XML can hold it."""
 
 from ...model.errors import Report
-from ...model.graph import ANY_STATE, Graph, Target, clip_motions
+from ...model.graph import ANY_STATE, Graph, Target, clip_motions, origin
+from ...model.nesting import Nesting, Route
 from .classic_departures import departures
 from .classic_problems import losses, obstacles
-from .classic_rules import USUAL_FPS, origin
+from .classic_rules import USUAL_FPS
 from .classic_translation import translated
 from .problem import ClipSizes, Severity, title
 
@@ -17,7 +18,7 @@ def to_classic(graph: Graph, clips: ClipSizes, report: Report) -> Graph | None:
     classic = translated(graph)
     _tell_changes(graph, classic, report)
     for problem in losses(graph):
-        report.warn(problem.message)
+        (report.note if problem.severity is Severity.NOTE else report.warn)(problem.message)
     differences = [p.message for p in departures(graph, clips, USUAL_FPS) if p.severity is not Severity.NOTE]
     if graph.target is Target.CLASSIC:
         for difference in differences:
@@ -37,7 +38,7 @@ def _unfinished(graph: Graph, clips: ClipSizes) -> list[str]:
 def _tell_changes(graph: Graph, classic: Graph, report: Report) -> None:
     drawn, layer = graph.layers[0], classic.layers[0]
     names = {state.id: state.name for state in drawn.states}
-    if layer.entry != drawn.entry:
+    if not Nesting(drawn).drawn_entry(""):
         report.warn(f"The graph has no entry state, so the Animator XML starts in '{names[layer.entry]}'.")
     for state in layer.states:
         if state.id not in names:
@@ -48,6 +49,7 @@ def _tell_changes(graph: Graph, classic: Graph, report: Report) -> None:
         elif state.name != names[state.id]:
             report.warn(f"Two states are called '{names[state.id]}'. In the Animator XML one is '{state.name}'.")
     kept = {origin(transition.id) for transition in layer.transitions}
+    kept |= {key for route in layer.transitions if isinstance(route, Route) for key in route.via}
     for transition in drawn.transitions:
         if transition.id not in kept:
             report.warn(f"{title(drawn, transition)} can never fire, so the Animator XML leaves it out.")

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ...model.graph import ClipMotion, Graph, Layer, State, Transition
+from ...model.graph import ClipMotion, Graph, Layer, State, Transition, by_source, origin
 from ...model.names import plain_function, unique_name
+from ...model.nesting import Nesting
 from .classic_rules import (
-    by_source,
     chosen_at_load,
     event_frame,
     holds_at_first,
@@ -15,7 +15,6 @@ from .classic_rules import (
     loaded,
     misread,
     misses_last,
-    origin,
     updates_a_frame,
     with_margin,
 )
@@ -34,24 +33,24 @@ def departures(graph: Graph, clips: ClipSizes, fps: float) -> list[Problem]:
         s.id: clips[s.motion.clip] for s in drawn.states if isinstance(s.motion, ClipMotion) and s.motion.clip in clips
     }
     states, found = {state.id: state for state in drawn.states}, _conflicts(classic)
-    problems = []
+    problems, nesting = [], Nesting(drawn)
     for transition in drawn.transitions:
         findings = [_told(drawn, transition, conflict) for conflict in found.get(transition.id, ())]
-        if transition.target in sizes:
-            findings += _in_blend(drawn, transition, states[transition.target], sizes[transition.target], fps)
+        for route in {route.target: route for route in nesting.routes(transition) if route.target in sizes}.values():
+            findings += _in_blend(drawn, route, states[route.target], sizes[route.target], fps)
         source = transition.source if transition.source in states else ""
         problems += [Problem(text, Severity.WARNING, drawn.id, source, transition.id, fix) for text, fix in findings]
     for key, size in sizes.items():
         findings = [*_cap(drawn, states[key], size[1], fps), *_events(drawn, states[key], size[0])]
         problems += [Problem(text, Severity.WARNING, drawn.id, key, fix=fix) for text, fix in findings]
     rates = {key: rate for key, (_, rate) in sizes.items()}
-    return [*problems, *_pace(drawn, rates, fps), *_habits(drawn, rates)]
+    return [*problems, *_pace(drawn, rates, fps), *_habits(nesting.flat(), rates)]
 
 
 def _conflicts(classic: Graph) -> dict[str, dict[str, None]]:
     """By the id of a drawn transition, the kinds of trouble that it or its copies are in."""
     found: dict[str, dict[str, None]] = {}
-    leaving, idle = by_source(classic.layers[0]), _reached_unset(classic)
+    leaving, idle = by_source(classic.layers[0].transitions), _reached_unset(classic)
     for state, own in leaving.items():
         kept = {t.id for t in loaded(own)}
         kinds = {
@@ -68,7 +67,7 @@ def _conflicts(classic: Graph) -> dict[str, dict[str, None]]:
 
 def _reached_unset(classic: Graph) -> set[str]:
     """The states that the engine passes through in a game that sets no parameter."""
-    leaving, state, reached = by_source(classic.layers[0]), classic.layers[0].entry, set[str]()
+    leaving, state, reached = by_source(classic.layers[0].transitions), classic.layers[0].entry, set[str]()
     while state not in reached:
         reached.add(state)
         own = leaving.get(state, [])
@@ -196,10 +195,10 @@ def _habits(layer: Layer, rates: Mapping[str, float]) -> Iterator[Problem]:
             f"The classic engine stalls a blend whose condition turns false, such as {title(layer, stalls[0])}, "
             "and the pose snaps back. Keep conditions true for the duration."
         )
-        yield Problem(text, Severity.NOTE, layer.id, transition=stalls[0].id)
+        yield Problem(text, Severity.NOTE, layer.id, transition=origin(stalls[0].id))
     if blends:
         text = f"The classic engine slows a blend's target until it has blended, as in {title(layer, blends[0])}."
-        yield Problem(text, Severity.NOTE, layer.id, transition=blends[0].id)
+        yield Problem(text, Severity.NOTE, layer.id, transition=origin(blends[0].id))
     if loops := [state for state in states if state.loop]:
         text = f"The classic engine holds the last frame of a loop, such as '{loops[0].name}', for one more step."
         yield Problem(text, Severity.NOTE, layer.id, loops[0].id)
@@ -209,7 +208,7 @@ def _habits(layer: Layer, rates: Mapping[str, float]) -> Iterator[Problem]:
             f"After a cut such as {title(layer, cuts[0])}, the classic engine first fires the events "
             "at the place where that state was last left."
         )
-        yield Problem(text, Severity.NOTE, layer.id, transition=cuts[0].id)
+        yield Problem(text, Severity.NOTE, layer.id, transition=origin(cuts[0].id))
     functions = [plain_function(event.function) for own in events.values() for event in own]
     if scripts := sorted({function.partition("::")[0] for function in functions if "::" in function}):
         text = (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...model.graph import (
+    ANY_STATE,
     Blending,
     BlendTree,
     Condition,
@@ -13,7 +14,9 @@ from ...model.graph import (
     MatchingMotion,
     ParameterKind,
     State,
+    Target,
     Transition,
+    clip_motions,
 )
 from .classic_departures import departures
 from .problem import (
@@ -49,12 +52,14 @@ def obstacles(graph: Graph) -> Iterator[Problem]:
 
 def losses(graph: Graph) -> Iterator[Problem]:
     """Features that the translation leaves out or changes."""
+    # What a new graph for the full runtime starts with is no cause for a warning at each export.
+    usual = Severity.WARNING if graph.target is Target.CLASSIC else Severity.NOTE
     if graph.root_motion:
         text = "The classic engine has no root motion: clips move the bones, not the object."
         yield Problem(text, Severity.WARNING, fix=Fix("Turn Off Root Motion", edit_graph(root_motion=False)))
     if graph.blending is Blending.LOCAL:
         fix = Fix("Use Matrix Blending", edit_graph(blending=Blending.MATRIX)) if not any(obstacles(graph)) else None
-        yield Problem("The classic engine blends matrices, so limbs can shrink in blends.", Severity.WARNING, fix=fix)
+        yield Problem("The classic engine blends matrices, so limbs can shrink in blends.", usual, fix=fix)
     for parameter in graph.parameters:
         if parameter.kind is ParameterKind.TRIGGER:
             text = (
@@ -66,16 +71,27 @@ def losses(graph: Graph) -> Iterator[Problem]:
             text = f"The classic engine has no locomotion, so the game must set '{parameter.name}' itself."
             yield Problem(text, Severity.WARNING)
     for layer in graph.layers[:1]:
-        yield from _layer_losses(layer)
+        yield from _layer_losses(layer, usual)
 
 
-def _layer_losses(layer: Layer) -> Iterator[Problem]:
+def _layer_losses(layer: Layer, usual: Severity) -> Iterator[Problem]:
     for state in layer.states:
         if state.speed_parameter:
             fix = Fix("Use a Fixed Speed", edit_state(layer, state.id, speed_parameter=""))
             text = f"The classic engine has no speed parameters, so '{state.name}' plays at a fixed speed."
             yield Problem(text, Severity.WARNING, layer.id, state.id, fix=fix)
+        if state.mirror:
+            fix = Fix("Turn Off Mirror", edit_state(layer, state.id, mirror=False))
+            text = f"The classic engine can't mirror, so '{state.name}' plays its clip as it is."
+            yield Problem(text, Severity.WARNING, layer.id, state.id, fix=fix)
+        if any(event.number or event.text for motion in clip_motions(state.motion) for event in motion.events):
+            text = f"The classic engine calls the events of '{state.name}' without their numbers and texts."
+            yield Problem(text, Severity.WARNING, layer.id, state.id)
     for transition in layer.transitions:
+        if transition.interrupts and transition.source == ANY_STATE:
+            fix = Fix("Turn Off Interruption", edit_transition(layer, transition.id, interrupts=False))
+            text = f"In the classic engine, {title(layer, transition)} can't interrupt a cross-fade."
+            yield Problem(text, usual, layer.id, transition=transition.id, fix=fix)
         if transition.interruptible and transition.duration > 0:
             fix = Fix("Turn Off Interruption", edit_transition(layer, transition.id, interruptible=False))
             text = f"The classic engine can't interrupt {title(layer, transition)}."

@@ -8,24 +8,11 @@ import numpy as np
 
 from ...model.arrays import Bools, Floats, Ints
 from ...model.conditions import holds
-from ...model.graph import Layer, Parameter, Transition
+from ...model.graph import COPY, Parameter, Transition
 
 USUAL_FPS = 60.0
-COPY = "\x1f"  # a copy's id is its original's, this, and more
 _MARGIN = 1.1  # on a speed, so that a clock that jitters still fills each frame in time
 _JITTER = 0.03  # of an update
-
-
-def origin(key: str) -> str:
-    """The id of the state or transition that a translated one was made from."""
-    return key.partition(COPY)[0]
-
-
-def by_source(layer: Layer) -> dict[str, list[Transition]]:
-    found: dict[str, list[Transition]] = {}
-    for transition in layer.transitions:
-        found.setdefault(transition.source, []).append(transition)
-    return found
 
 
 def loaded(own: Sequence[Transition]) -> list[Transition]:

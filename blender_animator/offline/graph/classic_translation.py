@@ -6,6 +6,7 @@ from itertools import count
 
 from ...model.graph import (
     ANY_STATE,
+    COPY,
     Blending,
     Comparison,
     Condition,
@@ -14,39 +15,46 @@ from ...model.graph import (
     Parameter,
     ParameterKind,
     Transition,
+    by_source,
     tried_from,
 )
 from ...model.names import unique_name
-from .classic_rules import COPY, by_source, exit_of, misread, misses_last
+from ...model.nesting import flattened
+from .classic_rules import exit_of, misread, misses_last
 
 
 def translated(graph: Graph) -> Graph:
     """The base layer in the engine's terms. It doesn't check or tell what is lost; `classic_problems` does."""
     triggers = {parameter.id for parameter in graph.parameters if parameter.kind is ParameterKind.TRIGGER}
     parameters = tuple(replace(p, kind=ParameterKind.BOOL) if p.id in triggers else p for p in graph.parameters)
-    base = graph.layers[0] if graph.layers else Layer("", "", ())
+    base = flattened(graph.layers[0]) if graph.layers else Layer("", "", ())
     ids, known = dict.fromkeys(state.id for state in base.states), {parameter.id for parameter in parameters}
     transitions = [
-        replace(t, conditions=tuple(_plain(c, c.parameter in triggers) for c in t.conditions), interruptible=False)
+        replace(
+            t,
+            conditions=tuple(_plain(c, c.parameter in triggers) for c in t.conditions),
+            interruptible=False,
+            interrupts=False,
+        )
         for t in base.transitions
         if t.target in ids and all(condition.parameter in known for condition in t.conditions)
     ]
     names: set[str] = set()
     states = []
     for state in base.states:
-        states.append(replace(state, name=unique_name(state.name, names), speed_parameter=""))
+        states.append(replace(state, name=unique_name(state.name, names), speed_parameter="", mirror=False))
         names.add(states[-1].name)
     entry = base.entry if base.entry in ids else next(iter(ids), "")
     layer = Layer(base.id, base.name, tuple(states), tuple(t for t in transitions if t.source in ids), entry)
     graph = Graph((layer,), parameters, Blending.MATRIX, target=graph.target)
     shared = [t for t in transitions if t.source == ANY_STATE and (t.conditions or t.has_exit_time)]
-    return _without_any_state(graph, shared) if shared else graph
+    return _without_any_state(graph, shared) if shared or any(COPY in t.id for t in transitions) else graph
 
 
 def levelled(graph: Graph, state: str) -> Graph:
     """Give each of a state's transitions a condition and an exit time, earliest first, so that none hides another."""
     layer, always = graph.layers[0], _always(graph)
-    own = [t for t in by_source(layer).get(state, []) if t.conditions or t.has_exit_time]
+    own = [t for t in by_source(layer.transitions).get(state, []) if t.conditions or t.has_exit_time]
     places, ordered = {t.id for t in own}, iter(_levelled(own, always))
     transitions = tuple(next(ordered) if t.id in places else t for t in layer.transitions)
     return guarded(_with_base(graph, replace(layer, transitions=transitions), always), state)
@@ -55,7 +63,7 @@ def levelled(graph: Graph, state: str) -> Graph:
 def guarded(graph: Graph, state: str) -> Graph:
     """If the engine would miss a state's last transition, put one that never fires after it."""
     layer, always = graph.layers[0], _always(graph)
-    own = [t for t in by_source(layer).get(state, []) if t.conditions != _never(always)]
+    own = [t for t in by_source(layer.transitions).get(state, []) if t.conditions != _never(always)]
     if not misses_last(own, graph.parameters):
         return graph
     kept = [t for t in layer.transitions if t.source != state or t.conditions != _never(always)]
@@ -79,9 +87,12 @@ def separated(layer: Layer, transition: Transition, key: str) -> Layer:
 
 
 def _without_any_state(graph: Graph, shared: list[Transition]) -> Graph:
-    """Each state gets its own copy of them. What the engine would then hide, miss or overwrite is rewritten too."""
+    """Each state gets its own copy of them. What the engine would then hide, miss or overwrite is rewritten too.
+
+    So are the routes that flattening made through sub-state machines.
+    """
     layer, always = graph.layers[0], _always(graph)
-    drawn, leaving = by_source(layer), {}
+    drawn, leaving = by_source(layer.transitions), {}
     for state in layer.states:
         own = [
             replace(t, id=f"{t.id}{COPY}{state.id}", source=state.id, to_self=False) if t.source == ANY_STATE else t

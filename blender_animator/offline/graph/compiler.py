@@ -1,7 +1,8 @@
 """A Graph to a CompiledGraph. What the user left unfinished gets a harmless meaning here."""
 
+import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ...model.compiled_graph import (
     INSTANT,
     NONE,
+    BlendSpace,
     CompiledCondition,
     CompiledEvent,
     CompiledGraph,
@@ -20,6 +22,7 @@ from ...model.compiled_graph import (
     StateKind,
 )
 from ...model.graph import (
+    ANY_STATE,
     Blending,
     BlendTree,
     ClipMotion,
@@ -32,11 +35,14 @@ from ...model.graph import (
     ParameterKind,
     State,
     Transition,
+    by_source,
     clip_motions,
     graph_of_clips,
     tried_from,
 )
 from ...model.locomotion import LOCOMOTION_VALUES
+from ...model.nesting import check_size, flattened
+from .leaves import Leaf, leaves_of, pruned
 from .triangulation import blend_space
 
 Order = Callable[[State, Sequence[Transition]], list[Transition]]  # of a layer's transitions, those a state tries
@@ -54,11 +60,18 @@ class Links:
     rest_clip: int
     curves: Mapping[str, int] = field(default_factory=dict)  # by clip
     choosers: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # with its idle clip, by a state's database
+    mirrored: Mapping[str, int] = field(default_factory=dict)  # the place of a clip's mirror image
 
 
 def playing_layers(graph: Graph) -> tuple[Layer, ...]:
     """Matrices can't be masked or added. The problems list says so, and offers local blending."""
     return graph.layers[: 1 if graph.blending is Blending.MATRIX else None] or graph_of_clips([]).layers
+
+
+def mirrored_clips(graph: Graph) -> set[str]:
+    """Those whose mirror images the graph plays."""
+    states = (state for layer in playing_layers(graph) for state in layer.states)
+    return {leaf.motion.clip for state in states for leaf in leaves_of(state) if leaf.mirror}
 
 
 def usual_order(state: State, transitions: Sequence[Transition]) -> list[Transition]:
@@ -67,7 +80,7 @@ def usual_order(state: State, transitions: Sequence[Transition]) -> list[Transit
 
 def compile_graph(graph: Graph, links: Links, tried: Order = usual_order) -> CompiledGraph:
     compiler = _Compiler(graph.parameters, links, tried)
-    layers = tuple(compiler.layer(layer, is_base=not place) for place, layer in enumerate(playing_layers(graph)))
+    layers = tuple(compiler.layer(flattened(it), is_base=not place) for place, it in enumerate(playing_layers(graph)))
     return CompiledGraph(graph.blending, compiler.parameters, tuple(compiler.conditions), layers)
 
 
@@ -87,10 +100,9 @@ class _Compiler:
         live = [t for t in layer.transitions if t.target in places and self._can_start(t)]
         transitions = tuple(self._transition(t, places[t.target], drawn[places[t.target]].loop) for t in live)
         numbers = {id(transition): number for number, transition in enumerate(live)}
-        states = tuple(
-            self._state(state, [numbers[id(t)] for t in self._tried(state, live)], transitions, is_base)
-            for state in drawn
-        )
+        leaving = by_source(live)
+        choices = ([numbers[id(t)] for t in self._tried(s, leaving[ANY_STATE] + leaving[s.id])] for s in drawn)
+        states = tuple(self._state(s, own, transitions, is_base) for s, own in zip(drawn, choices, strict=True))
         bones = self._links.bones
         mask = np.ones(len(bones)) if is_base or layer.mask is None else np.isin(bones, layer.mask)
         weight = 1.0 if is_base else min(max(float(layer.weight), 0.0), 1.0)
@@ -105,7 +117,11 @@ class _Compiler:
             entry,
             states,
             transitions,
+            NONE if is_base else self._optional(layer.weight_parameter),
         )
+
+    def _optional(self, parameter: str) -> int:
+        return self._places.get(parameter, NONE) if parameter else NONE
 
     def _can_start(self, transition: Transition) -> bool:
         known = all(condition.parameter in self._places for condition in transition.conditions)
@@ -120,6 +136,7 @@ class _Compiler:
             min(max(float(drawn.offset), 0.0), math.inf if loops else 1.0),
             float(drawn.duration) if drawn.duration > INSTANT else 0.0,
             drawn.interruptible,
+            drawn.interrupts and drawn.source == ANY_STATE,
         )
 
     def _condition(self, drawn: Condition) -> int:
@@ -132,23 +149,26 @@ class _Compiler:
     def _state(
         self, drawn: State, choices: list[int], transitions: Sequence[CompiledTransition], is_base: bool
     ) -> CompiledState:
+        check_size(drawn)
         motion, links = drawn.motion, self._links
+        first = Leaf(
+            next(iter(clip_motions(motion)), ClipMotion("")), mirror=drawn.mirror and isinstance(motion, ClipMotion)
+        )
         state = CompiledState(
             drawn.id,
             drawn.name,
             StateKind.TIMED,
             drawn.loop,
             max(float(drawn.speed), 0.0),
-            self._places.get(drawn.speed_parameter, NONE) if drawn.speed_parameter else NONE,
-            (self._motion(next(iter(clip_motions(motion)), ClipMotion("")), is_base),),
-            None,
+            self._optional(drawn.speed_parameter),
+            (self._motion(first, drawn.loop, is_base),),
+            (),
             tuple(choices),
             tuple(sorted({transitions[choice].exit_time for choice in choices} - {-math.inf})),
         )
-        if isinstance(motion, BlendTree) and (children := [c for c in motion.children if c.motion.clip in links.clips]):
-            axes = tuple(self._places.get(key, NONE) for key in motion.parameters[:2]) or (NONE,)
-            motions = tuple(self._motion(child.motion, is_base) for child in children)
-            return replace(state, motions=motions, tree=blend_space(axes, [child.position for child in children]))
+        if isinstance(motion, BlendTree) and (tree := pruned(motion, links.clips)).children:
+            motions = tuple(self._motion(leaf, drawn.loop, is_base) for leaf in leaves_of(replace(drawn, motion=tree)))
+            return replace(state, motions=motions, trees=tuple(self._spaces(tree, 0, itertools.count())))
         if isinstance(motion, DistanceMotion) and motion.motion.clip in links.curves:
             curve = links.curves[motion.motion.clip]
             return replace(state, kind=StateKind.DISTANCE, curve=curve, distance_mode=motion.mode)
@@ -159,10 +179,27 @@ class _Compiler:
             )
         return state
 
-    def _motion(self, drawn: ClipMotion, is_base: bool) -> CompiledMotion:
-        clip, seconds = self._links.clips.get(drawn.clip, (self._links.rest_clip if is_base else NONE, EMPTY_SECONDS))
-        events = sorted((e for e in drawn.events if 0 <= e.time <= 1 and e.function), key=lambda event: event.time)
-        return CompiledMotion(clip, seconds, tuple(CompiledEvent(float(e.time), e.function) for e in events))
+    def _spaces(self, tree: BlendTree, place: int, motions: Iterator[int]) -> list[BlendSpace]:
+        """The tree's, which will be at `place`, and then those in it. `motions` numbers the clips as they are met."""
+        below: list[BlendSpace] = []
+        children = []
+        for child in tree.children:
+            if isinstance(child.motion, BlendTree):
+                children.append((NONE, place + 1 + len(below)))
+                below += self._spaces(child.motion, children[-1][1], motions)
+            else:
+                children.append((next(motions), NONE))
+        axes = tuple(self._places.get(key, NONE) for key in tree.parameters[:2]) or (NONE,)
+        space = blend_space(axes, [child.position for child in tree.children])
+        clips, subtrees = np.array(children)[space.children].T
+        return [replace(space, children=clips, subtrees=subtrees), *below]
+
+    def _motion(self, leaf: Leaf, loops: bool, is_base: bool) -> CompiledMotion:
+        links, name = self._links, leaf.motion.clip
+        clip, seconds = links.clips.get(name, (links.rest_clip if is_base else NONE, EMPTY_SECONDS))
+        events = tuple(CompiledEvent(float(e.time), e.function, float(e.number), e.text) for e in leaf.events(loops))
+        clip = links.mirrored.get(name, clip) if leaf.mirror else clip
+        return CompiledMotion(clip, seconds / leaf.speed, events, leaf.offset)
 
 
 def _starting_value(parameter: Parameter) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from ...model.graph import ANY_STATE, Graph, Layer, Transition
+from ...model.graph import Graph, Layer, Transition, origin
 
 ClipSizes = Mapping[str, tuple[int, float]]  # frames and frames a second, by name
 Edit = Callable[[Graph], Graph]
@@ -37,8 +37,7 @@ Finding = tuple[str, Fix | None]  # a problem's message and remedy, before it ha
 
 
 def title(layer: Layer, transition: Transition) -> str:
-    names = {state.id: state.name for state in layer.states} | {ANY_STATE: "Any State"}
-    return f"'{names.get(transition.source, '?')}' to '{names.get(transition.target, '?')}'"
+    return f"'{layer.names.get(transition.source, '?')}' to '{layer.names.get(transition.target, '?')}'"
 
 
 def edit_graph(**changes: Any) -> Edit:
@@ -56,7 +55,16 @@ def edit_state(layer: Layer, key: str, **changes: Any) -> Edit:
     return edit_layer(layer.id, change)
 
 
+def edit_machine(layer: Layer, key: str, **changes: Any) -> Edit:
+    def change(now: Layer) -> Layer:
+        return replace(now, machines=tuple(replace(m, **changes) if m.id == key else m for m in now.machines))
+
+    return edit_layer(layer.id, change)
+
+
 def edit_transition(layer: Layer, key: str, **changes: Any) -> Edit:
+    key = origin(key)
+
     def change(now: Layer) -> Layer:
         return replace(now, transitions=tuple(replace(t, **changes) if t.id == key else t for t in now.transitions))
 

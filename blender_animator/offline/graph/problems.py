@@ -1,23 +1,23 @@
 """What is unfinished or wrong in a graph."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from ...model.conditions import can_hold
+from ...model.errors import AnimatorError
 from ...model.graph import (
-    ANY_STATE,
     Blending,
     BlendTree,
+    DistanceMotion,
     Graph,
     Layer,
     MatchingMotion,
     State,
     Target,
-    Transition,
+    blend_trees,
     clip_motions,
-    tried_from,
 )
+from ...model.nesting import Nesting, check_size
 from .classic_problems import classic_problems
 from .classic_rules import USUAL_FPS
 from .problem import (
@@ -28,26 +28,31 @@ from .problem import (
     Severity,
     edit_graph,
     edit_layer,
+    edit_machine,
     edit_state,
-    edit_transition,
-    remove_transition,
-    title,
 )
+from .transition_problems import transition_problems
 
 
 def problems_of(
     graph: Graph, clips: ClipSizes, bones: Collection[str] | None = None, fps: float = USUAL_FPS
 ) -> list[Problem]:
     """The gravest first. Masks are checked against `bones`, and a classic graph against a game that runs at `fps`."""
-    problems = [*_graph_problems(graph)]
+    problems, known, too_large = [*_graph_problems(graph)], {parameter.id for parameter in graph.parameters}, False
     for layer in graph.layers:
-        problems += _layer_problems(graph, layer, bones)
-        for state in layer.states:
-            errors, warnings = _state_errors(graph, layer, state, clips), _state_warnings(state)
-            for severity, findings in ((Severity.ERROR, errors), (Severity.WARNING, warnings)):
-                problems += [Problem(text, severity, layer.id, state.id, fix=fix) for text, fix in findings]
-        problems += _transition_problems(graph, layer)
-    if graph.target is Target.CLASSIC:
+        try:
+            nesting = Nesting(layer)
+            problems += [*_entry_problems(layer, nesting), *_layer_problems(graph, layer, bones)]
+            for state in layer.states:
+                check_size(state)
+                errors = _state_errors(known, layer, layer is graph.layers[0], state, clips)
+                for severity, findings in ((Severity.ERROR, errors), (Severity.WARNING, _state_warnings(layer, state))):
+                    problems += [Problem(text, severity, layer.id, state.id, fix=fix) for text, fix in findings]
+            problems += transition_problems(graph, layer, nesting)
+        except AnimatorError as refusal:
+            too_large = True
+            problems.append(Problem(str(refusal), Severity.ERROR, layer.id))
+    if graph.target is Target.CLASSIC and not too_large:
         problems += classic_problems(graph, clips, fps)
     return sorted(problems, key=lambda problem: list(Severity).index(problem.severity))
 
@@ -70,21 +75,35 @@ def _graph_problems(graph: Graph) -> Iterator[Problem]:
                 yield Problem(text, Severity.ERROR, layer.id, state.id, fix=fix)
 
 
+def _entry_problems(layer: Layer, nesting: Nesting) -> Iterator[Problem]:
+    if layer.states and not nesting.drawn_entry(""):
+        first = nesting.entry("")
+        fix = Fix(f"Start in '{layer.names[first]}'", edit_layer(layer.id, lambda now: replace(now, entry=first)))
+        yield Problem(f"The layer '{layer.name}' has no entry state.", Severity.ERROR, layer.id, first, fix=fix)
+    for machine in layer.machines:
+        if not (key := nesting.entry(machine.id)):
+            text = f"The sub-state machine '{machine.name}' has no states. Add one."
+            yield Problem(text, Severity.WARNING, layer.id, machine.id)
+        elif key != machine.entry:
+            fix = Fix(f"Start in '{layer.names[key]}'", edit_machine(layer, machine.id, entry=key))
+            text = f"The sub-state machine '{machine.name}' has no entry state."
+            yield Problem(text, Severity.ERROR, layer.id, key, fix=fix)
+
+
 def _layer_problems(graph: Graph, layer: Layer, bones: Collection[str] | None) -> Iterator[Problem]:
     is_base = layer is graph.layers[0]
     if not layer.states:
         severity = Severity.ERROR if is_base else Severity.WARNING
         yield Problem(f"The layer '{layer.name}' has no states. Add one.", severity, layer.id)
-    elif layer.entry not in {state.id for state in layer.states}:
-        first = layer.states[0]
-        fix = Fix(f"Start in '{first.name}'", edit_layer(layer.id, lambda now: replace(now, entry=first.id)))
-        yield Problem(f"The layer '{layer.name}' has no entry state.", Severity.ERROR, layer.id, first.id, fix=fix)
     seen = set()
     for state in layer.states:
         if state.name in seen:
             text = f"Two states are called '{state.name}', so a game can't tell them apart. Rename one."
             yield Problem(text, Severity.WARNING, layer.id, state.id)
         seen.add(state.name)
+    if not is_base and layer.weight_parameter not in ("", *(parameter.id for parameter in graph.parameters)):
+        fix = Fix("Use a Fixed Weight", edit_layer(layer.id, lambda now: replace(now, weight_parameter="")))
+        yield Problem(f"The weight parameter of '{layer.name}' is missing.", Severity.ERROR, layer.id, fix=fix)
     if is_base or layer.mask is None:
         return
     if not layer.mask:
@@ -96,116 +115,36 @@ def _layer_problems(graph: Graph, layer: Layer, bones: Collection[str] | None) -
         yield Problem(text, Severity.WARNING, layer.id, fix=fix)
 
 
-def _state_errors(graph: Graph, layer: Layer, state: State, clips: ClipSizes) -> Iterator[Finding]:
-    known, tree = {parameter.id for parameter in graph.parameters}, isinstance(state.motion, BlendTree)
+def _state_errors(known: set[str], layer: Layer, is_base: bool, state: State, clips: ClipSizes) -> Iterator[Finding]:
+    tree = isinstance(state.motion, BlendTree)
     for name in dict.fromkeys(motion.clip for motion in clip_motions(state.motion)):
         if name and name not in clips:
             yield f"'{state.name}' plays '{name}', which isn't one of the rig's exported actions.", None
-        elif not name and (tree or layer is graph.layers[0]):  # above the base, an empty state lets it show
+        elif not name and (tree or is_base):  # above the base, an empty state lets it show
             text = f"'{state.name}' has a row with no action." if tree else f"'{state.name}' has no action."
             yield f"{text} Choose one.", None
     if state.speed_parameter and state.speed_parameter not in known:
         fix = Fix("Use a Fixed Speed", edit_state(layer, state.id, speed_parameter=""))
         yield f"The speed parameter of '{state.name}' is missing.", fix
-    if isinstance(state.motion, BlendTree):
-        if not state.motion.children:
-            yield f"The blend tree '{state.name}' has no actions. Add some.", None
-        if not state.motion.parameters or not known.issuperset(state.motion.parameters):
-            yield f"A parameter of the blend tree '{state.name}' is missing. Choose one.", None
+    for blend in blend_trees(state.motion):
+        name = f"blend tree {'' if blend is state.motion else 'nested in '}'{state.name}'"
+        if not blend.children:
+            yield f"The {name} has no actions. Add some.", None
+        if not blend.parameters or not known.issuperset(blend.parameters):
+            yield f"A parameter of the {name} is missing. Choose one.", None
 
 
-def _state_warnings(state: State) -> Iterator[Finding]:
-    if isinstance(state.motion, BlendTree):
-        places = [child.position[: max(len(state.motion.parameters), 1)] for child in state.motion.children]
+def _state_warnings(layer: Layer, state: State) -> Iterator[Finding]:
+    for tree in blend_trees(state.motion):
+        places = [child.position[: max(len(tree.parameters), 1)] for child in tree.children]
         if len(set(places)) < len(places):
             yield f"Two actions of '{state.name}' have the same position, so only the first plays. Move one.", None
+    if state.mirror and isinstance(state.motion, DistanceMotion | MatchingMotion):
+        fix = Fix("Turn Off Mirror", edit_state(layer, state.id, mirror=False))
+        yield f"'{state.name}' follows the character's movement, so its Mirror has no effect.", fix
     for motion in clip_motions(state.motion):
         for event in motion.events:
             if not event.function:
                 yield f"An event of '{state.name}' has no function. Name one.", None
             elif not 0 <= event.time <= 1:
                 yield f"The event '{event.function}' lies outside the clip of '{state.name}', so it never fires.", None
-
-
-def _transition_problems(graph: Graph, layer: Layer) -> Iterator[Problem]:
-    dead = {t.id: finding for t in layer.transitions if (finding := _broken(graph, layer, t))}
-    sound = [t for t in layer.transitions if t.id not in dead]
-    outdone = {t.id: finding for t in sound if (finding := _outdone(layer, t, sound))}
-    for transition in layer.transitions:
-        if finding := dead.get(transition.id) or outdone.get(transition.id):
-            text = f"{title(layer, transition)} can never fire: {finding[0]}."
-            severity = Severity.ERROR if transition.id in dead else Severity.WARNING
-            source = "" if transition.source == ANY_STATE else transition.source
-            yield Problem(text, severity, layer.id, source, transition.id, finding[1])
-    reached = _reachable(layer, [t for t in sound if t.id not in outdone])
-    for state in layer.states:
-        if state.id not in reached:
-            text = f"'{state.name}' is unreachable: no transition that can fire leads there from the entry."
-            yield Problem(text, Severity.WARNING, layer.id, state.id)
-
-
-def _broken(graph: Graph, layer: Layer, transition: Transition) -> Finding | None:
-    states = {state.id: state for state in layer.states}
-    kinds = {parameter.id: parameter.kind for parameter in graph.parameters}
-    if transition.target not in states or transition.source not in {*states, ANY_STATE}:
-        return "one of its states is missing", Fix("Remove Transition", remove_transition(layer, transition.id))
-    kept = tuple(condition for condition in transition.conditions if condition.parameter in kinds)
-    if kept != transition.conditions:
-        edit = edit_transition(
-            layer, transition.id, conditions=kept, has_exit_time=transition.has_exit_time or not kept
-        )
-        return "a condition's parameter is missing", Fix("Remove Condition", edit)
-    if not kept and not transition.has_exit_time:
-        fix = Fix("Use Exit Time", edit_transition(layer, transition.id, has_exit_time=True))
-        return "it has neither a condition nor an exit time", fix
-    for parameter in graph.parameters:
-        conditions = [condition for condition in kept if condition.parameter == parameter.id]
-        if conditions and not can_hold(conditions, parameter.kind):
-            return f"no value of '{parameter.name}' meets its conditions", None
-    source = states.get(transition.source)
-    return _out_of_reach(layer, transition, source) if source and transition.has_exit_time else None
-
-
-def _out_of_reach(layer: Layer, transition: Transition, source: State) -> Finding | None:
-    if transition.exit_time > 1 and not source.loop:
-        fix = Fix("Exit at the End", edit_transition(layer, transition.id, exit_time=1.0))
-        return f"its exit time is past 1, and '{source.name}' doesn't loop", fix
-    if source.speed <= 0:
-        furthest = max([0.0, *(other.offset for other in layer.transitions if other.target == source.id)])
-        if transition.exit_time > furthest:
-            fix = Fix("Set Speed to 1", edit_state(layer, source.id, speed=1.0))
-            return f"'{source.name}' has speed 0, so it never reaches the exit time", fix
-    return None
-
-
-def _outdone(layer: Layer, transition: Transition, sound: list[Transition]) -> Finding | None:
-    """Whether an earlier transition qualifies whenever this one does."""
-    for earlier in tried_from(transition.source, sound):
-        if earlier is transition:
-            break
-        if transition.source == ANY_STATE and not earlier.to_self and earlier.target != transition.target:
-            continue  # it isn't tried from its own target
-        exits = [t.exit_time if t.has_exit_time else 0 for t in (earlier, transition)]
-        if exits[0] <= exits[1] and set(earlier.conditions) <= set(transition.conditions):
-            same_moment = earlier.source == transition.source and exits[0] == exits[1]
-            helps = same_moment and set(earlier.conditions) < set(transition.conditions)
-            fix = Fix("Try It First", edit_layer(layer.id, _moving_before(transition.id, earlier.id)))
-            return f"{title(layer, earlier)} always starts first", fix if helps else None
-    return None
-
-
-def _moving_before(key: str, other: str) -> Callable[[Layer], Layer]:
-    def move(layer: Layer) -> Layer:
-        places = {transition.id: float(place) for place, transition in enumerate(layer.transitions)}
-        places[key] = places.get(other, 0) - 0.5
-        return replace(layer, transitions=tuple(sorted(layer.transitions, key=lambda t: places[t.id])))
-
-    return move
-
-
-def _reachable(layer: Layer, live: list[Transition]) -> set[str]:
-    ids = [state.id for state in layer.states]
-    reached = {ANY_STATE, *([layer.entry] if layer.entry in ids else ids[:1])}
-    while more := {t.target for t in live if t.source in reached} - reached:
-        reached |= more
-    return reached

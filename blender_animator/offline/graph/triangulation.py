@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...model.arrays import Floats, Ints
-from ...model.compiled_graph import BlendSpace
+from ...model.compiled_graph import NONE, BlendSpace
 
 _FLAT = 1e-9  # twice a triangle's area, with the points scaled to a unit square
 
@@ -20,7 +20,8 @@ def blend_space(parameters: tuple[int, ...], positions: ArrayLike) -> BlendSpace
     outline = [side for side, uses in sides.items() if uses == 1] or list(pairwise(range(len(points))))
     corners = np.concatenate([points[triangles], np.ones((len(triangles), 3, 1))], axis=2)
     barycentric = np.linalg.inv(corners.transpose(0, 2, 1))
-    return BlendSpace(parameters, points, children, triangles, barycentric, np.array(outline, int).reshape(-1, 2))
+    subtrees, sides_of = np.full(len(points), NONE), np.array(outline, int).reshape(-1, 2)
+    return BlendSpace(parameters, points, children, subtrees, triangles, barycentric, sides_of)
 
 
 def _delaunay(points: Floats) -> Ints:

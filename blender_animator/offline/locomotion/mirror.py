@@ -32,20 +32,14 @@ class Mirror:
         local = np.concatenate([take.keys[::stride].matrices() for take in takes]).astype(float)
         model = skeleton.to_model(local).mean(axis=0)
         offsets = local[..., :3, 3].mean(axis=0)
-        twins = _twins(skeleton, model[:, :3, 3])
+        twins = twins_of(skeleton, model[:, :3, 3])
         rest = skeleton.bind[:, :3, 3] - skeleton.bind[body.hips, :3, 3]
         symmetric = length(rest[twins] * _FLIP - rest).mean() < 0.01 * body.size
         turns = (skeleton.bind if symmetric else model)[:, :3, :3]
-        fits = -turns[twins].transpose(0, 2, 1) @ (_FLIP[:, None] * turns)
-        fits /= np.maximum(np.linalg.norm(fits, axis=(1, 2), keepdims=True), 1e-30)
         rigid = local[..., :3, 3].std(axis=0).max(axis=-1) < 0.05 * length(offsets)
         free = np.isin(skeleton.parents, [-1, *lineage(skeleton, body.hips)[:-1]])  # these have no length to keep
-        children = np.flatnonzero(rigid & ~free)
-        pairs = np.einsum("ni,nj->nij", unit(offsets[twins[children]]), unit(offsets[children]))
-        np.add.at(fits, skeleton.parents[children], -_OFFSET_WEIGHT * pairs)
-        left, _, right = np.linalg.svd(fits)
-        left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
-        return cls(twins, quaternions.from_matrix(left @ right), offsets * ~free[:, None])
+        axes = fitted_axes(skeleton, twins, turns, offsets, np.flatnonzero(rigid & ~free))
+        return cls(twins, axes, offsets * ~free[:, None])
 
     def reflect(self, skeleton: Skeleton, take: PreparedTake) -> PreparedTake:
         back = quaternions.conjugate(np.concatenate([self.axes, [_HALF_TURN]])[skeleton.parents])
@@ -65,7 +59,20 @@ class Mirror:
         )
 
 
-def _twins(skeleton: Skeleton, places: Floats) -> Ints:
+def fitted_axes(
+    skeleton: Skeleton, twins: Ints, turns: Floats, offsets: Floats, children: Ints, weight: float = _OFFSET_WEIGHT
+) -> Floats:
+    """Each bone's axes reflected into its twin's, from their typical `turns` and the `offsets` of `children`."""
+    fits = -turns[twins].transpose(0, 2, 1) @ (_FLIP[:, None] * turns)
+    fits /= np.maximum(np.linalg.norm(fits, axis=(1, 2), keepdims=True), 1e-30)
+    pairs = np.einsum("ni,nj->nij", unit(offsets[twins[children]]), unit(offsets[children]))
+    np.add.at(fits, skeleton.parents[children], -weight * pairs)
+    left, _, right = np.linalg.svd(fits)
+    left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
+    return quaternions.from_matrix(left @ right)
+
+
+def twins_of(skeleton: Skeleton, places: Floats) -> Ints:
     """Pairs the children of twins: by name, or else by where they and their branches typically are."""
     sizes, centres = branch_sizes(skeleton), places.copy()
     for bone in np.flatnonzero(skeleton.parents >= 0)[::-1]:
@@ -73,10 +80,16 @@ def _twins(skeleton: Skeleton, places: Floats) -> Ints:
     centres /= sizes[:, None]
     names = [name_parts(name) for name in skeleton.names]
 
-    def mismatch(bone: int, other: int) -> tuple[bool, bool, float]:
+    def mismatch(bone: int, other: int) -> tuple[bool, bool, bool, float]:
         (side, words), (other_side, other_words) = names[bone], names[other]
         by_name = words == other_words and {side, other_side} == {0, 1}
-        return not by_name, sizes[bone] != sizes[other], float(length(centres[bone] * _FLIP - centres[other]))
+        opposite = length(places[bone] * _FLIP - places[other]) < 1e-3 * length(places[bone] - places[other])
+        return (
+            not by_name,
+            not opposite,
+            sizes[bone] != sizes[other],
+            float(length(centres[bone] * _FLIP - centres[other])),
+        )
 
     twins = np.full(len(skeleton), -1)
     for parent in range(-1, len(skeleton)):

@@ -8,8 +8,8 @@ import numpy as np
 from ...model.arrays import Floats, Ints
 from ...model.asset import Asset
 from ...model.compiled_graph import INSTANT
-from ...model.graph import Blending, Graph
-from ...offline.graph.classic_rules import in_window, origin
+from ...model.graph import Blending, Graph, origin
+from ...offline.graph.classic_rules import in_window
 from ..classic_record import RECORD
 from ..events import Log
 from ..rules import Rules, Status

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...model.arrays import Bools, Ints
 from ...model.compiled_graph import CompiledLayer
-from ...model.graph import Graph, Transition, clip_motions
+from ...model.graph import Graph, Transition, by_source, clip_motions
 from ...model.names import plain_function
-from ...offline.graph.classic_rules import by_source, chosen_at_load, considered, loaded
+from ...offline.graph.classic_rules import chosen_at_load, considered, loaded
 from ..events import Labels
 from ..padding import padded
 from ..parameters import Parameters
@@ -16,7 +16,10 @@ class ClassicTransitions:
     """The last row, which -1 also names, stands for no transition."""
 
     def __init__(self, graph: Graph, layer: CompiledLayer, parameters: Parameters) -> None:
-        places, drawn = {state.id: place for place, state in enumerate(layer.states)}, by_source(graph.layers[0])
+        places, drawn = (
+            {state.id: place for place, state in enumerate(layer.states)},
+            by_source(graph.layers[0].transitions),
+        )
         rows: list[Transition] = []
         choices, at_load = [], []
         for state in layer.states:

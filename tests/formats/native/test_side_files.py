@@ -53,7 +53,7 @@ def test_any_graph_comes_back_equal(tmp_path, seed):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "has version 2.*Update Blender Animator"),
+        ('"version": 1', '"version": 3', "has version 3.*Update Blender Animator"),
         ("animator/graph", "animator/detail", "not a graph file"),
         ('"speed": 2', '"speed": NaN', "not a finite number"),
         ('"speed": 2', '"speed": "fast"', r"layers\[0\].states\[0\].speed must be a number"),

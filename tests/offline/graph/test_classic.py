@@ -75,7 +75,8 @@ def test_translating_any_state_keeps_the_meaning(seed):
 def test_nothing_is_dropped_silently():
     states = [state("A", speed_parameter="y"), replace(B, name="A")]
     transitions = [link("A", "B", ("hit", "less", 0), duration=1, interruptible=True), link("B", "A", "gone")]
-    drawn = graph(states, transitions, root_motion=True, blending=Blending.LOCAL)
+    drawn = graph(states, transitions, root_motion=True, blending=Blending.LOCAL, target=Target.CLASSIC)
+    assert "matrices" in translate(replace(drawn, target=Target.FULL))[2]
     classic, warnings, _ = translate(replace(drawn, layers=(replace(drawn.layers[0], entry=""),)))
     for words in (
         "speed parameter",

@@ -43,7 +43,7 @@ class PoseIndex:
             parts = [(at, *self._groups.candidates(queries[at : at + size])) for at in range(0, len(queries), size)]
             asking, rows = np.concatenate([(at + asking, rows) for at, asking, rows in parts], axis=1)
         costs = _squares(self.rows[rows] - queries[asking].astype(float))
-        least, found = np.full(len(queries), np.inf), np.full(len(queries), len(self.rows))
+        least, found = np.full(len(queries), np.inf), np.full(len(queries), len(self.rows) - 1)
         np.minimum.at(least, asking, costs)
         tied = costs <= (least + TIE * (1 + least))[asking]
         np.minimum.at(found, asking[tied], rows[tied])

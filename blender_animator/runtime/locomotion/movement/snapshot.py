@@ -8,7 +8,7 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.errors import AnimatorError
-from ....model.ground import heading_of, wrapped
+from ....model.ground import heading_of, turned, wrapped
 from ....model.locomotion import Thresholds
 from ....model.vectors import length
 from .trajectory import Trajectory
@@ -151,4 +151,6 @@ _VALUES: dict[str, Callable[[Snapshot], np.ndarray]] = {
     "turn_angle": lambda now: np.degrees(_turn_angle(now)),
     "facing_error": lambda now: np.degrees(_facing_error(now)),
     "stop_distance": lambda now: now.stop_distances,
+    "forward_speed": lambda now: -turned(now.velocities, -now.headings)[:, 1],
+    "sideways_speed": lambda now: turned(now.velocities, -now.headings)[:, 0],
 }
