@@ -11,7 +11,7 @@ from ...model.errors import AnimatorError
 from ...model.ground import heading_of, turned, wrapped
 from ...model.locomotion import LocomotionSet
 from ...model.pose_database import BipedBones
-from ...model.skeleton import Skeleton, lineage
+from ...model.skeleton import Skeleton, invert, lineage
 from ...model.vectors import length, unit
 
 _SAMPLES = 400  # poses, over all clips
@@ -56,10 +56,10 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     left_toe, right_toe = (
         _toe(skeleton, foot, places) if toe is None else toe for toe, foot in zip(toes, (left, right), strict=True)
     )
-    left_leg, right_leg = (_leg(skeleton, hips, foot, places) for foot in (left, right))
+    left_leg, right_leg = (_leg(skeleton, hips, foot, poses) for foot in (left, right))
     thighs = knees = None
     reach = 0.9 * float(np.percentile(length(places[:, hips] - places[:, left]), 90))
-    if left_leg and right_leg:
+    if left_leg and right_leg and not set(left_leg) & set(right_leg):
         thighs, knees = (left_leg[0], right_leg[0]), (left_leg[1], right_leg[1])
         reach = float(np.median(length(np.diff(places[:, [*left_leg, left]], axis=1)).sum(axis=1)))
     if reach < 1e-6:
@@ -69,7 +69,8 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     across = _squared_to_travel(across, poses[:, hips, :3, :3], (after - before) / reach)
     sole = np.percentile(places[:, [left_toe, right_toe], 2].min(axis=1), 40)
     sole = np.clip(sole, 0.02 * reach, 0.2 * reach) if sole < 0.3 * reach else 0.03 * reach
-    legs, size = tuple(sorted({*lineage(skeleton, left), *lineage(skeleton, right)})), reach / _HUMAN_LEG
+    legs = tuple(sorted({bone for end in (left, right, *(knees or ())) for bone in lineage(skeleton, end)}))
+    size = reach / _HUMAN_LEG
     x, y, z = across.tolist()
     return BipedBones(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, (x, y, z), size, float(sole))
 
@@ -139,17 +140,32 @@ def _toe(skeleton: Skeleton, foot: int, places: Floats) -> int:
     return int(children[reach.argmax()]) if reach.max() > 1e-6 else _toe(skeleton, int(children[0]), places)
 
 
-def _leg(skeleton: Skeleton, hips: int, foot: int, places: Floats) -> tuple[int, int] | None:
-    """The thigh and the knee, skipping twist, pivot and pelvis bones."""
-    line = lineage(skeleton, foot)
-    leg = line[line.index(hips) + 1 : -1] if hips in line else []
-    if len(leg) < 2:
-        return None
+def _leg(skeleton: Skeleton, hips: int, foot: int, poses: Floats) -> tuple[int, int] | None:
+    """The thigh and the knee, whether the foot hangs from them or from an IK control."""
+    trunk, places = lineage(skeleton, hips), poses[..., :3, 3]
+    lines = [[bone for bone in lineage(skeleton, end) if bone not in trunk] for end in range(len(skeleton))]
+    # A foot stays put as seen from its shin, and the shin's chain starts near the hips.
+    seen = np.einsum("nbij,nj->nbi", invert(poses)[..., :3, :], poses[:, foot, :, 3])
+    strays = np.einsum("nbij,nbj->nbi", poses[..., :3, :3], seen - np.median(seen, axis=0))
+    gaps = np.median(length(places - places[:, foot, None]), axis=0)
+    costs = np.median(length(strays), axis=0) + 0.2 * gaps
+    for end in [int(skeleton.parents[foot]), *np.argsort(costs, kind="stable").tolist()]:
+        line = lines[end] if end >= 0 and (end == skeleton.parents[foot] or costs[end] < 0.3 * gaps[hips]) else []
+        reaches = len(line) >= 2 and foot not in line and gaps[line].max() > 0.5 * gaps[hips]
+        if reaches and (leg := _joints(line, foot, places)):
+            return leg
+    return None
+
+
+def _joints(leg: list[int], foot: int, places: Floats) -> tuple[int, int] | None:
+    """The thigh and the knee of a chain, skipping twist, pivot and pelvis bones."""
     drops = np.median(length(places[:, leg] - places[:, foot, None]), axis=0)
     knee = 1 + int(np.abs(drops[1:] - 0.47 * drops.max()).argmin())
     # The thigh is the lowest bone that is still about as far from the foot as any.
     thigh = int(np.flatnonzero(drops[:knee] >= 0.85 * drops[:knee].max())[-1])
-    return (leg[thigh], leg[knee]) if drops[knee] > 0.1 * drops.max() else None
+    upper = length(places[:, leg[thigh]] - places[:, leg[knee]])
+    rigid = np.median(np.abs(upper - np.median(upper))) < 0.1 * np.median(upper)  # a control's distance isn't
+    return (leg[thigh], leg[knee]) if rigid and drops[knee] > 0.1 * drops.max() else None
 
 
 def _across(poses: Floats, hips: int, pair: tuple[int, int], feet: tuple[int, int], toes: tuple[int, int]) -> Floats:

@@ -1,4 +1,4 @@
-"""Where the legs are, and two-bone IK that moves the ankles. It only rotates, so no bone changes length."""
+"""Where the legs are, and two-bone IK that moves the ankles. No bone of a leg changes length."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ...model.pose import Pose
 from ...model.pose_database import BipedBones
 from ...model.skeleton import Skeleton, lineage
 from ...model.vectors import length, unit
+from .chain import Chain
 
 _STRAIGHTEST = 0.995  # of a leg's length: nearer to straight, the knee snaps
 
@@ -18,32 +19,37 @@ def _cross(a: Floats, b: Floats) -> Floats:
 
 
 class Legs:
+    """Where a foot hangs from an IK control instead of its shin, it is carried along as if it did."""
+
     def __init__(self, skeleton: Skeleton, body: BipedBones) -> None:
         assert body.thighs and body.knees
-        self._bones = sorted({bone for end in body.toes + body.feet for bone in lineage(skeleton, end)})
-        place = {bone: at for at, bone in enumerate(self._bones)}
-        self._links = [(place[b], place[int(skeleton.parents[b])]) for b in self._bones if skeleton.parents[b] >= 0]
+        self._chain = Chain(skeleton, body.toes + body.feet + body.knees)
         self._joints = np.array([body.thighs, body.knees, body.feet])
-        self._points = [[place[bone] for bone in pair] for pair in (body.thighs, body.knees, body.feet, body.toes)]
-        self._above = [[place[parent] for parent in pair] for pair in skeleton.parents[self._joints].tolist()]
+        self._points = self._chain.places[[body.thighs, body.knees, body.feet, body.toes]]
+        self._loose = np.array([body.knees[side] not in lineage(skeleton, body.feet[side]) for side in (0, 1)])
 
     def place(self, pose: Pose) -> Floats:
-        """Model matrices of the bones that lead to the toes, for the two methods below."""
-        model = pose[:, self._bones].matrices()
-        for bone, parent in self._links:
-            model[:, bone] = model[:, parent] @ model[:, bone]
-        return model
+        """Model matrices of the bones that lead to the toes, for the methods below."""
+        return self._chain.model(pose)
 
     def toes(self, model: Floats) -> Floats:
         """Shape (count, 2, 3)."""
         return model[..., :3, 3][:, self._points[3]]
 
-    def shift_ankles(self, pose: Pose, model: Floats, shifts: Floats) -> None:
-        """Edits `pose` to move the feet by `shifts` (count, 2, 3) without turning them.
+    def joints(self, model: Floats) -> Floats:
+        """Hips, knees, ankles and toes, shape (4, count, 2, 3)."""
+        return model[..., :3, 3][:, self._points].transpose(1, 0, 2, 3)
+
+    def frames(self, model: Floats) -> Floats:
+        """The matrices of the feet and of the toes, shape (count, 2, 2 sides, 4, 4)."""
+        return model[:, self._points[2:]]
+
+    def shift_ankles(self, pose: Pose, model: Floats, shifts: Floats, tilts: Floats | None = None) -> None:
+        """Edits `pose` to move the feet by `shifts` (count, 2, 3), turning them only by `tilts` (count, 2, 4).
 
         A foot that the leg can't reach rises rather than slides, which is far less visible.
         """
-        hip, knee, ankle, toe = model[..., :3, 3][:, self._points].transpose(1, 0, 2, 3)
+        hip, knee, ankle, toe = self.joints(model)
         upper, lower, leg = knee - hip, ankle - knee, ankle - hip
         thigh, shin, reach = length(upper), length(lower), length(leg)
         wanted = leg + shifts
@@ -61,10 +67,10 @@ class Legs:
         bent, wanted = unit(bent), unit(wanted)
         swing = quaternions.normalized(np.concatenate([_cross(bent, wanted), 1 + quaternions.dot(bent, wanted)], -1))
         flex = np.concatenate([hinge * np.sin(bend / 2), np.cos(bend / 2)], axis=-1)
-        turns = np.stack([swing, flex, quaternions.conjugate(quaternions.multiply(swing, flex))], axis=1)
-        # Each turn is about model axes as they were before any; a local rotation needs it in its parent's axes.
-        parents = model[..., :3, :3][:, self._above]
-        parents = parents / np.cbrt(np.linalg.det(parents) + 1e-300)[..., None, None]
-        turns[..., :3] = np.einsum("...ij,...i->...j", parents, turns[..., :3])
-        turned = quaternions.multiply(turns, pose.rotation[:, self._joints])
-        pose.rotation[:, self._joints] = quaternions.normalized(turned)
+        back = quaternions.conjugate(quaternions.multiply(swing, flex))
+        if self._loose.any():
+            back[:, self._loose] = quaternions.IDENTITY
+            moves = wanted * new_reach[..., None] - leg
+            self._chain.move(pose, model, self._joints[2, self._loose], moves[:, self._loose])
+        foot = back if tilts is None else quaternions.multiply(back, tilts)
+        self._chain.turn(pose, model, self._joints, np.stack([swing, flex, foot], axis=1))
