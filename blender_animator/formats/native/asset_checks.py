@@ -97,7 +97,8 @@ def _check_database(database: PoseDatabase) -> None:
     body = database.body
     _require((body.thighs is None) == (body.knees is None), "its legs lack thighs or knees")
     for thigh, knee, foot in zip(body.thighs or (), body.knees or (), body.feet, strict=False):
-        _require({thigh, knee} <= set(lineage(database.skeleton, foot)[1:-1]), "a foot doesn't hang from its leg")
+        shin = lineage(database.skeleton, knee)
+        _require(thigh in shin[:-1] and foot not in shin, "a knee doesn't hang from its thigh")
     for curve in database.curves:
         times = curve.distance.times
         fits = len(times) == database.poses.frames[curve.take] and times[0] == 0 and (np.diff(times) > 1e-4).all()
