@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from .asset import Asset
 from .clip import Clip
+from .curves import Curve
 from .graph import Graph
 from .locomotion import LocomotionSet
 from .mesh import DetailLevel, Material, Mesh
@@ -24,6 +25,7 @@ class Character:
     locomotion: LocomotionSet | None = None
     detail_levels: tuple[DetailLevel, ...] = ()  # finest first
     frame_limit: int = 0  # that longer clips are thinned to in the classic files; 0 where none is
+    curves: tuple[Curve, ...] = ()  # shape keys, keyed properties, and the visibility of meshes that clips switch
     asset: Asset | None = field(default=None, init=False)  # `replace` drops it, so it is never stale
 
     def with_asset(self, asset: Asset | None) -> "Character":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .arrays import Floats, Ints
+from .curves import CurveValues
 from .pose import Pose
 from .root_options import RootOptions
 
@@ -15,6 +16,7 @@ class Clip:
     rate: float  # frames a second
     keys: Pose  # (frames, bones) whole parent-local transforms in the skeleton's order; two frames or more
     root: RootOptions = field(default=RootOptions(), kw_only=True)
+    curves: CurveValues = field(default_factory=dict, kw_only=True)
 
     @property
     def frames(self) -> int:

@@ -10,6 +10,7 @@ from .arrays import Bools, Floats, Ints
 from .clip import Clip, split_frames
 from .columns import Shared
 from .compressed_clip import CompressedClip
+from .curves import Curve, CurveTable, tracks_of
 from .pose import Pose
 from .skeleton import Skeleton
 
@@ -40,6 +41,7 @@ class ClipTable:
 
     skeleton: Annotated[Skeleton, Shared("skeleton")]
     clips: tuple[PlayedClip, ...]
+    named_curves: Annotated[tuple[Curve, ...], Shared("named_curves")] = ()
 
     @cached_property
     def frames(self) -> Ints:
@@ -82,6 +84,16 @@ class ClipTable:
             cache.skin[rows] = skin_matrices(self.skeleton, self.keys(np.array([place]))[rows])
             cache.has_skin[place] = True
         return cache.skin
+
+    @cached_property
+    def curve_table(self) -> CurveTable:
+        curves = self.named_curves
+        tracks = [tracks_of(c.curves, curves) if isinstance(c, Clip) else c.curve_tracks for c in self.clips]
+        return CurveTable(curves, tracks)
+
+    def curve_mix(self, clips: Ints, frames: Floats, columns: Ints) -> Floats:
+        """`CurveTable.mix` at frame numbers that needn't be whole."""
+        return self.curve_table.mix(clips, *split_frames(frames, self.frames[clips]), columns)
 
     def adopt(self, previous: "ClipTable") -> None:
         """Take the rows of clips that are the very same objects from a table of the same skeleton."""

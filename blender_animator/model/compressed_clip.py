@@ -8,6 +8,7 @@ import numpy as np
 from . import quaternions
 from .arrays import Bools, Floats, Ints
 from .columns import Column, Positive
+from .curves import CurveTrack
 from .pose import Pose
 
 # A bone has 12 components, and the channel of one is component x bones + bone.
@@ -37,6 +38,7 @@ class CompressedClip:
     minimum: Annotated[Floats, Column("f32", per="channels")]
     step: Annotated[Floats, Column("f32", per="channels")]
     data: Annotated[Ints, Column("u8")]  # a row of bits for each frame
+    curve_tracks: tuple[CurveTrack, ...] = ()  # by rising curve
 
     @property
     def seconds(self) -> float:
@@ -45,7 +47,8 @@ class CompressedClip:
     @property
     def size(self) -> int:
         """Bytes in the file."""
-        return 28 + len(self.name) + 6 * len(self.constant_channels) + 12 * len(self.channels) + len(self.data)
+        bones = 6 * len(self.constant_channels) + 12 * len(self.channels) + len(self.data)
+        return 28 + len(self.name) + bones + sum(8 + 4 * len(track.values) for track in self.curve_tracks)
 
     def decoded(self, rest: Pose) -> Pose:
         """The keys, float32, shape (frames, bones)."""

@@ -8,6 +8,18 @@ Color = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
+class Shape:
+    """A shape key, as what it adds before skinning for each unit by which its curve is above the curve's default."""
+
+    name: str  # of its curve
+    least: float  # such units at the ends of its slider
+    most: float
+    vertices: Ints  # (moved,) rising
+    offsets: Floats  # (moved, 3) metres
+    normals: Floats  # (moved, 3) added to the unit normals
+
+
+@dataclass(frozen=True, eq=False)
 class Mesh:
     """Triangles of one material, counter-clockwise from the front.
 
@@ -25,6 +37,7 @@ class Mesh:
     joints: Ints  # (vertices, 4)
     weights: Floats  # (vertices, 4)
     triangles: Ints  # (triangles, 3)
+    shapes: tuple[Shape, ...] = ()
 
     @property
     def skinned(self) -> bool:

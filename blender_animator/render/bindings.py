@@ -58,15 +58,17 @@ TEXTURE_VIEW = Shader(
 
 
 @cache
-def crowd_shader(cut_out: bool, normal_map: bool, show_weights: bool) -> Shader:
+def crowd_shader(cut_out: bool, normal_map: bool, show_weights: bool, curves: bool = False) -> Shader:
     """Each feature is compiled in only where it is used: `discard` alone turns off a GPU's early depth writes."""
-    features = {"CUT_OUT": cut_out, "NORMAL_MAP": normal_map, "SHOW_WEIGHTS": show_weights}
+    features = {"CUT_OUT": cut_out, "NORMAL_MAP": normal_map, "SHOW_WEIGHTS": show_weights, "CURVES": curves}
+    counts = ["u_first", *["u_bone"] * show_weights, *["u_instance", "u_curves", "u_vertices", "u_visibility"] * curves]
     varyings = {"v_position": "vec3", "v_normal": "vec3", "v_uv": "vec2"}
     varyings |= {name: "vec3" for name, used in (("v_tangent", normal_map), ("v_color", show_weights)) if used}
     return Shader(
-        vertex=source_of("vertex.glsl", "crowd.vert.glsl"),
+        vertex=source_of("table.glsl", "shapes.glsl", "vertex.glsl", "crowd.vert.glsl"),
         fragment=source_of("crowd.frag.glsl"),
-        constants={"u_tint": "vec4", "u_first": "int"} | ({"u_bone": "int"} if show_weights else {}),
+        constants={"u_tint": "vec4"} | dict.fromkeys(counts, "int"),
+        tables=("curve_table", "shape_table") if curves else (),
         textures=("palette", "diffuse_map", "specular_map", *(("normal_map",) if normal_map else ())),
         blocks=("view", "surface"),
         attributes=VERTEX,

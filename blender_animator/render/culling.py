@@ -9,6 +9,7 @@ from ..model.arrays import Floats, Ints
 from ..model.clip_table import ClipTable
 from ..model.graph import Blending
 from ..model.mesh import Mesh
+from ..offline.mesh.shapes import weighted_points
 from ..runtime.samples import Samples
 from .camera import Camera
 from .tables import Playhead
@@ -66,9 +67,8 @@ def _around(centres: Floats, radii: Floats) -> tuple[Floats, Floats]:
 
 
 def _bone_spheres(bake: ClipTable, meshes: Sequence[Mesh]) -> tuple[Ints, Floats, Floats]:
-    """The bones that move vertices, and a sphere around each one's vertices at rest."""
-    joints = np.concatenate([mesh.joints[mesh.weights > 0] for mesh in meshes])
-    points = np.concatenate([mesh.positions[np.nonzero(mesh.weights > 0)[0]] for mesh in meshes])
+    """The bones that move vertices, and a sphere around each one's vertices at rest, in any shape."""
+    joints, points = map(np.concatenate, zip(*map(weighted_points, meshes), strict=True))
     order = np.argsort(joints, kind="stable")
     bones, starts, counts = np.unique(joints[order], return_index=True, return_counts=True)
     points = points[order]

@@ -10,6 +10,7 @@ import numpy as np
 from ..model.arrays import Floats
 from ..model.character import Character
 from ..model.clip_table import ClipTable
+from ..model.curves import CurveKind
 from ..model.errors import Report
 from ..model.mesh import DetailLevel, Material, Mesh
 from ..model.vectors import unit
@@ -21,6 +22,7 @@ from .bindings import TEXTURE_VIEW, crowd_shader
 from .bones import bone_mesh
 from .camera import Camera
 from .culling import Bounds, level_ends, visible_instances
+from .curves import CurvePass
 from .device import Bindings, Device, Resource
 from .ordering import in_cache_order
 from .pose_pass import Palette, PosePass
@@ -90,6 +92,7 @@ class CrowdRenderer:
         self.levels = [self._upload(character.meshes) or self._skeleton]
         self._below_pixels: list[float] = []
         self._baked: tuple[PosePass, Bounds] | None = None
+        self._curves: CurvePass | None = None
         self.use_levels(character.detail_levels)
 
     def use_levels(self, levels: Sequence[DetailLevel]) -> None:
@@ -99,8 +102,9 @@ class CrowdRenderer:
     def baked(self, bake: ClipTable) -> tuple[PosePass, Bounds]:
         """What depends on the clips, made again only when the bake is another."""
         if self._baked is None or self._baked[0].bake is not bake:
-            self._baked = None  # frees the old textures first
+            self._baked = self._curves = None  # frees the old textures first
             poses = PosePass(self._device, bake, self._character.name)
+            self._curves = CurvePass(self._device, bake, self._character.meshes)
             self._baked = poses, Bounds.of(bake, [part.mesh for part in self.levels[0]])
         return self._baked
 
@@ -115,12 +119,13 @@ class CrowdRenderer:
         packed = tables.pack_instances(crowd.bake, crowd.samples, playheads, crowd.positions, crowd.headings, chosen)
         ends = self._level_ends(pixels, look.level)
         starts = [0, *ends[:-1]]
-        views = self._views(camera, look)
+        assert self._curves
+        views, curves = self._views(camera, look), self._curves.of_instances(crowd.samples, chosen)
         for palette in poses.palettes(crowd.samples, packed, len(chosen)):
             for level, (start, end) in enumerate(zip(starts, ends, strict=True)):
                 bumps = start < end and pixels[start] >= _BUMPS_FROM_PIXELS
                 for view in views:
-                    bindings = {"u_tint": _tint(look, level), "u_bone": look.bone, **view}
+                    bindings = {"u_tint": _tint(look, level), "u_bone": look.bone, **view, **curves}
                     self._draw(self.levels[level], palette, range(start, end), bindings, bumps, look.coloring)
             if look.skeleton:
                 large = range(level_ends(pixels, [_SKELETON_FROM_PIXELS])[0])
@@ -155,9 +160,11 @@ class CrowdRenderer:
             return
         for part in parts:
             surface = part.surface
-            shader = crowd_shader(surface.cut_out, bool(bumps and surface.normal_map), coloring is Coloring.WEIGHTS)
-            values = {**bindings, **surface.bindings, "palette": palette.texture, "u_first": start}
-            self._device.draw(shader, part.batch, values, end - start)
+            curves = self._curves.of_mesh(part.mesh) if self._curves and "curve_table" in bindings else {}
+            features = surface.cut_out, bool(bumps and surface.normal_map), coloring is Coloring.WEIGHTS, bool(curves)
+            rows = {"palette": palette.texture, "u_first": start, "u_instance": palette.first + start}
+            values = {**bindings, **surface.bindings, **curves, **rows}
+            self._device.draw(crowd_shader(*features), part.batch, values, end - start)
 
     def _views(self, camera: Camera, look: Look) -> list[Bindings]:
         """How the bodies are drawn: lit, and then flattened into their shadows if those are wanted."""
@@ -184,7 +191,8 @@ class CrowdRenderer:
     def _upload(self, meshes: Sequence[Mesh]) -> list[Part]:
         materials = {material.name: material for material in self._character.materials}
         plain = Material("", diffuse=(0.8, 0.8, 0.8, 1.0))
-        merged = by_material(meshes, self._character.skeleton)
+        switched = {curve.name for curve in self._character.curves if curve.kind is CurveKind.VISIBILITY}
+        merged = by_material(meshes, self._character.skeleton, switched)
         parts = [self.part_of(mesh, materials.get(mesh.material, plain)) for mesh in merged]
         return sorted(parts, key=lambda part: part.surface.cut_out)
 

@@ -27,6 +27,9 @@ class Driver(Protocol):
     def shown(self, instances: Ints) -> Pose:
         """Local poses, shape (instances, bones)."""
 
+    def curves(self, instances: Ints) -> Floats:
+        """The mix of named curves that goes with `shown`. Asked only if some clip animates one."""
+
 
 # Asked once for each distance-matching or motion-matching state, and again after the graph is edited; a new driver is
 # then entered by those already in its state. Without a driver, such a state plays its clip by time.

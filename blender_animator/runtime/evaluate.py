@@ -32,7 +32,7 @@ def _skin(table: ClipTable, samples: Samples, instances: Ints) -> Floats:
         return skin_matrices(table.skeleton, local_pose(table, samples, instances))
     layer = samples.layers[0]
     skin = np.zeros((len(instances), len(table.skeleton), 4, 4))
-    for users, clips, seconds, weights in _slots(layer, instances):
+    for users, clips, seconds, weights in slots_in_use(layer, instances):
         (rows, share), matrices = table.rows_at(clips, seconds), table.skin(clips)
         for frames, part in ((rows, 1 - share), (rows + 1, share)):
             skin[users] += matrices.take(frames, axis=0) * (weights * part)[:, None, None, None]
@@ -56,7 +56,7 @@ def local_pose(table: ClipTable, samples: Samples, instances: Ints) -> Pose:
 def layer_pose(table: ClipTable, layer: LayerSamples, instances: Ints) -> Pose:
     """One layer's weighted sum, slot by slot and the explicit pose last, shape (instances, bones)."""
     terms: list[tuple[Rows, Pose, Floats]] = []
-    for users, clips, seconds, weights in _slots(layer, instances):
+    for users, clips, seconds, weights in slots_in_use(layer, instances):
         (rows, share), keys = table.rows_at(clips, seconds), table.keys(clips)
         pose = keys[rows].blend(keys[rows + 1], share[:, None])
         terms.append((users, _change(keys[table.first_rows[clips]], pose) if layer.additive else pose, weights))
@@ -72,7 +72,7 @@ def layer_pose(table: ClipTable, layer: LayerSamples, instances: Ints) -> Pose:
     return Pose(translation, quaternions.normalized(rotation), stretch)
 
 
-def _slots(layer: LayerSamples, instances: Ints) -> Iterator[tuple[Rows, Ints, Floats, Floats]]:
+def slots_in_use(layer: LayerSamples, instances: Ints) -> Iterator[tuple[Rows, Ints, Floats, Floats]]:
     """For each slot in use: which of `instances` use it, and their clips, seconds and weights."""
     for clips, seconds, weights in zip(layer.clips.T, layer.seconds.T, layer.weights.T, strict=True):
         used = weights[instances] != 0

@@ -16,6 +16,7 @@ class ExplicitPoses:
     instances: Ints  # (count,) each at most once
     weights: Floats  # (count,)
     poses: Pose  # (count, bones); on an additive layer, changes from the identity
+    curves: Floats | None = None  # (count, 2, curves) the mix of named curves that goes with each, if any is animated
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,9 @@ class LayerSamples:
         places[self.explicit.instances] = np.arange(len(self.explicit.instances))
         users = (places[instances] >= 0).nonzero()[0]
         places = places[instances[users]]
-        return ExplicitPoses(users, self.explicit.weights[places], self.explicit.poses[places]) if len(users) else None
+        own = self.explicit
+        curves = None if own.curves is None else own.curves[places]
+        return ExplicitPoses(users, own.weights[places], own.poses[places], curves) if len(users) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,12 @@ vec3 weight_color(vec4 joints, vec4 weights)
 
 void main()
 {
+#ifdef CURVES
+  if (is_hidden()) {
+    gl_Position = vec4(2.0, 2.0, 2.0, 1.0); /* every corner outside the view */
+    return;
+  }
+#endif
   int row = u_first + gl_InstanceID;
   ivec4 joints = vertex_joints();
   vec4 weights = vertex_weights();

@@ -23,8 +23,12 @@ vec4 vertex_weights()
 /* Moves the vertex by the matrix with these top rows, and hands it on. */
 void emit_vertex(vec4 x, vec4 y, vec4 z)
 {
-  vec4 point = vec4(position_normal.xyz, 1.0);
+  vec3 shaped = position_normal.xyz;
   vec3 normal = unfolded_direction(position_normal.w);
+#ifdef CURVES
+  add_shapes(shaped, normal);
+#endif
+  vec4 point = vec4(shaped, 1.0);
   v_position = vec3(dot(x, point), dot(y, point), dot(z, point));
   v_normal = vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal));
   v_uv = uv_near_bones.xy;

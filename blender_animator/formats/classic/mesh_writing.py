@@ -10,6 +10,7 @@ from ...model.errors import AnimatorError
 from ...model.mesh import Mesh
 from ...model.skeleton import Skeleton
 from ...offline.mesh.shading import unit_normals, unit_tangents
+from ...offline.mesh.shapes import transformed_shapes
 from . import space
 from .binary import encode_name
 from .mesh_file import (
@@ -57,6 +58,7 @@ def weighted(mesh: Mesh, skeleton: Skeleton) -> Mesh:
         joints=first * mesh.bone,
         weights=first.astype(float),
         triangles=space.swap_winding(mesh.triangles) if np.linalg.det(linear) < 0 else mesh.triangles,
+        shapes=transformed_shapes(mesh, linear),
     )
 
 

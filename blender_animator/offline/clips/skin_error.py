@@ -10,6 +10,7 @@ import numpy as np
 from ...model.arrays import Floats, Ints
 from ...model.mesh import Mesh
 from ...model.skeleton import Skeleton, invert
+from ..mesh.shapes import weighted_points
 from ..mesh.weld import as_skinned, box_of, height_of
 
 _PRECISION = 5e-5  # of the height: 0.1 mm on 2 m
@@ -79,9 +80,8 @@ class SkinError:
 
 def _points_of(skeleton: Skeleton, meshes: Sequence[Mesh]) -> list[Floats]:
     """What each bone moves, in its own space, shape (points, 4) each."""
-    skinned = [as_skinned(mesh, skeleton) for mesh in meshes]
-    bones = np.concatenate([np.zeros(0, int), *(mesh.joints[mesh.weights > 0] for mesh in skinned)])
-    places = np.concatenate([np.zeros((0, 3)), *(mesh.positions[(mesh.weights > 0).nonzero()[0]] for mesh in skinned)])
+    weighted = [weighted_points(as_skinned(mesh, skeleton)) for mesh in meshes]
+    bones, places = map(np.concatenate, zip((np.zeros(0, int), np.zeros((0, 3))), *weighted, strict=True))
     groups = np.split(places[np.argsort(bones, kind="stable")], np.cumsum(np.bincount(bones, minlength=len(skeleton))))
     bare = _BALL * _BARE_RADIUS * max(height_of(box_of(meshes, skeleton)) / 2, 1)
     points = [

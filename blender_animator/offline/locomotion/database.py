@@ -12,6 +12,7 @@ from ...model.errors import Report
 from ...model.graph import DistanceMotion, MatchingMotion, Motion
 from ...model.locomotion import ClipRange, LocomotionSet, Marker
 from ...model.pose_database import BipedBones, Features, PoseDatabase, Take, TakeCurve
+from ..clips.curves import mirrored
 from .biped import find_body
 from .distance import distance_curve
 from .features import extract_features
@@ -32,7 +33,7 @@ class PreparedDatabase:
 
     @property
     def clips(self) -> list[Clip]:
-        return [Clip(take.take.clip, self.rate, take.keys) for take in self.takes]
+        return [Clip(take.take.clip, self.rate, take.keys, curves=take.curves) for take in self.takes]
 
     def playing(self, poses: ClipTable) -> PoseDatabase:
         """With `poses` made from `clips`."""
@@ -68,6 +69,8 @@ def prepare_database(character: Character, report: Report) -> PreparedDatabase |
     if len(plain) < len(order):
         mirror = Mirror.of(skeleton, body, list(prepared.values()))
         prepared |= {t: mirror.reflect(skeleton, prepared[replace(t, mirror=False)]) for t in order if t.mirror}
+        for take in (take for take in order if take.mirror):
+            prepared[take] = replace(prepared[take], curves=mirrored(prepared[take].curves, character.curves))
     takes = tuple(prepared[take] for take in order)
     places = {take: place for place, take in enumerate(order)}
     curves = {

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...model import quaternions
 from ...model.arrays import Bools, Floats
 from ...model.clip import Clip
+from ...model.curves import CurveValues, resampled
 from ...model.errors import AnimatorError
 from ...model.ground import extended, ramp, turned
 from ...model.locomotion import ClipRange
@@ -43,6 +44,7 @@ class PreparedTake:
     root: Floats  # (frames, 3) x, y and unwrapped heading in the clip's space
     contacts: Floats  # (frames, 2) 1 where the toe is planted, 0 where it is free
     airborne: Bools  # (frames,) in a jump, whose height the keys leave to the controller
+    curves: CurveValues = field(default_factory=dict, kw_only=True)
 
     @property
     def frames(self) -> int:
@@ -98,7 +100,8 @@ def prepare_take(skeleton: Skeleton, body: BipedBones, clip: Clip, take: ClipRan
     keys, above = _rebased(skeleton, body, keys, model), lineage(skeleton, body.hips)[:-1]
     places[:, above] = skeleton.bind[above, :3, 3]
     in_place = bool(treadmill.any())
-    return PreparedTake(take, rate, loop, in_place, keys, places.astype(np.float32), root, contacts, airborne[kept])
+    curves, places = resampled(clip.curves, np.linspace(start, end, steps + 1) * clip.rate), places.astype(np.float32)
+    return PreparedTake(take, rate, loop, in_place, keys, places, root, contacts, airborne[kept], curves=curves)
 
 
 def _loops(places: Floats, path: Floats, body: BipedBones) -> bool:

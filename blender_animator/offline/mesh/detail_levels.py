@@ -17,7 +17,8 @@ _RATIO = 2.4  # of triangles between neighbouring levels, at least
 
 def detail_levels_of(character: Character) -> tuple[DetailLevel, ...]:
     """Ever simpler meshes, finest first, down to the simplest that keeps the outline. Empty if it is simple already."""
-    meshes = by_material(character.meshes, character.skeleton)
+    # A game may hide any mesh by its name, at every level.
+    meshes = by_material(character.meshes, character.skeleton, {mesh.name for mesh in character.meshes})
     if not meshes:
         return ()
     simplifier, silhouettes = Simplifier(meshes), Silhouettes(character, meshes)

@@ -13,10 +13,12 @@ from ...model.arrays import Bools, Floats, Ints
 from ...model.mesh import Mesh
 from ...model.vectors import unit
 from . import quadrics
+from .shapes import shapes_at, sketch_of
 from .weld import distinct_rows, joined, with_vertices
 
 _BORDER, _SEAM = 0.3, 0.3  # how firmly an open edge and a UV seam hold their line, against the surface's 1
 _SKIN = 0.02  # the cost of joining vertices that follow different bones
+_SHAPE = 0.25  # and those that shape keys move differently
 _BEND = 0.02  # of the body's size: curved and thin parts make the outline, and their area alone undervalues them
 _VOLUME = 4.0  # without it limbs grow thin
 _ROUND = 0.08  # the share of edges, cheapest first, that one round may collapse
@@ -43,11 +45,13 @@ class Simplifier:
         weights = np.zeros((len(mesh.positions), len(self._bones)), np.float32)
         for joints, column in zip(mesh.joints.T, mesh.weights.T, strict=True):
             weights[np.arange(len(weights)), np.searchsorted(self._bones, joints)] += column
-        # Parts that only touch at rest, such as a sword and its sheath, stay apart.
-        first, self._point_of = distinct_rows(np.column_stack([mesh.positions, mesh.joints[:, 0]]))
+        # Parts that only touch at rest, such as a sword and its sheath or two lips, stay apart.
+        sketch = sketch_of(mesh)
+        first, self._point_of = distinct_rows(np.column_stack([mesh.positions, mesh.joints[:, 0], sketch]))
         self._centre, self._scale = mesh.positions.mean(axis=0), max(float(np.ptp(mesh.positions, axis=0).max()), 1e-30)
         self._places = (mesh.positions[first].astype(float) - self._centre) / self._scale
         self._weights = weights[first]
+        self._nearest, self._sketch = first, sketch / self._scale  # each point takes that vertex's shape keys
         self._drop_collapsed()
         self._quadrics = self._first_quadrics()
 
@@ -61,7 +65,7 @@ class Simplifier:
             self._collapse_round(max((self.triangle_count - triangles) // 2, 1))
 
     def meshes(self) -> tuple[Mesh, ...]:
-        """The surface as it stands, a mesh for each material that is left."""
+        """The surface as it stands, a mesh for each of the first ones that is left."""
         return tuple(
             self._mesh(source, triangles)
             for place, source in enumerate(self._sources)
@@ -79,6 +83,7 @@ class Simplifier:
         normals = unit(mesh.normals)
         return replace(
             mesh,
+            shapes=shapes_at(self._vertices, self._nearest[points]),
             name=source.name,
             material=source.material,
             bone=source.bone,
@@ -140,7 +145,9 @@ class Simplifier:
         lengths = np.einsum("ij,ij->i", spans, spans)
         apart = self._weights[low] - self._weights[high]
         skin = _SKIN * np.einsum("ij,ij->i", apart, apart) + 1e-5  # the constant takes short edges first on a plane
-        return targets, quadrics.error_at(error, targets) + skin * lengths * areas
+        shaped = self._sketch[self._nearest[low]] - self._sketch[self._nearest[high]]
+        shape = _SHAPE * np.einsum("ij,ij->i", shaped, shaped)
+        return targets, quadrics.error_at(error, targets) + skin * lengths * areas + shape * areas
 
     def _folds(self, corners: Ints, ends: Ints, targets: Floats) -> Bools:
         """Which of these collapses would turn a triangle over."""
@@ -163,6 +170,9 @@ class Simplifier:
         self._merge_vertices(corners, shares[edges.of_side])
         self._weights[kept] += (self._weights[gone] - self._weights[kept]) * shares[chosen, None].astype(np.float32)
         self._places[kept] = targets
+        choices = self._nearest[edges.ends[chosen]]
+        gaps = self._vertices.positions[choices] - (targets * self._scale + self._centre)[:, None]
+        self._nearest[kept] = choices[np.arange(len(kept)), np.einsum("eci,eci->ec", gaps, gaps).argmin(axis=1)]
         self._quadrics[kept] += self._quadrics[gone]
         merged = np.arange(len(self._places))
         merged[gone] = kept

@@ -1,6 +1,6 @@
 """Meshes made ready to draw or simplify: in model space, joined, and with no vertex stored twice."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from ...model.arrays import Floats, Ints
 from ...model.mesh import Mesh
 from ...model.skeleton import Skeleton
 from ...model.vectors import unit
+from .shapes import joined_shapes, shapes_at, sketch_of, transformed_shapes
 
 _VERTEX_FIELDS = ("positions", "normals", "tangents", "uvs", "joints", "weights")
 
@@ -27,6 +28,7 @@ def as_skinned(mesh: Mesh, skeleton: Skeleton) -> Mesh:
         joints=np.full_like(mesh.joints, mesh.bone),
         weights=np.tile([1.0, 0.0, 0.0, 0.0], (len(mesh.positions), 1)),
         triangles=mesh.triangles[:, ::-1] if np.linalg.det(linear) < 0 else mesh.triangles,
+        shapes=transformed_shapes(mesh, linear),
     )
 
 
@@ -35,12 +37,13 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes[:-1])])
     fields = {name: np.concatenate([getattr(mesh, name) for mesh in meshes]) for name in _VERTEX_FIELDS}
     triangles = np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=True)])
-    return replace(meshes[0], triangles=triangles, **fields)
+    return replace(meshes[0], triangles=triangles, shapes=joined_shapes(meshes, starts), **fields)
 
 
 def with_vertices(mesh: Mesh, vertices: Ints, triangles: Ints) -> Mesh:
     """The chosen vertices, and `triangles` that index them."""
-    return replace(mesh, triangles=triangles, **{name: getattr(mesh, name)[vertices] for name in _VERTEX_FIELDS})
+    fields = {name: getattr(mesh, name)[vertices] for name in _VERTEX_FIELDS}
+    return replace(mesh, triangles=triangles, shapes=shapes_at(mesh, vertices), **fields)
 
 
 def welded(mesh: Mesh) -> Mesh:
@@ -48,19 +51,21 @@ def welded(mesh: Mesh) -> Mesh:
     order = np.argsort(-mesh.weights, axis=1, kind="stable")
     weights = np.take_along_axis(mesh.weights, order, axis=1)
     joints = np.where(weights > 0, np.take_along_axis(mesh.joints, order, axis=1), 0)
-    first, which = distinct_rows(np.column_stack([mesh.positions, mesh.normals, mesh.uvs, joints, weights]))
+    columns = [mesh.positions, mesh.normals, mesh.uvs, joints, weights, sketch_of(mesh)]
+    first, which = distinct_rows(np.column_stack(columns))
     # Opposed tangents meet where UVs are mirrored, and their mean would be no direction at all.
     opposed = np.einsum("ij,ij->i", mesh.tangents, mesh.tangents[first[which]]) < 0
     first, which = distinct_rows(np.column_stack([which >> 16, which & 0xFFFF, opposed]))
     return with_vertices(replace(mesh, joints=joints, weights=weights), first, which[mesh.triangles])
 
 
-def by_material(meshes: Sequence[Mesh], skeleton: Skeleton) -> list[Mesh]:
-    """One welded, skinned mesh for each material that has triangles."""
-    groups: dict[str, list[Mesh]] = {}
+def by_material(meshes: Sequence[Mesh], skeleton: Skeleton, apart: Container[str] = ()) -> list[Mesh]:
+    """One welded, skinned mesh for each material that has triangles. Meshes with a name in `apart` join no others."""
+    groups: dict[tuple[str, str | None], list[Mesh]] = {}
     for mesh in meshes:
         if len(mesh.triangles):
-            groups.setdefault(mesh.material, []).append(as_skinned(mesh, skeleton))
+            key = mesh.material, mesh.name if mesh.name in apart else None
+            groups.setdefault(key, []).append(as_skinned(mesh, skeleton))
     return [welded(joined(group)) for group in groups.values()]
 
 

@@ -11,6 +11,7 @@ from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.mesh import Image, Material, Mesh
 from ...model.names import listed
+from ...offline.mesh.weld import with_vertices
 from .images import decoded, png_image
 
 _MARGIN = 4  # pixels round each cell, so that filtering and the first mip levels don't reach a neighbour
@@ -81,10 +82,8 @@ def _near_origin(mesh: Mesh) -> Mesh:
     shifts = np.where(apart, shifts, np.floor(mesh.uvs.mean(axis=0))).astype(int)
     keys = np.column_stack([mesh.triangles.ravel(), shifts.repeat(3, axis=0)])
     kinds, triangles = np.unique(keys, axis=0, return_inverse=True)
-    kept = {
-        name: getattr(mesh, name)[kinds[:, 0]] for name in ("positions", "normals", "tangents", "joints", "weights")
-    }
-    return replace(mesh, uvs=mesh.uvs[kinds[:, 0]] - kinds[:, 1:], triangles=triangles.reshape(-1, 3), **kept)
+    mesh = with_vertices(mesh, kinds[:, 0], triangles.reshape(-1, 3))
+    return replace(mesh, uvs=mesh.uvs - kinds[:, 1:])
 
 
 def _fit(cells: Sequence[_Cell], largest: int, name: str) -> tuple[float, Ints, Ints]:

@@ -32,6 +32,9 @@ class PlayerDriver(ABC):
         self.adopt(instances)
         return self.player.shown(instances)
 
+    def curves(self, instances: Ints) -> Floats:
+        return self.player.curves(instances)
+
     def adopt(self, instances: Ints) -> None:
         """After an edit, instances may be in the state already without having entered this driver."""
         if len(new := instances[~self.player.started[instances]]):
@@ -50,6 +53,8 @@ class Player:
         # What is left of past switches: for each bone a translation and a rotation vector, and the root's velocity.
         self._offsets, self._offset_rates = np.zeros((2, count, len(skeleton), 6))
         self._root_offsets, self._root_offset_rates = np.zeros((2, count, 3))
+        table = database.poses.curve_table  # the offsets have no columns unless a take animates a curve
+        self._curve_offsets, self._curve_rates = np.zeros((2, count, 2, len(table.all) * table.any_animated))
         self._poses = Pose.identity(count, len(skeleton))
         self._roots = np.flatnonzero(skeleton.parents < 0)
         self._feet = FootLock(skeleton, database.body, count) if database.body.thighs else None
@@ -61,6 +66,7 @@ class Player:
         self._offsets[instances] = self._offset_rates[instances] = self._root_offsets[
             instances
         ] = self._root_offset_rates[instances] = 0
+        self._curve_offsets[instances] = self._curve_rates[instances] = 0
         if self._feet:
             self._feet.reset(instances)
         self._poses[instances] = self._sample(takes, frames)
@@ -73,6 +79,9 @@ class Player:
         self._offsets[instances] = _difference(_shifted(poses[old], self._offsets[instances]), poses[new])
         self._offset_rates[instances] += rates[old] - rates[new]
         self._root_offsets[instances] += velocities[old] - velocities[new]
+        if self._curve_offsets.size:
+            mixes = self.database.poses.curve_mix(*both, self.database.poses.curve_table.all)
+            self._curve_offsets[instances] += mixes[old] - mixes[new]
         self.takes[instances], self.frames[instances] = takes, frames
 
     def play(self, instances: Ints, frames: Floats, seconds: Floats) -> Floats:
@@ -85,6 +94,9 @@ class Player:
         settling, dt = self.settings.blend_seconds, seconds[:, None]
         fading = settle(self._offsets[instances], self._offset_rates[instances], settling, dt[..., None])
         self._offsets[instances], self._offset_rates[instances] = fading
+        if self._curve_offsets.size:
+            fading = settle(self._curve_offsets[instances], self._curve_rates[instances], settling, dt[..., None])
+            self._curve_offsets[instances], self._curve_rates[instances] = fading
         fading = settle(self._root_offsets[instances], self._root_offset_rates[instances], settling * _ROOT_BLEND, dt)
         self._root_offsets[instances], self._root_offset_rates[instances] = fading
         return own + fading[0] * dt
@@ -125,6 +137,12 @@ class Player:
 
     def shown(self, instances: Ints) -> Pose:
         return self._poses[instances]
+
+    def curves(self, instances: Ints) -> Floats:
+        """The mix of named curves at the playheads, with what is left of past switches."""
+        table = self.database.poses
+        mix = table.curve_mix(self.takes[instances], self.frames[instances], table.curve_table.all)
+        return mix + self._curve_offsets[instances] if self._curve_offsets.size else mix
 
     def rows(self, instances: Ints) -> Ints:
         """The database's rows nearest to the playheads."""
