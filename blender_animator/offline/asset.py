@@ -13,6 +13,7 @@ from ..model.character import Character
 from ..model.clip import Clip
 from ..model.clip_table import ClipTable, PlayedClip
 from ..model.compressed_clip import MAX_BONES, MAX_KEYS
+from ..model.curves import Curve, resampled, tracks_of
 from ..model.errors import AnimatorError, Report
 from ..model.graph import Graph, graph_of_clips
 from ..model.locomotion import LocomotionSet
@@ -21,6 +22,7 @@ from ..model.names import listed
 from ..model.pose_database import CompiledLocomotion, PoseDatabase
 from ..model.skeleton import AssetSkeleton
 from .clips.compression import compress_clips
+from .clips.curves import mirrored, named_curves_of
 from .clips.root_motion import extract_root_motion, leaves_its_root, without_root_motion
 from .clips.skin_error import SkinError, automatic_precision
 from .graph.compiler import Links, Order, compile_graph, mirrored_clips, usual_order
@@ -54,8 +56,9 @@ class AssetBuilder:
         self, character: Character, precision: float | None, report: Report, locomotion: bool = True
     ) -> Character:
         """Without `locomotion`, distance-matching states play by time, and motion-matching states are empty."""
-        if not self._clips or self._clips.basis != (character.skeleton, character.meshes, precision):
-            self._clips, self._takes = _ClipEncoder(character, precision), None
+        curves = named_curves_of(character)
+        if not self._clips or self._clips.basis != (character.skeleton, character.meshes, curves, precision):
+            self._clips, self._takes = _ClipEncoder(character, curves, precision), None
         encoder, clips = self._clips, character.clips
         graphs = [character.graph or graph_of_clips([clip.name for clip in clips])]
         named = {clip.name: (place, float(clip.seconds)) for place, clip in enumerate(clips) if clip.name}
@@ -79,6 +82,7 @@ class AssetBuilder:
                 paths[:, 3].copy() if paths[:, 3].any() else np.zeros(0, paths.dtype),
                 compiled_graphs,
                 compiled,
+                named_curves=curves,
             )
         )
 
@@ -116,11 +120,12 @@ class _Encoded(NamedTuple):
 
 
 class _ClipEncoder:
-    """For one skeleton, set of meshes and precision."""
+    """For one skeleton, set of meshes, set of named curves and precision."""
 
-    def __init__(self, character: Character, precision: float | None) -> None:
+    def __init__(self, character: Character, curves: tuple[Curve, ...], precision: float | None) -> None:
         skeleton, meshes = character.skeleton, character.meshes
-        self.basis, self._name, self._exact = (skeleton, meshes, precision), character.name, skeleton
+        self.basis, self._name, self._exact = (skeleton, meshes, curves, precision), character.name, skeleton
+        self.curves = curves
         if precision is not None and len(skeleton) > MAX_BONES:
             raise AnimatorError(
                 f"{character.name} has {len(skeleton):,} bones, and the runtime file holds {MAX_BONES:,}. Export fewer."
@@ -139,8 +144,11 @@ class _ClipEncoder:
 
     def mirror_images(self, clips: Sequence[Clip], names: set[str]) -> list[Clip]:
         wanted = [clip for clip in clips if clip.name in names] if names else []
-        self._images = {clip: self._images.get(clip) or self._mirror.image(clip) for clip in wanted}
+        self._images = {clip: self._images.get(clip) or self._image(clip) for clip in wanted}
         return list(self._images.values())
+
+    def _image(self, clip: Clip) -> Clip:
+        return replace(self._mirror.image(clip), curves=mirrored(clip.curves, self.curves))
 
     def animation(
         self, clips: Sequence[Clip], poses: Sequence[Clip], images: Sequence[Clip], root_motion: bool, report: Report
@@ -165,14 +173,17 @@ class _ClipEncoder:
         self._encoded = {key: self._encoded[key] for key in wanted}
         played_clips, errors, paths = zip(*(self._encoded[key] for key in wanted), strict=True)  # type: ignore[assignment]
         if played_clips != self._table.clips:
-            previous, self._table = self._table, ClipTable(self.skeleton, played_clips)
+            previous, self._table = self._table, ClipTable(self.skeleton, played_clips, self.curves)
             self._table.adopt(previous)
         return self._table, np.concatenate(paths)[: None if root_motion else 0], max(errors)
 
     def encoded(self, clips: Sequence[Clip], report: Report) -> Sequence[tuple[PlayedClip, float]]:
         """Each with its worst error."""
         self._check_size(clips)
-        return compress_clips(clips, self._skin, self.precision, report) if self._skin else [(c, 0.0) for c in clips]
+        if not self._skin:
+            return [(clip, 0.0) for clip in clips]
+        pairs = zip(clips, compress_clips(clips, self._skin, self.precision, report), strict=True)
+        return [(replace(bones, curve_tracks=tracks_of(c.curves, self.curves)), error) for c, (bones, error) in pairs]
 
     def _check_size(self, clips: Sequence[Clip]) -> None:
         frames, most = sum(clip.frames for clip in clips), MAX_KEYS // max(len(self.skeleton), 1)
@@ -197,7 +208,7 @@ class _Takes:
         prepared = prepare_database(character, report)
         encoded = encoder.encoded(prepared.clips if prepared else [], report)
         poses, error = (
-            ClipTable(encoder.skeleton, tuple(c for c, _ in encoded)),
+            ClipTable(encoder.skeleton, tuple(c for c, _ in encoded), encoder.curves),
             max((e for _, e in encoded), default=0.0),
         )
         return cls(
@@ -215,6 +226,6 @@ class _Takes:
         take, frames = key = idle_frames(
             self.database, locomotion.search_sets[standing_set(locomotion.choosers[chooser])]
         )
-        return self.idle_clips.setdefault(
-            key, Clip("", self.database.rate, self.prepared.takes[take].keys[list(frames)])
-        )
+        source = self.prepared.takes[take]
+        curves = resampled(source.curves, np.array(frames, float))
+        return self.idle_clips.setdefault(key, Clip("", self.database.rate, source.keys[list(frames)], curves=curves))

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 
 from ..model.arrays import Floats, Ints
 from ..model.character import Character
+from ..model.curves import CurveKey, CurveKind
 from ..model.errors import AnimatorError
 from ..model.graph import ParameterKind
 from .arguments import Instances, all_instances, asset_of, chosen_of, numbers_of
 from .attachments import Attachment, world_transforms
+from .curves import CurveOverrides
 from .evaluate import skin_of
 from .events import PlaybackEvent, PlaybackEvents
 from .rules import Rules
@@ -31,6 +33,7 @@ class Animator:
         self._positions, self._headings, self._speeds = np.zeros((count, 3)), np.zeros(count), np.ones(count)
         self._time, self._time_error = 0.0, 0.0
         self._attachments: dict[str, Attachment] = {}
+        self._overrides = CurveOverrides(count)
         # These two are for the rest of this package, such as the preview. They are not public.
         self.handlers: dict[str, list[Callable[[PlaybackEvent], object]]] = {}
         self.stepper = self._new_stepper(character, None)
@@ -43,6 +46,11 @@ class Animator:
     def parameters(self) -> tuple[str, ...]:
         """The names of the graph's parameters."""
         return tuple(parameter.name for parameter in self.stepper.graph.parameters)
+
+    @property
+    def curves(self) -> tuple[str, ...]:
+        """The names of the shape keys and named curves."""
+        return tuple(curve.name for curve in self.stepper.clips.named_curves if curve.kind is CurveKind.VALUE)
 
     @property
     def time(self) -> float:
@@ -169,6 +177,26 @@ class Animator:
         skin = skin_of(self.stepper.clips, self.stepper.samples(), chosen.reshape(-1))
         return skin.reshape(*chosen.shape, *skin.shape[1:])
 
+    def curve(self, name: str, instances: Instances = None) -> Any:
+        """The blended values of a named curve or a shape key."""
+        return self._read_curve((CurveKind.VALUE, name), instances)
+
+    def set_curve(self, name: str, value: ArrayLike | None, instances: Instances = None) -> None:
+        """Hold a shape key or a curve at one value, or at one for each of `instances`. None lets it play again."""
+        chosen = self._chosen(instances).reshape(-1)
+        values = None if value is None else numbers_of(value, chosen.shape, f"curve '{name}'")
+        self._overrides.set(self.stepper.clips, (CurveKind.VALUE, name), chosen, values)
+
+    def mesh_visible(self, name: str, instances: Instances = None) -> Any:
+        """Whether to draw the meshes of this name."""
+        return self._read_curve((CurveKind.VISIBILITY, name), instances)
+
+    def set_mesh_visible(self, name: str, visible: ArrayLike | None, instances: Instances = None) -> None:
+        """Show or hide any mesh, whatever the clips say. None leaves it to them again."""
+        chosen = self._chosen(instances).reshape(-1)
+        values = None if visible is None else 1.0 * (numbers_of(visible, chosen.shape, f"visibility of '{name}'") != 0)
+        self._overrides.set(self.stepper.clips, (CurveKind.VISIBILITY, name), chosen, values)
+
     def classic_records(self) -> np.ndarray:
         """The classic shader's 80-byte record for each instance, as a structured array to upload as it is."""
         return self.stepper.records()
@@ -181,6 +209,10 @@ class Animator:
 
     def _new_stepper(self, character: Character, old: Rules | None) -> Rules:
         return Stepper(asset_of(character), self.count, old=old)
+
+    def _read_curve(self, key: CurveKey, instances: Instances) -> Any:
+        chosen, stepper = self._chosen(instances), self.stepper
+        return _shaped(self._overrides.read(stepper.clips, stepper.samples(), key, chosen.reshape(-1)), chosen)
 
     def _state_names(self, place: int) -> list[str]:
         layer = self.stepper.graph.layers[place]

@@ -8,6 +8,7 @@ from ..model.arrays import Floats, Ints
 from ..model.clip_table import ClipTable
 from ..model.graph import Blending
 from ..model.pose import Pose
+from .curves import layer_mix
 from .driver import Driver
 from .evaluate import batches, layer_pose, skin_of
 from .parameters import Parameters
@@ -40,6 +41,7 @@ class CrossFade:
         self._frozen_slots = np.zeros(count, np.int8)
         self._pose_weights = np.zeros(count)
         self._poses: Pose | None = None  # (instances, bones), made when first needed
+        self._curves = np.zeros((count, 2, len(clips.named_curves))) if clips.curve_table.any_animated else None
         self._everyone = np.arange(count)
 
     def share(self, instances: Chosen, now: Floats) -> Floats:
@@ -58,11 +60,15 @@ class CrossFade:
         self._pose_weights[instances] = 0
         if stood.explicit:
             self._keep(instances[stood.explicit.instances], stood.explicit.poses, stood.explicit.weights)
+            if self._curves is not None:
+                self._curves[instances[stood.explicit.instances]] = stood.explicit.curves
         full = (counts > FROZEN_SLOTS).nonzero()[0]
         if len(full):
             whole = normalized(stood)
             for batch in batches(self._clips, full):
                 self._keep(instances[batch], self._pose_of(whole, batch), whole.layer_weights[batch])
+            if self._curves is not None:
+                self._curves[instances[full]] = layer_mix(self._clips, whole, full, self._clips.curve_table.all)
             used[full], counts[full] = False, 0
         rows, columns = used.nonzero()
         slots, owners = (used.cumsum(axis=1) - 1)[rows, columns], instances[rows]
@@ -95,8 +101,9 @@ class CrossFade:
             rows = (frozen & (self._pose_weights[instances] > 0)).nonzero()[0]
             if self._poses and len(rows):
                 owners = self._everyone[instances][rows]
+                curves = None if self._curves is None else self._curves[owners]
                 explicit.append(
-                    ExplicitPoses(rows, self._pose_weights[owners] * (1 - share[rows]), self._poses[owners])
+                    ExplicitPoses(rows, self._pose_weights[owners] * (1 - share[rows]), self._poses[owners], curves)
                 )
         explicit += self._play(self.current, instances, now, share, clips[first:], seconds[first:], weights[first:])
         return LayerSamples(clips.T, seconds.T, weights.T, np.ones(len(now)), _merged(explicit), self._additive)
@@ -121,8 +128,9 @@ class CrossFade:
         explicit = []
         for state, driver in self.drivers.items():
             if len(rows := ((cursor.state[instances] == state) & (share > 0)).nonzero()[0]):
-                weights[:, rows] = 0
-                explicit.append(ExplicitPoses(rows, share[rows], driver.shown(self._everyone[instances][rows])))
+                weights[:, rows], owners = 0, self._everyone[instances][rows]
+                poses, curves = driver.shown(owners), None if self._curves is None else driver.curves(owners)
+                explicit.append(ExplicitPoses(rows, share[rows], poses, curves))
         return explicit
 
     def _pose_of(self, layer: LayerSamples, rows: Ints) -> Pose:
@@ -157,9 +165,12 @@ def _merged(parts: list[ExplicitPoses]) -> ExplicitPoses | None:
         return parts[0] if parts else None
     instances = np.unique(np.concatenate([part.instances for part in parts]))
     poses, weights = Pose.zeros(len(instances), parts[0].poses.shape[1]), np.zeros(len(instances))
+    curves = None if parts[0].curves is None else np.zeros((len(instances), *parts[0].curves.shape[1:]))
     for part in parts:
         rows = np.searchsorted(instances, part.instances)
         share = np.where(weights[rows] > 0, part.weights / np.maximum(weights[rows] + part.weights, 1e-300), 1)
         poses[rows] = poses[rows].blend(part.poses, share[:, None])
+        if curves is not None and part.curves is not None:
+            curves[rows] += (part.curves - curves[rows]) * share[:, None, None]
         weights[rows] += part.weights
-    return ExplicitPoses(instances, weights, poses)
+    return ExplicitPoses(instances, weights, poses, curves)

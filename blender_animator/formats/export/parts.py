@@ -33,6 +33,7 @@ from ..load.character import graph_in
 from ..names import clip_stems, is_clip_named_after, safe_stem
 from ..native.detail_levels import detail_files
 from ..native.graph import encode_graph
+from .curves import warn_of_classic_losses, with_curves_of, with_exported_curves
 from .fitting import check_bone_count, drawable, fitted_clips, onto_exported
 from .options import ExportOptions
 from .plan import Plan
@@ -57,6 +58,7 @@ def plan_everything(character: Character, layout: Layout, options: ExportOptions
 def _add_classic(
     plan: Plan, model: Character, before: Sequence[ListedClip], layout: Layout, options: ExportOptions, report: Report
 ) -> None:
+    warn_of_classic_losses(model, report)
     clips = fitted_clips(model, options, report)
     rig = Unfolded.of(model.skeleton, sheared_bones(model.skeleton, clips))
     check_bone_count(model.name, rig, options)
@@ -84,6 +86,7 @@ def plan_clips_only(character: Character, layout: Layout, options: ExportOptions
     before, chosen = listed_clips(layout, report), {clip.name for clip in whole}
     others = {clip.name: (clip.entry, _read(clip, skeleton, options)) for clip in before if clip.name not in chosen}
     exported = exported_character(layout, [clip for _, clip in others.values()])
+    exported = with_curves_of(with_exported_curves(exported, layout, report), character, whole, report)
     clips = fitted_clips(replace(exported, clips=whole), options, report)
 
     entries = _entries(clips, before, layout, options, [path_parts(entry)[-1] for entry, _ in others.values()])
@@ -121,7 +124,7 @@ def plan_animator_only(character: Character, layout: Layout, options: ExportOpti
     if not clips:
         raise AnimatorError(f"The export in {layout.models} has no clips for an Animator to play. Export clips first.")
     _add_animator(plan, character.graph, clips, layout, report)
-    exported = exported_character(layout, clips)
+    exported = with_exported_curves(exported_character(layout, clips), layout, report)
     exported = replace(exported, graph=character.graph, locomotion=character.locomotion or exported.locomotion)
     add_playback(plan, exported, layout, options, report)
     return plan

@@ -11,6 +11,8 @@ import numpy as np
 from ...model.asset import Asset
 from ...model.character import Character
 from ...model.clip import Clip
+from ...model.compressed_clip import CompressedClip
+from ...model.curves import values_of
 from ...model.errors import Report
 from ...model.mesh import DetailLevel, Image, Material, Mesh
 from ...model.root_options import RootOptions
@@ -19,6 +21,7 @@ from ..classic.materials import with_images
 from ..files import find, path_parts
 from ..native.graph import decode_graph
 from ..native.runtime_file import RuntimeFile, StoredLevel, StoredMaterial, StoredMesh, read_runtime_file
+from .curves import own_curves, shapes_of
 
 
 def load_runtime_file(path: Path, report: Report) -> Character:
@@ -36,6 +39,7 @@ def load_runtime_file(path: Path, report: Report) -> Character:
         file.locomotion.settings if file.locomotion else None,
         tuple(DetailLevel(_meshes(level, file), level.below_pixels) for level in file.levels[1:]),
         file.frame_limit,
+        own_curves(file),
     ).with_asset(file)
 
 
@@ -49,7 +53,7 @@ def _material(stored: StoredMaterial) -> Material:
 def _meshes(level: StoredLevel, file: RuntimeFile) -> tuple[Mesh, ...]:
     def mesh(m: StoredMesh) -> Mesh:
         vertices = m.positions, m.normals, m.tangents, m.uvs, m.joints.astype(int), m.weights
-        return Mesh(m.name, file.materials[m.material].name, 0, *vertices, m.triangles.astype(int))
+        return Mesh(m.name, file.materials[m.material].name, 0, *vertices, m.triangles.astype(int), shapes_of(m, file))
 
     return tuple(map(mesh, level.meshes))
 
@@ -70,7 +74,9 @@ class _DecodedClips(Sequence[Clip]):
     def _decoded(self, place: int) -> Clip:
         asset, table = self._asset, self._asset.animation
         rows, stored = table.rows_of(place), table.clips[place]
-        clip = Clip(stored.name, stored.rate, table.keys(np.array([place]))[rows])
+        assert isinstance(stored, CompressedClip)
+        curves = values_of(stored.curve_tracks, asset.named_curves, stored.frames)
+        clip = Clip(stored.name, stored.rate, table.keys(np.array([place]))[rows], curves=curves)
         if not len(asset.root_motion):
             return clip
         heights = asset.root_height[rows] if len(asset.root_height) else np.zeros(clip.frames)

@@ -12,6 +12,7 @@ from ...model.arrays import Floats, Ints
 from ...model.asset import Asset
 from ...model.character import Character
 from ...model.columns import Column
+from ...model.curves import CurveKind
 from ...model.errors import AnimatorError
 from ...model.mesh import Color, Material, Mesh
 from ...offline.mesh.shading import unit_normals, unit_tangents
@@ -20,6 +21,7 @@ from ..classic.materials import maps_of
 from ..files import MAX_BINARY_BYTES, read_bytes, read_start
 from .asset_checks import check_asset
 from .container import Damage, decode_container, encode_container, version_of
+from .curve_checks import check_curves, check_mesh_curves
 from .graph import encode_graph
 from .tables import from_tables, to_tables
 
@@ -39,6 +41,16 @@ class StoredMaterial:
 
 
 @dataclass(frozen=True, eq=False)
+class StoredShape:
+    curve: Annotated[int, Column(index="named_curves")]
+    least: float
+    most: float
+    vertices: Annotated[Ints, Column("u32", index="positions", fewest=1)]
+    offsets: Annotated[Floats, Column("f32", (3,), per="vertices")]
+    normals: Annotated[Floats, Column("f32", (3,), per="vertices")]
+
+
+@dataclass(frozen=True, eq=False)
 class StoredMesh:
     """Skinned, in model space."""
 
@@ -51,6 +63,8 @@ class StoredMesh:
     joints: Annotated[Ints, Column("u16", (4,), per="positions", index="skeleton.names")]
     weights: Annotated[Floats, Column("f32", (4,), per="positions", least=0, most=1)]
     triangles: Annotated[Ints, Column("u32", (3,), index="positions", fewest=1)]
+    visibility: Annotated[int, Column(index="named_curves")]
+    shapes: tuple[StoredShape, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +136,9 @@ def read_runtime_file(path: Path) -> RuntimeFile:
 def _decoded(data: bytes) -> RuntimeFile:
     file: RuntimeFile = from_tables(RuntimeFile, decode_container(data))
     check_asset(file)
+    check_curves(file)
+    for mesh in (mesh for level in file.levels for mesh in level.meshes):
+        check_mesh_curves(file, mesh.visibility, [(shape.curve, shape.vertices) for shape in mesh.shapes])
     return file
 
 
@@ -133,9 +150,15 @@ def _stored_material(material: Material) -> StoredMaterial:
 
 def _stored_meshes(meshes: Sequence[Mesh], character: Character) -> tuple[StoredMesh, ...]:
     places = {material.name: place for place, material in enumerate(character.materials)}
-    stored = []
+    assert character.asset
+    stored, curves = [], character.asset.animation.curve_table.places
     for mesh in (as_skinned(mesh, character.skeleton) for mesh in meshes if len(mesh.triangles)):
         normals, weights = unit_normals(mesh), np.clip(mesh.weights, 0, 1)
         vertices = mesh.positions, normals, unit_tangents(mesh, normals), mesh.uvs, mesh.joints * (weights > 0), weights
-        stored.append(StoredMesh(mesh.name, places[mesh.material], *vertices, mesh.triangles))
+        shapes = tuple(
+            StoredShape(curves[CurveKind.VALUE, s.name], s.least, s.most, s.vertices, s.offsets, s.normals)
+            for s in mesh.shapes
+        )
+        visibility = curves[CurveKind.VISIBILITY, mesh.name]
+        stored.append(StoredMesh(mesh.name, places[mesh.material], *vertices, mesh.triangles, visibility, shapes))
     return tuple(stored)
