@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..operators import export, export_lists
+from ..operators import export, export_lists, stepping
 from ..panels import clips
 from ..panels.export import BLENDER_ANIMATOR_PT_export
 from ..scene.properties import export as settings
@@ -16,8 +16,19 @@ _SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
 )
 
 REGISTRATION = Registration(
-    classes=(*settings.CLASSES, *export.CLASSES, *export_lists.CLASSES, *clips.CLASSES, BLENDER_ANIMATOR_PT_export),
+    classes=(
+        *settings.CLASSES,
+        *export.CLASSES,
+        stepping.BLENDER_ANIMATOR_OT_hold_window,
+        *export_lists.CLASSES,
+        *clips.CLASSES,
+        BLENDER_ANIMATOR_PT_export,
+    ),
     properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
-    handlers=[(bpy.app.handlers.save_pre, settings.stamp_export_settings)],
+    handlers=[
+        (bpy.app.handlers.save_pre, settings.stamp_export_settings),
+        *((getattr(bpy.app.handlers, f"{change}_pre"), stepping.stop_jobs) for change in ("undo", "redo", "load")),
+    ],
+    sessions=[stepping.RunningJobs],
     menus=[(bpy.types.TOPBAR_MT_file_export, export.draw_menu_entry)],
 )

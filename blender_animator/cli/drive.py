@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..formats.files import make_folder
+from ..formats.folder.backups import replacing
 from ..formats.native.json import read_json
 from ..model.errors import AnimatorError, Report
 from ..runtime.locomotion.course import TICKS_A_SECOND, CourseSegment, drive
@@ -42,7 +43,8 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     np.savez(archive, names=np.array(character.skeleton.names), joints=joints, controller=controller)
     make_folder(arguments.out.parent)
     try:
-        arguments.out.write_bytes(archive.getvalue())
+        with replacing(arguments.out, report):
+            arguments.out.write_bytes(archive.getvalue())
     except OSError as error:
         raise AnimatorError(f"Can't write {arguments.out}: {error.strerror}. Choose another --out.") from error
     report.note(f"Wrote {len(joints):,} ticks of {joints.shape[1]} bones to {arguments.out}.")

@@ -24,5 +24,5 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
         from ..pipeline.importing import import_files, save_scene
 
         import_files(arguments.files, report, fold_pivots=arguments.fold_pivots, weld=not arguments.no_weld)
-        save_scene(out)
+        save_scene(out, report)
     print(out)

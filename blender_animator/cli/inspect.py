@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..formats.load.inspection import inspect_file
-from ..model.errors import Report
+from ..model.errors import AnimatorError, Report
 
 SUMMARY = "Show what an engine file holds, its dialect and its problems."
 
@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, _report: Report) -> None:
     facts = inspect_file(arguments.file)
     print(json.dumps(facts) if arguments.json else "\n".join(_lines(facts)))
+    if facts.get("damaged"):
+        raise AnimatorError(f"{arguments.file} is damaged. Mend the problems that are listed, or export it again.")
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:

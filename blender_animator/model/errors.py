@@ -8,6 +8,10 @@ class AnimatorError(Exception):
     """A refusal. Its message names the file or object, the cause and the way out."""
 
 
+class ArgumentError(AnimatorError, TypeError):
+    """A program passed the wrong type. It is a TypeError too, for the programs that catch that."""
+
+
 class Cancelled(AnimatorError):
     """The user stopped the work."""
 

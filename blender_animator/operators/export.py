@@ -67,9 +67,9 @@ class Exporter(Operator):
         self._job.hear(event)
         return self._advance(context) if event.type == "TIMER" else {"RUNNING_MODAL"}
 
-    def cancel(self, context: Context) -> None:
+    def cancel(self, _context: Context) -> None:
         if hasattr(self, "_job"):
-            self._job.close(context)
+            self._job.close()
 
     def _export_at_once(self, model: Object, report: Report) -> None:
         out, name, game = self.target(model)
@@ -85,7 +85,7 @@ class Exporter(Operator):
             return {"CANCELLED"}
         finally:
             if not running:
-                job.close(context)
+                job.close()
                 for area in context.screen.areas:
                     area.tag_redraw()
         if running:
@@ -203,7 +203,14 @@ class BLENDER_ANIMATOR_OT_confirm_export(Operator):
         advice.label(text="To keep them, cancel and add them as attachment points.")
 
     def execute(self, _context: Context) -> Outcome:
-        _invoke(self.then, allow_lost_bones=True)
+        if self.then not in ("export_again", "export_to_game"):
+            self.report({"ERROR"}, "There is no export to confirm")
+            return {"CANCELLED"}
+        try:
+            _invoke(self.then, allow_lost_bones=True)
+        except RuntimeError as refusal:  # how an operator's error report reaches its caller
+            self.report({"ERROR"}, str(refusal).removeprefix("Error: ").rpartition(".poll() ")[2].strip())
+            return {"CANCELLED"}
         return {"FINISHED"}
 
 

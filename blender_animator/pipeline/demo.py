@@ -19,7 +19,7 @@ def make_demo(out: Path, report: Report) -> dict[str, Path]:
     """Fills `out`, starting from an empty scene. Returns what was made, by kind."""
     made = {"Model": out / "Models" / NAME, "Scene": out / f"{NAME}.blend"}
     export_character(add_sample_character(report), out, NAME, report)
-    save_scene(made["Scene"])
+    save_scene(made["Scene"], report)
     made["Picture"] = out / "crowd.png"
     render_picture(load_character(made["Model"]), made["Picture"], _CROWD, _SECONDS, report, variety=_VARIETY)
     return made

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..formats.files import make_folder
+from ..formats.folder.backups import replacing
 from ..formats.load.character import kind_of, load_files
 from ..model.character import Character
 from ..model.errors import AnimatorError, Report
@@ -50,14 +51,18 @@ def import_files(
         return models
 
 
-def save_scene(path: Path) -> None:
+def save_scene(path: Path, report: Report) -> None:
     """Blender writes beside the file and then renames, so a failure keeps the previous one."""
     make_folder(path.parent)
+    preferences = bpy.context.preferences.filepaths
+    versions, preferences.save_version = preferences.save_version, 0  # or Blender would overwrite a .blend1
     try:
-        with quietly():
+        with replacing(path, report), quietly():
             bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()))
     except RuntimeError as error:
         raise AnimatorError(f"Blender can't save {path} ({str(error).strip()}). Choose another place.") from error
+    finally:
+        preferences.save_version = versions
 
 
 def clip_actions(rig: Object, paths: Sequence[Path], report: Report) -> list[Action]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..formats.files import make_folder
+from ..formats.folder.backups import replacing
 from ..formats.png import encode_png
 from ..model.arrays import Floats
 from ..model.character import Character
@@ -58,7 +59,7 @@ def render_picture(
     camera = _camera(renderer, crowd, fine)
     red, green, blue = 0.6 * _BACKGROUND
     look = Look(shadow=(red, green, blue, box[0, 2]))
-    _save(image, _finished(drawn_offscreen(fine, lambda: renderer.draw(crowd, camera, look))))
+    _save(image, _finished(drawn_offscreen(fine, lambda: renderer.draw(crowd, camera, look))), report or Report())
 
 
 def _camera(renderer: CrowdRenderer, crowd: Crowd, size: tuple[int, int]) -> Camera:
@@ -80,9 +81,10 @@ def _finished(pixels: Floats) -> np.ndarray:
     return np.rint(255 * np.dstack([colors, np.ones(colors.shape[:2])])).astype(np.uint8)
 
 
-def _save(image: Path, rgba: np.ndarray) -> None:
+def _save(image: Path, rgba: np.ndarray, report: Report) -> None:
     make_folder(image.parent)
     try:
-        image.write_bytes(encode_png(rgba))
+        with replacing(image, report):
+            image.write_bytes(encode_png(rgba))
     except OSError as error:
         raise AnimatorError(f"Can't write {image}: {error.strerror}. Choose another place for the picture.") from error

@@ -1,6 +1,7 @@
 from blender_animator.cli.main import main
 from blender_animator.formats.export.writing import ExportOptions, write_export
 from blender_animator.model.errors import Report
+from tests.support.engine_files import contents, mesh_file, put
 from tests.support.importing import deformation_error, limb_character
 
 
@@ -32,3 +33,14 @@ def test_clips_that_stay_behind_are_named(blender, tmp_path, capfd):
     (model / "Unlisted.clip").write_bytes((model / "At30.clip").read_bytes())
     assert main(["import", str(model / "Limb.mesh"), "--out", str(tmp_path / "scene.blend")]) == 0
     assert "were not loaded: 'Unlisted.clip'." in capfd.readouterr().err
+
+
+def test_a_scene_that_is_there_already_is_kept(addon, tmp_path, capfd):
+    (mesh,) = put(tmp_path, {"Hero.mesh": mesh_file()})
+    out = tmp_path / "art"
+    for mine in (b"first", b"second"):
+        put(out, {"hero.blend": mine, "hero.blend1": b"older"})
+        assert main(["import", str(mesh), "--out", str(out / "hero.blend")]) == 0
+    files = contents(out)
+    assert files.pop("hero.blend") != b"second" and str(out / "hero.blend.2.bak") in capfd.readouterr().err
+    assert files == {"hero.blend.bak": b"first", "hero.blend.2.bak": b"second", "hero.blend1": b"older"}

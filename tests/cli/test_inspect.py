@@ -1,11 +1,16 @@
 import json
+import os
+import re
+import shutil
 
 import pytest
 
 from blender_animator.cli.main import main
+from blender_animator.formats import load_character
 from blender_animator.model.graph import graph_of_clips
 from blender_animator.model.mesh import DetailLevel
 from tests.support.engine_files import SCENE, clip_file, export, hero, mesh_file, put, triangle
+from tests.support.shared import ROOT
 
 
 def inspect(path, capsys):
@@ -47,3 +52,39 @@ def test_a_refusal_exits_1_and_leaves_standard_output_empty(tmp_path, capsys, na
     assert main(["inspect", str(tmp_path / name), "--json"]) == 1
     out, error = capsys.readouterr()
     assert not out and name in error and cause in error
+
+
+def swap(name, pattern, text):
+    return lambda folder: (folder / name).write_text(re.sub(pattern, text, (folder / name).read_text(), count=1))
+
+
+def lose(*names):
+    return lambda folder: [(folder / name).unlink() for name in names]
+
+
+IN_THE_GRAPH = [
+    (swap("Classic.graph.json", '"entry": "[^"]+"', '"entry": "gone"'), "no entry state"),
+    (swap("Classic.graph.json", '"source": "[^"]+"', '"source": "gone"'), "one of its states is missing"),
+    (swap("Classic.graph.json", '"parameter": "[^"]+"', '"parameter": "gone"'), "parameter is missing"),
+    (lose("Walk.clip", "Classic.model.xml"), "plays 'Walk'"),
+]
+ELSEWHERE = [
+    (swap("Classic.animator.xml", r'animIndex="\d"', 'animIndex="9"'), "animIndex 9"),
+    (lose("../../Textures/Classic/SamplePalette.png"), "SamplePalette.png is missing"),
+    (lose("../../Textures/Classic/Classic.xml"), "material file of Classic.mesh is missing"),
+    (lose("Classic.graph.json"), "'Classic.graph.json', which are missing"),
+    (lambda folder: os.truncate(folder / "Classic.dds", 999), "cut off"),
+    (lambda folder: os.truncate(folder / "../../Textures/Classic/SamplePalette.png", 99), "cut off"),
+]
+
+
+@pytest.mark.parametrize(("damage", "cause"), IN_THE_GRAPH + ELSEWHERE)
+def test_a_damaged_folder_does_not_pass(tmp_path, capsys, damage, cause):
+    folder = shutil.copytree(ROOT / "tests/released/v1/export", tmp_path / "out") / "Models/Classic"
+    assert not inspect(folder, capsys)["damaged"]
+    damage(folder)
+    assert main(["inspect", str(folder), "--json"]) == 1
+    assert any(cause in problem for problem in json.loads(capsys.readouterr().out)["problems"])
+    if (damage, cause) in IN_THE_GRAPH:
+        with pytest.warns(UserWarning, match=cause):
+            load_character(folder)

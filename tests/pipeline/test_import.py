@@ -43,7 +43,7 @@ def round_trip(bpy, model, folder):
     from blender_animator.pipeline.importing import save_scene
 
     name = model.name
-    save_scene(folder / "scene.blend")
+    save_scene(folder / "scene.blend", Report())
     bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
     export_character(bpy.data.objects[name], folder / "again", "Again", Report())
     return load_character(folder / "again/Models/Again")

@@ -8,3 +8,11 @@ def test_exporting_cancelling_and_confirming_in_a_window(window):
 def test_every_kind_of_scene_in_the_windowed_blender(window):
     errors = window("export_scenario:read_every_kind", size=(640, 480)).result
     assert len(errors) > 60 and {name: error for name, error in errors.items() if error > TOLERANCE} == {}
+
+
+def test_a_second_window_cannot_spoil_an_export_and_no_thread_outlives_it(window):
+    assert window("export_scenario:meddle_from_a_second_window", size=(640, 480)).result == "<Scene/>"
+
+
+def test_no_operator_gives_a_traceback_when_invoked_with_nothing_set_up(window):
+    assert "confirm_export" in window("export_scenario:invoke_every_operator", size=(640, 480)).result

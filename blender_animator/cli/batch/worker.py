@@ -95,7 +95,8 @@ def _inputs(opened: set[str], scratch: Path, arguments: argparse.Namespace) -> l
     not_inputs += [bpy.utils.resource_path("LOCAL"), bpy.utils.resource_path("USER")]
     not_inputs += ["/proc", "/sys", "/dev", scratch, arguments.out / "Models", arguments.out / "Textures"]
     folders = [Path(folder).resolve() for folder in not_inputs if folder]
-    paths = {Path(path).resolve() for path in {*opened, *bpy.utils.blend_paths(absolute=True, packed=True)} if path}
+    names = {*opened, *bpy.utils.blend_paths(absolute=True, packed=True)} - {"", os.devnull}
+    paths = {Path(name).resolve() for name in names}
     # A hidden folder in the output is where an export is staged.
     folders += [arguments.out / name for name in {part for path in paths for part in path.parts} if name[0] == "."]
     data = (path for path in paths if path.suffix != ".py" and "__pycache__" not in path.parts)

@@ -67,11 +67,9 @@ def write_export(character: Character, out: Path, options: ExportOptions, report
         changes.files |= plan.files
         changes.removals += _stale_files(plan, record, report)
         if options.runtime_only:
-            changes.removals += filter(Path.is_file, {layout.file(RECORD)} - {*changes.removals})
+            changes.removals += filter(Path.is_file, [layout.file(RECORD)])
         else:
-            changes.files[layout.file(RECORD)] = _next_record(
-                changes, plan, layout, replace(record, placed=edits.placed)
-            )
+            changes.files[layout.file(RECORD)] = _next_record(changes, plan, layout, record, edits.placed)
         changes.files |= edits.files
     changes.backups.tell(report, lambda path: _KEEP_MATERIALS if path.parent == layout.textures else "")
     return list(changes.files)
@@ -94,12 +92,12 @@ def _is_ours(layout: Layout, record: Record, edits: GameEdits, path: Path) -> bo
     return record.is_ours(path)
 
 
-def _next_record(changes: Changes, plan: Plan, layout: Layout, last: Record) -> Iterator[bytes]:
+def _next_record(changes: Changes, plan: Plan, layout: Layout, last: Record, placed: dict[str, str]) -> Iterator[bytes]:
     """It waits until it is staged, because the transform texture's checksum is known only then."""
     kept = {path: value for path, value in last.files.items() if not plan.replaces(path)}
     ours = {path: changes.checksums[path] for path in plan.files if last.claims(path, changes.checksums[path])}
     played = played_files(layout.models, dict.fromkeys(changes.removals) | plan.files, changes.checksums)
-    yield encode_record(Record(layout.name, kept | ours, last.placed), played)
+    yield encode_record(Record(layout.name, kept | ours, placed), played)
 
 
 def _stale_files(plan: Plan, record: Record, report: Report) -> list[Path]:

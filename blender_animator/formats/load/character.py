@@ -1,6 +1,7 @@
 """Engine files to characters."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,12 +10,14 @@ import numpy as np
 
 from ...model.character import Character
 from ...model.clip import Clip
-from ...model.errors import AnimatorError, Report
-from ...model.graph import Graph
+from ...model.errors import AnimatorError, ArgumentError, Report
+from ...model.graph import Graph, Target
 from ...model.mesh import Material, Mesh
 from ...model.names import distinct_names, listed
 from ...model.skeleton import Skeleton
 from ...offline.asset import AssetBuilder, build_asset
+from ...offline.graph.problem import Severity
+from ...offline.graph.problems import problems_of
 from ..classic.binary import decode_name
 from ..classic.clip_file import ClipFile
 from ..classic.clip_reading import read_clip_file, read_clips
@@ -63,18 +66,42 @@ class _Sources:
 def load_character(folder: str | os.PathLike[str], report: Report | None = None) -> Character:
     """Load an exported model from its runtime file, `NAME.character`, or from its folder, `DIR/Models/NAME`.
 
-    Raises AnimatorError for a missing or damaged file. Repairs and missing textures are added to `report.warnings`.
+    Raises AnimatorError for a missing or damaged file. Repairs, missing textures and the parts of an edited graph that
+    can't play are added to `report.warnings`. Without a report they are Python warnings.
     """
-    report, folder = report or Report(), Path(folder)
+    if not isinstance(folder, str | os.PathLike) or not isinstance(report, Report | None):
+        raise ArgumentError(f"load_character takes a path and a Report, not {folder!r:.80} and {report!r:.80}.")
+    own = report or Report()
+    character = _load_character(Path(folder), own)
+    for warning in () if report else own.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return character
+
+
+def _load_character(folder: Path, report: Report) -> Character:
     if runtime_file := _lone_runtime_file(folder):
         return load_runtime_file(runtime_file, report)
-    mesh = folder if folded(folder.suffix) == ".mesh" and not folder.is_dir() else _mesh_in(folder)
+    mesh = folder if folded(folder.suffix) == ".mesh" and not folder.is_dir() else mesh_in(folder)
     if was_interrupted(mesh.absolute().parent.parent.parent, mesh.stem):
         report.warn(f"An export to {folder} is unfinished, so its files may not belong together. Export it again.")
     sources = _Sources(mesh)
     if find_descriptor(mesh, report) is None:
         sources.clips = files_in(mesh.parent, ".clip")
-    return _playable(_load(sources, report, whole=True), mesh, report)
+    character = _load(sources, report, whole=True)
+    if as_exported := _with_runtime_file(character, mesh, report):
+        return as_exported
+    for error in graph_errors(character, folder):
+        report.warn(error)
+    return _with_exact_asset(character, mesh, report)
+
+
+def graph_errors(character: Character, source: Path) -> list[str]:
+    """The parts of its graph that can't play, such as ids that point nowhere."""
+    if character.graph is None:
+        return []
+    clips = {clip.name: (clip.frames, clip.rate) for clip in character.clips}
+    problems = problems_of(replace(character.graph, target=Target.FULL), clips)
+    return [f"The graph in {source}: {problem.message}" for problem in problems if problem.severity is Severity.ERROR]
 
 
 def _lone_runtime_file(path: Path) -> Path | None:
@@ -85,8 +112,8 @@ def _lone_runtime_file(path: Path) -> Path | None:
     return _only_file(path, ENDING) if files_in(path, ENDING) and not files_in(path, ".mesh") else None
 
 
-def _playable(character: Character, mesh: Path, report: Report) -> Character:
-    """With the asset of the runtime file while that stands for the other files, and else with an exact one of those."""
+def _with_runtime_file(character: Character, mesh: Path, report: Report) -> Character | None:
+    """With the asset of the runtime file, while that stands for the other files."""
     if path := beside(mesh, ENDING):
         asset = read_runtime_file(path) if is_as_exported(mesh) else None
         if asset and (len(asset.skeleton), asset.named_clips) == (len(character.skeleton), len(character.clips)):
@@ -94,6 +121,10 @@ def _playable(character: Character, mesh: Path, report: Report) -> Character:
         report.note(
             f"The files beside {path.name} have changed, so they play instead of it. Export again to update it."
         )
+    return None
+
+
+def _with_exact_asset(character: Character, mesh: Path, report: Report) -> Character:
     try:
         return build_asset(character)
     except AnimatorError as refusal:
@@ -111,7 +142,7 @@ def load_files(
     """
     given: dict[str, list[Path]] = {kind: [] for kind in ("mesh", "clip", "materials", "descriptor", "graph")}
     for path in dict.fromkeys(map(Path, paths)):
-        file = _mesh_in(path) if path.is_dir() else path
+        file = mesh_in(path) if path.is_dir() else path
         given[kind_of(file)].append(file)
     meshes = given["mesh"] or [
         _mesh_described_by(path) for path in given["descriptor"] if not (skeleton and given["clip"])
@@ -157,7 +188,7 @@ def _only_file(folder: Path, ending: str) -> Path | None:
     return next(iter(named or files), None)
 
 
-def _mesh_in(folder: Path) -> Path:
+def mesh_in(folder: Path) -> Path:
     if mesh := _only_file(folder, ".mesh"):
         return mesh
     cause = "holds no .mesh file" if folder.is_dir() else "is not a folder"
@@ -168,7 +199,7 @@ def _mesh_for(clip: Path, report: Report) -> Path:
     if not files_in(clip.parent, ".mesh"):
         read_clip_file(clip)
         raise AnimatorError(f"{clip} holds no skeleton. Import it with its .mesh, or select the armature it is for.")
-    mesh = _mesh_in(clip.parent)
+    mesh = mesh_in(clip.parent)
     report.note(f"A clip holds no skeleton, so {mesh.name} from the same folder was loaded too.")
     return mesh
 

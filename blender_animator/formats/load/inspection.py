@@ -30,6 +30,7 @@ from ..native.graph import read_graph
 from ..native.json import read_json
 from ..native.runtime_file import ENDING, VERSION
 from .character import kind_of, load_character
+from .damage import damage_in
 
 Facts = dict[str, Any]
 
@@ -164,9 +165,12 @@ def _data(path: Path, _report: Report) -> Facts:
 
 
 def _model(path: Path, report: Report) -> Facts:
-    facts = _character_facts(load_character(path, report))
+    character = load_character(path, report)
     report.warnings += [note for note in report.notes if ENDING in note]  # a game would play other data
-    return facts
+    damage = damage_in(path, character)
+    for problem in damage:
+        report.warn(problem)
+    return {**_character_facts(character), "damaged": bool(damage)}
 
 
 def _runtime_file(path: Path, report: Report) -> Facts:

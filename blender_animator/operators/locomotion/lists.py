@@ -28,8 +28,12 @@ class _ListOperator(LocomotionOperator):
 
     def execute(self, context: Context) -> Outcome:
         rig = find_rig(context)
-        owner = rig.path_resolve(self.owner)
-        items = getattr(owner, self.collection)
+        try:
+            owner = rig.path_resolve(self.owner)
+            items = getattr(owner, self.collection)
+        except (ValueError, AttributeError):
+            self.report({"ERROR"}, "Use the buttons beside a list in the Locomotion panel")
+            return {"CANCELLED"}
         try:
             active = self.edit(rig, items)
         except TypeError as refusal:  # Blender's way to say that the item belongs to an override's library

@@ -1,20 +1,13 @@
 """BVH motion capture, upright and in metres. The format says nothing of units, up or a rest pose, so we look."""
 
-import importlib
 import re
-import string
-from contextlib import redirect_stdout
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from io import StringIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
-from urllib.parse import quote, unquote
 
-import bpy
 import numpy as np
 
-from ...formats.text import decode_text
+from ...formats.bvh import BvhFile, Joint, read_bvh_file
 from ...model import quaternions
 from ...model.arrays import Floats
 from ...model.errors import AnimatorError, Report
@@ -43,15 +36,15 @@ class Capture:
 
 def read_bvh(path: Path, report: Report) -> Capture:
     """The rest pose stands on the ground at the origin, facing -Y. The motion stays where it was recorded."""
-    nodes, frame_time = _parse(path, report)
-    parents = np.array([nodes.index(node.parent) if node.parent else -1 for node in nodes])
-    offsets = np.array([node.rest_head_local for node in nodes], float)
-    tips = np.array([node.rest_tail_world - node.rest_head_world for node in nodes], float)
-    local = np.stack([_local(node) for node in nodes], axis=1)
-    if not (np.isfinite(local).all() and np.isfinite(offsets).all() and np.isfinite(tips).all()):
+    file = read_bvh_file(path, report)
+    nodes, frame_time = file.joints, file.frame_time
+    offsets, tips = np.array([node.offset for node in nodes]), _tips(nodes)
+    if not (np.isfinite(file.values).all() and np.isfinite(offsets).all() and np.isfinite(tips).all()):
         raise AnimatorError(f"{path.name} holds a value that is not a number. Export it again from its source.")
+    local = np.stack([_local(node, file.values) for node in nodes], axis=1)
+    _warn_of_other_channels(file, path, report)
 
-    skeleton = Skeleton(tuple(unquote(node.name) for node in nodes), parents, np.empty(0))
+    skeleton = Skeleton(tuple(node.name for node in nodes), np.array([node.parent for node in nodes]), np.empty(0))
     zero = skeleton.to_model(Pose.scaled(offsets, Pose.identity(len(nodes)).rotation, np.ones_like(offsets)).matrices())
     joints = skeleton.to_model(local) if len(local) else zero[None].copy()
     span = limb_span(replace(skeleton, bind=zero))
@@ -69,37 +62,35 @@ def read_bvh(path: Path, report: Report) -> Capture:
     return Capture(SourceAnimation(path.stem, _rate(frame_time), replace(skeleton, bind=rest), joints), tips * scale)
 
 
-def _parse(path: Path, report: Report) -> tuple[list[Any], float]:
-    """Blender's reader, without its operator: that one keys frame by frame in Python, and knows no units."""
-    reader = importlib.import_module("io_anim_bvh.import_bvh")
-    try:
-        with TemporaryDirectory(ignore_cleanup_errors=True) as folder, redirect_stdout(StringIO()):  # it chatters
-            # The reader knows no byte order mark and assumes the system's encoding, so it gets an ASCII copy.
-            plain, text = Path(folder, "plain.bvh"), decode_text(path.read_bytes())[0].removeprefix("\ufeff")
-            plain.write_bytes(quote(text, safe=string.printable.replace("%", "")).encode())
-            nodes, frame_time, frames = reader.read_bvh(bpy.context, str(plain))
-    except OSError:
-        raise
-    except Exception as error:  # it raises whatever its indexing runs into
-        raise AnimatorError(f"{path.name} is cut off or is not a BVH file. Export it again from its source.") from error
-    if not nodes or not frame_time or not 1e-5 < frame_time < 1e5:
-        raise AnimatorError(f"{path.name} has no joints or no frame time. Export it again from its source.")
-    ordered = reader.sorted_nodes(nodes)
-    found = len(ordered[0].anim_data) - 1
-    if frames and found < frames:
-        report.warn(f"{path.name}: only {found} of {frames} frames are there. It may have been cut off.")
-    return ordered, frame_time
+def _tips(joints: Sequence[Joint]) -> Floats:
+    """A bone ends at its End Site, or else amid its children."""
+    children: list[list[Floats]] = [[] for _ in joints]
+    for joint in joints:
+        if joint.parent >= 0:
+            children[joint.parent].append(joint.offset)
+    means = [np.mean(offsets or [np.zeros(3)], axis=0) for offsets in children]
+    return np.array([mean if joint.end is None else joint.end for joint, mean in zip(joints, means, strict=True)])
 
 
-def _local(node: Any) -> Floats:
-    """Parent-local matrices, shape (frames, 4, 4)."""
-    values = np.array(node.anim_data[1:], float).reshape(-1, 6)  # the reader puts a row of zeros first
-    translation = np.where(np.array(node.channels[:3]) >= 0, values[:, :3], np.array(node.rest_head_local))
+def _local(joint: Joint, values: Floats) -> Floats:
+    """Parent-local matrices, shape (frames, 4, 4). A position channel takes the offset's place."""
+    translation = np.tile(joint.offset, (len(values), 1))
     rotation = np.tile(quaternions.IDENTITY, (len(values), 1))
-    for axis in (axis for axis in node.rot_order if axis is not None):
-        turn = quaternions.from_rotation_vector(values[:, 3 + axis, None] * np.eye(3)[axis])
-        rotation = quaternions.multiply(rotation, turn)
+    for channel, column in joint.columns.items():
+        axis = "xyz".index(channel[0])
+        if channel[1:] == "position":
+            translation[:, axis] = values[:, column]
+        elif channel[1:] == "rotation":
+            turn = quaternions.from_rotation_vector(np.radians(values[:, column, None]) * np.eye(3)[axis])
+            rotation = quaternions.multiply(rotation, turn)
     return Pose.scaled(translation, rotation, np.ones_like(translation)).matrices()
+
+
+def _warn_of_other_channels(file: BvhFile, path: Path, report: Report) -> None:
+    for joint in file.joints:
+        others = [column for channel, column in joint.columns.items() if channel[1:] not in ("position", "rotation")]
+        if (file.values[:, others] != file.values[:1, others]).any():
+            report.warn(f"{path.name} animates channels other than position and rotation, which are left out.")
 
 
 def _rate(frame_time: float) -> float:

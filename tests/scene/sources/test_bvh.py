@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -42,6 +44,44 @@ def test_text_as_editors_save_it(read, tmp_path, encoding, newline):
     take = read(path)
     assert take.skeleton.names == tuple(name.replace("Head", "머리%20") for name in plain.skeleton.names)
     assert np.array_equal(take.joints, plain.joints)
+
+
+def in_rows(text, change):
+    header, rows = text.split("0.0333333\n")
+    return f"{header}0.0333333\n" + "".join(f"{change(row)}\n" for row in rows.splitlines())
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: re.sub(r"\n\s*\{", " {", text),
+        lambda text: re.sub(r"\n\s*\{", "{", text),
+        lambda text: re.sub(r"\{\s*(OFFSET .*)\s*", r"{ \1 ", text),
+        lambda text: "# exported by hand\n" + text.replace("{\n", "{\n// a joint\n") + "; the end\n",
+        lambda text: in_rows(text, lambda row: f"# a frame\n{row} // ends here\n"),
+        lambda text: text.replace("Time: ", "Time:").replace("Frames: ", "Frames :"),
+        lambda text: text.replace("End Site", "END SITE tip").replace("JOINT", "Joint").replace("rotation", "ROTATION"),
+        lambda text: text.replace(" ", "\t"),
+        lambda text: text.replace(".", ","),
+        lambda text: in_rows(text, lambda row: row.replace(" ", ", ")),
+    ],
+)
+def test_text_as_other_programs_write_it(read, tmp_path, rewrite):
+    path, report = write_bvh(tmp_path / "take.bvh"), Report()
+    plain, text = read(path), path.read_text()
+    assert rewrite(text) != text
+    path.write_text(rewrite(text))
+    take = read(path, report)
+    assert (take.skeleton.names, take.rate, report.warnings) == (plain.skeleton.names, plain.rate, [])
+    assert np.array_equal(take.joints, plain.joints) and np.array_equal(take.skeleton.bind, plain.skeleton.bind)
+
+
+@pytest.mark.parametrize("change", [lambda row: f"7 {row}", lambda row: f"{row} 0", lambda row: row.partition(" ")[2]])
+def test_rows_with_a_column_too_many_or_few_are_refused(read, tmp_path, change):
+    path = write_bvh(tmp_path / "take.bvh")
+    path.write_text(in_rows(path.read_text(), change))
+    with pytest.raises(AnimatorError, match=r"take\.bvh, line \d+ has \d+ columns"):
+        read(path)
 
 
 def test_z_up_stands_upright_and_rests_facing_forward(read, tmp_path):
