@@ -18,11 +18,11 @@ from ..model.names import counted, listed
 from ..nodes.build import build_tree
 from ..scene import marks
 from ..scene.chatter import quietly
-from ..scene.evaluator import edits_applied
 from ..scene.properties.export import settings_of
 from ..scene.properties.locomotion.conversion import write_locomotion
 from ..scene.properties.rigs import actions_of, clip_name, meshes_of
 from ..scene.read.character import read_character
+from ..scene.read.evaluator import edits_applied
 from ..scene.write.armature import file_skeleton
 from ..scene.write.character import append_clips, build_actions, build_character
 from ..scene.write.material import fill_material

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Action, AnimData, FCurve, Object
+from bpy.types import Action, AnimData, FCurve, NlaStrip, Object
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 
@@ -16,6 +17,7 @@ RELATIVE_PATH_OPTIONS: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.ve
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]\.?(.*)', re.DOTALL)
 
 
+@lru_cache(maxsize=4096)
 def split_bone_path(path: str) -> tuple[str | None, str]:
     """The bone that a curve's data path is about, if any, and the rest of the path."""
     match = _BONE_PATH.fullmatch(path)
@@ -65,20 +67,31 @@ def fcurves_of(action: Action, rig: Object) -> list[FCurve]:
     return list(channels.fcurves) if channels else []
 
 
+def slot_of(channels: Any) -> Any | None:
+    return channels.slot if HAS_SLOTS else None
+
+
+def players_of(data: AnimData) -> list[Any]:
+    """What may hold an action: the data itself, and every NLA strip."""
+    return [data, *(strip for track in data.nla_tracks for strip in track.strips)]
+
+
+def sounding_strips(data: AnimData) -> list[NlaStrip]:
+    """The NLA strips that aren't muted, from the bottom up."""
+    tracks = [it for it in data.nla_tracks if it.is_solo] or [it for it in data.nla_tracks if not it.mute]
+    return [strip for track in tracks for strip in track.strips if not strip.mute] if data.use_nla else []
+
+
+def channels_in_use(player: Any) -> Any | None:
+    """Of animation data, an NLA strip or an Action constraint."""
+    bags = all_channels(player.action) if player.action else []
+    return next((bag for bag in bags if not HAS_SLOTS or bag.slot == player.action_slot), None)
+
+
 def playing_fcurves(data: AnimData | None) -> list[FCurve]:
     """The curves of the active action and of the NLA strips that aren't muted."""
-    if data is None:
-        return []
-    tracks = [track for track in data.nla_tracks if not track.mute] if data.use_nla else []
-    players: list[Any] = [data, *(strip for track in tracks for strip in track.strips)]
-    return [
-        curve
-        for player in players
-        if player.action
-        for channels in all_channels(player.action)
-        if not HAS_SLOTS or channels.slot == player.action_slot
-        for curve in channels.fcurves
-    ]
+    bags = map(channels_in_use, [data, *sounding_strips(data)] if data else [])
+    return [curve for bag in bags if bag for curve in bag.fcurves]
 
 
 def ensure_channels(action: Action, rig: Object) -> Any:
@@ -120,6 +133,13 @@ def assign_action(rig: Object, action: Action | None) -> None:
     data = rig.animation_data or rig.animation_data_create()
     channels = channels_of(action, rig) if action else None
     data.action = action
+    if HAS_SLOTS and channels:
+        data.action_slot = channels.slot
+
+
+def assign_channels(data: AnimData, channels: Any | None) -> None:
+    """Make their action the active one, through their slot."""
+    data.action = channels.id_data if channels else None
     if HAS_SLOTS and channels:
         data.action_slot = channels.slot
 

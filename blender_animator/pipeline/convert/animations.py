@@ -18,8 +18,8 @@ from ...offline.retarget.bone_map import match_bones
 from ...offline.retarget.source import SourceAnimation, limb_span
 from ...offline.retarget.transfer import retarget
 from ...scene import marks
-from ...scene.evaluator import edits_applied
 from ...scene.properties.rigs import actions_of
+from ...scene.read.evaluator import edits_applied
 from ...scene.sources.bvh import read_bvh
 from ...scene.sources.importers import SUFFIXES, is_unnamed, read_takes
 from ...scene.versions import fcurves_of

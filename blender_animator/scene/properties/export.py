@@ -18,6 +18,7 @@ from bpy.types import Action, Object
 
 from ..translations import OUR_SENSE
 from ..versions import RELATIVE_PATH_OPTIONS
+from .relations import helper_channels, is_helper
 from .saved import SAVED, SAVED_LIST, require_version, stamp_version
 
 VERSION = 1
@@ -44,6 +45,12 @@ PARTS = (
     ("CLIPS", "Chosen Clips", "Write the clips chosen in the Clips panel. The mesh and materials stay as they are", 1),
     ("ANIMATOR", "Animator Only", "Write the Animator. The mesh, materials and clips stay as they are", 2),
 )
+CLIP_SOURCES = (
+    ("ACTION", "Action", "A whole action", 0),
+    ("SLOT", "Slot", "One slot of an action, for as long as it has keys", 1),
+    ("STRIP", "NLA Strip", "The frames that an NLA strip cuts out of its action", 2),
+    ("MIX", "NLA Mix", "All NLA tracks and active actions together, as Blender plays them", 3),
+)
 
 
 class AnimatorClipSettings(bpy.types.PropertyGroup):
@@ -56,6 +63,10 @@ class AnimatorClipSettings(bpy.types.PropertyGroup):
         ],
         **SAVED,
     )
+    source: EnumProperty(name="Source", description="What the clip plays", items=CLIP_SOURCES, **SAVED)
+    origin: PointerProperty(type=Action, name="From", description="The action of that slot or strip", **SAVED)
+    slot_handle: IntProperty(name="Slot", description="That slot's number, which renaming keeps", **SAVED)
+    strip: StringProperty(name="NLA Strip", description="The name of that strip", **SAVED)
     export: BoolProperty(name="Export", description="Make this action one of the model's clips", default=True, **SAVED)
     in_place: BoolProperty(
         name="In Place",
@@ -129,12 +140,17 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     unit_scale: FloatProperty(
         name="Scale",
         translation_context=OUR_SENSE,
-        description="Makes the model larger or smaller. At 1, a Blender unit is 100 engine units",
+        description="Makes the model larger or smaller. At 1, a metre is 100 engine units",
         default=1.0,
         min=1e-6,
         soft_min=0.01,
         soft_max=100.0,
         precision=3,
+        **SAVED,
+    )
+    use_scene_units: BoolProperty(
+        name="Use Unit Scale",
+        description="Measure metres by the scene's Unit Scale, as Blender shows them. Off, a Blender unit is a metre",
         **SAVED,
     )
     sample_rate: FloatProperty(
@@ -247,10 +263,13 @@ def set_clip_order(rig: Object, actions: Sequence[Action]) -> None:
     for index in reversed(range(len(clips))):
         if clips[index].action is None and not rig.override_library:  # an override can't lose the library's items
             clips.remove(index)
-    listed = [clip.action for clip in clips]
+    listed, helpers = [clip.action for clip in clips], helper_channels()
     for place, action in enumerate(dict.fromkeys(actions)):
         if action not in listed:
-            clips.add().action = action
+            added = clips.add()
+            added.action = action
+            if is_helper(action, helpers):
+                added.export = False
             listed.append(action)
         index = listed.index(action)
         if index != place and not rig.override_library:

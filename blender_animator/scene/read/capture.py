@@ -17,6 +17,7 @@ class Origin:
     source: Object
     vertices: int  # how many the evaluated object has
     corners: Ints  # (3 x triangles,) its vertex at each corner
+    instanced: bool = False  # the vertices are those of its instances, end to end
 
 
 @dataclass(frozen=True, eq=False)

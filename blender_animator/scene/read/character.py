@@ -17,35 +17,41 @@ from ...model.skeleton import Skeleton
 from ...model.steps import Steps, finish, part_of
 from ...offline.clips.root_motion import placed
 from .. import marks
-from ..evaluator import evaluator_for
 from ..properties.export import require_known_version, settings_of
-from ..properties.rigs import actions_of, is_imported, meshes_of
-from .action_ranges import ActionRange, rows_of, take_of
+from ..properties.relations import ancestors_of
+from ..properties.rigs import actions_of, drawn_of, is_imported
+from .action_ranges import ActionRange, Track, rows_of, takes_to_read, tracks_of
 from .atlas import with_single_material
+from .borrowed_weights import donor_of
 from .capture import Origin, RigCapture
-from .carriers import RIG, Carrier, bones_behind, carrier_of
+from .carriers import RIG, Carrier, bones_behind, carrier_of, carriers_behind, moves_by_itself
+from .evaluator import RigEvaluator, evaluator_for
 from .joints import Binding, Joint, Rest, bind_joints
 from .keyed_motion import AnyMotion
 from .keys import able_parents, direct_keys, local_keys
-from .losses import warn_of_mesh, warn_of_model, warn_of_own_action
+from .losses import warn_of_mesh, warn_of_model
+from .lost_motion import warn_of_clips
 from .materials import Materials
 from .parts import Part, read_parts
 from .root import needed_root
 from .sampling import sample_takes
-from .static import read_static
+from .static import read_static, sockets_of
+from .weights import skin_of
 
 
 def read_character(rig: Object, report: Report) -> Character:
-    """`rig` is an armature or the root of a static model. The result has no graph. Blender is left as it was."""
+    """`rig` is an armature or the root of a model without one. The result has no graph. Blender is left as it was."""
     return finish(reading_steps(rig, report)).character
 
 
 def reading_steps(rig: Object, report: Report) -> Steps[RigCapture]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
     require_known_version(rig)
+    bpy.context.view_layer.update()  # a new armature has no pose until then
     marks.require_known_marks(rig)
-    capture = (yield from _rig_steps(rig, report)) if rig.type == "ARMATURE" else read_static(rig, report)
+    capture = (yield from _rig_steps(rig, report)) if rig.pose or actions_of(rig) else read_static(rig, report)
     warn_of_model(rig, report)
+    warn_of_clips(rig, capture.takes, report)
     settings = settings_of(rig)
     if settings.single_material:
         return replace(capture, character=with_single_material(capture.character, settings.atlas_size, report))
@@ -53,16 +59,21 @@ def reading_steps(rig: Object, report: Report) -> Steps[RigCapture]:
 
 
 def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
+    spans = takes_to_read(rig, actions_of(rig))  # while the NLA is still the user's
     with evaluator_for(rig) as evaluator:
-        objects = meshes_of(rig)
-        carriers = {obj: carrier_of(obj, rig) for obj in objects}
-        free = [obj for obj in objects if carriers[obj].kind == "OBJECT"]
-        always, sampled = _choose_bones(rig, objects, report)
-        spans = [take_of(rig, action) for action in actions_of(rig)]
+        objects = drawn_of(rig)
+        carriers = {obj: carrier_of(obj, rig, evaluator.driven) for obj in objects}
+        joined = _joined_bones(evaluator, objects)
+        nodes = [] if rig.pose else _moving_nodes(evaluator, objects)
+        sockets = [] if rig.pose else sockets_of(rig)
+        free = list(
+            dict.fromkeys([*(it for it in objects if carriers[it].kind == "OBJECT"), *joined, *nodes, *sockets])
+        )
+        always, sampled = _choose_bones(rig, objects, free, report) if rig.pose else ([], [])
         motion = (yield from sample_takes(evaluator, spans, sampled, free, part_of(report, 0, 0.7))) if spans else None
         rest_at = _where_to_rest(spans, motion) if motion else (None, bpy.context.scene.frame_start)
 
-        evaluator.show(objects)
+        evaluator.show([*objects, *free])
         graph = evaluator.rest(*rest_at)
         rest = _rest_of(rig, sampled, free, graph, motion)
         materials = Materials(report)
@@ -72,14 +83,17 @@ def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
             yield
         worlds = {obj: rest.objects.get(obj.name_full, _world(obj, graph)) for obj in objects}
 
-    homes = {obj.name_full: bones_behind(obj, rig) for obj in free}
-    joints = dict(zip(parts, _joints_of(parts, carriers, homes, rest, motion), strict=True))
-    used = [joint for of_part in joints.values() for joint in of_part.values()]
-    skeleton, binding = bind_joints(rig, rest, always, used, homes, report)
+    homes = {obj.name_full: carriers_behind(obj, rig) + [RIG] * (not rig.pose) for obj in free}
+    own_joints = [RIG] * (not rig.pose)
+    for node in nodes:
+        own_joints.append(rest.simplest(Carrier.of(node), own_joints, motion))
+    joints = dict(zip(parts, _joints_of(rig, parts, carriers, homes, rest, motion, own_joints), strict=True))
+    used = [Joint(None, carrier) for carrier in (*own_joints, *map(Carrier.of, sockets))]
+    used += [joint for of_part in joints.values() for joint in of_part.values()]
+    skeleton, binding = bind_joints(rig, rest, ({rig: always} if rig.pose else {}) | joined, used, homes, report)
     records = []
     for part in parts:
-        warn_of_mesh(part.source, rig, joints[part], report)
-        warn_of_own_action(part.source, rig, report)
+        warn_of_mesh(part, rig, joints[part], report)
         records += _skinned(part, joints[part], worlds[part.source], binding)
 
     clips: dict[str, Clip] = {}
@@ -100,17 +114,44 @@ def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report
     """One action again, on the capture's skeleton. Read it all again once bones or objects change."""
     binding, skeleton = capture.binding, capture.character.skeleton
     objects = {obj.name_full: obj for obj in bpy.data.objects}
+    (span,) = takes_to_read(rig, [action])
     with evaluator_for(rig) as evaluator:
-        if not binding or set(binding.rest.bones) - set(rig.pose.bones.keys()) or binding.rest.objects.keys() - objects:
+        free = [objects[it] for it in binding.rest.objects if isinstance(it, str) and it in objects] if binding else []
+        bones = rig.pose.bones.keys() if rig.pose else ()
+        if not binding or set(binding.rest.bones) - set(bones) or binding.rest.objects.keys() - set(tracks_of(free)):
             raise AnimatorError(f"'{rig.name}' has changed since it was baked. Bake it again.")
-        span, free = take_of(rig, action), [objects[name] for name in binding.rest.objects]
         motion = finish(sample_takes(evaluator, [span], list(binding.rest.bones), free, report))
     direct = direct_keys(skeleton, binding, motion, [span])
     (keys,) = direct or finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
     return placed(skeleton, Clip(span.name, span.rate, keys, root=span.root))
 
 
-def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tuple[list[str], list[str]]:
+def _joined_bones(evaluator: RigEvaluator, objects: Sequence[Object]) -> dict[Object, list[str]]:
+    """The other armatures that move the model's meshes, each with the bones that are exported in any case."""
+    rig, choice = evaluator.rig, settings_of(evaluator.rig).bones
+    skins = {skin_of(donor, rig) for obj in objects if (donor := donor_of(obj, rig))}
+    holders = {above for obj in objects for above in ancestors_of(obj)} - {*evaluator.cast.controls, *ancestors_of(rig)}
+    return {
+        armature: [
+            bone.name
+            for bone in armature.data.bones  # type: ignore[union-attr]
+            if choice == "ALL" or (choice == "DEFORM" and bone.use_deform and armature in skins)
+        ]
+        for armature in evaluator.cast.armatures
+        if armature != rig and armature in skins | holders
+    }
+
+
+def _moving_nodes(evaluator: RigEvaluator, objects: Sequence[Object]) -> list[Object]:
+    """In a model without an armature, the objects that move themselves or what hangs from them. Parents come first."""
+    outside = {evaluator.rig, *ancestors_of(evaluator.rig)}
+    links = dict.fromkeys(link for obj in objects for link in reversed([obj, *ancestors_of(obj)]))
+    return [it for it in links if it not in outside and not it.pose and (it in evaluator.driven or moves_by_itself(it))]
+
+
+def _choose_bones(
+    rig: Object, objects: Sequence[Object], free: Sequence[Object], report: Report
+) -> tuple[list[str], list[str]]:
     """The bones that are exported in any case, and all that may turn out to be needed."""
     settings, bones = settings_of(rig), rig.data.bones  # type: ignore[union-attr]
     kept = [each.bone for each in settings.kept_bones if each.bone]
@@ -128,7 +169,7 @@ def _choose_bones(rig: Object, objects: Sequence[Object], report: Report) -> tup
         for bone in real
         if choice == "ALL" or bone.name in kept or (choice == "DEFORM" and (bone.use_deform or is_imported(bone)))
     ]
-    needed = {*always, *(name for obj in objects for name in bones_behind(obj, rig))}
+    needed = {*always, *(name for obj in (*objects, *free) for name in bones_behind(obj, rig))}
     return always, [bone.name for bone in bones if bone.use_deform or bone.name in needed]
 
 
@@ -159,29 +200,35 @@ def _rest_of(
     world = _world(rig, graph)
     if not np.linalg.det(world):
         raise AnimatorError(f"'{rig.name}' is scaled to nothing. Give the object and its parents a size.")
-    objects = {obj.name_full: _world(obj, graph) for obj in free}
-    for name, track in motion.objects.items() if motion else ():
-        choices = np.concatenate([objects[name][None], track])
-        objects[name] = choices[_first_whole(choices)]
+    objects: dict[Track, Floats] = {}
+    for obj in free:
+        choices = np.concatenate([_world(obj, graph)[None], *([motion.objects[obj.name_full]] if motion else [])])
+        objects[obj.name_full] = place = choices[_first_whole(choices)]
+        for bone in obj.pose.bones if obj.pose else ():
+            objects[obj.name_full, bone.name] = place @ np.array(bone.bone.matrix_local, float)
     return Rest(world, {name: np.array(rig.pose.bones[name].bone.matrix_local, float) for name in bones}, objects)
 
 
 def _joints_of(
+    rig: Object,
     parts: Sequence[Part],
     carriers: Mapping[Object, Carrier],
-    homes: Mapping[str, Sequence[str]],
+    homes: Mapping[str, Sequence[Carrier]],
     rest: Rest,
     motion: AnyMotion | None,
+    known: Sequence[Carrier],
 ) -> Iterator[dict[str | None, Joint]]:
-    """For each part, the joint that stands for each bone that it has weights on."""
-    seen: dict[Carrier, None] = {}
+    """For each part, the joint that stands for each bone that it has weights on. The `known` carriers have joints."""
+    seen = dict.fromkeys(known)
     for part in parts:
-        carrier = carriers[part.source]
-        near = [Carrier("BONE", name) for name in homes.get(part.source.name_full, ())]
-        carrier = rest.simplest(carrier, [*near, RIG, *seen], motion)
+        skin = part.weights.armature
+        armature = skin.name_full if skin and skin != rig else ""
+        near = [Carrier.of(skin)] if armature else []
+        near += [each for each in homes.get(part.source.name_full, ()) if each.kind == "BONE" and rest.knows(each)]
+        carrier = rest.simplest(carriers[part.source], [*near, RIG, *seen], motion)
         seen[carrier] = None
         bones = part.weights.used(part.surface.vertices)
-        yield {bone: Joint.following(carrier) if bone is None else Joint(bone, carrier) for bone in bones}
+        yield {bone: Joint.following(carrier) if bone is None else Joint(bone, carrier, armature) for bone in bones}
 
 
 def _skinned(

@@ -1,23 +1,26 @@
 """How far a character that was read back from its files is from Blender's own meshes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
-from mathutils.kdtree import KDTree
 
 from ...model.arrays import Floats
 from ...model.character import Character
 from ...model.clip_table import skin_matrices
 from ...model.errors import AnimatorError, Report
+from ...model.names import listed
 from ...model.steps import Steps
 from ...offline.clips.root_motion import placement
-from ..columns import column
-from ..evaluator import edits_applied, evaluator_for
 from ..properties.export import settings_of
+from ..properties.units import model_scale
+from ..properties.visibility import is_shown
+from .borrowed_weights import point_tree
+from .bystanders import Bystanders, in_world, instance_points, local_points, watch_bystanders
 from .capture import RigCapture
+from .evaluator import edits_applied, evaluator_for
 
 _BUDGET = 20_000_000  # vertices times frames; past it, frames are skipped evenly
 
@@ -31,13 +34,14 @@ class Deviation:
     bone: str
     clip: str = ""
     frame: float = 0.0
+    lacking: tuple[str, ...] = ()  # objects that the clips move, and that aren't in the files
 
 
 def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: Report) -> Steps[Deviation]:
     """The worst place. Nothing is switched off first, so every loss counts: bendy bones, fifth weights and so on."""
-    ruler = _Ruler(capture, loaded, settings_of(rig).unit_scale)
+    ruler = _Ruler(capture, loaded, model_scale(rig))
     rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
-    if rig.type != "ARMATURE":
+    if capture.binding is None:
         with edits_applied():
             return ruler.measure(
                 rest if loaded.meshes[0].skinned else loaded.skeleton.bind, bpy.context.evaluated_depsgraph_get()
@@ -62,7 +66,19 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
                 frame = float(span.frames[row])
                 found.append(ruler.measure(skins[row], evaluator.at(frame), span.name, frame))
                 yield
-    return max(found, key=lambda deviation: deviation.distance)
+        bystanders = yield from watch_bystanders(evaluator, spans, ruler.objects)
+    worst = max(found, key=lambda deviation: deviation.distance)
+    return replace(worst, lacking=_lacking(bystanders, report))
+
+
+def _lacking(bystanders: Bystanders, report: Report) -> tuple[str, ...]:
+    """What the user chose to leave out is only mentioned."""
+    wanted = sorted(obj.name for obj in bystanders.moved if settings_of(obj).export_mesh and is_shown(obj))
+    if chosen := sorted({obj.name for obj in bystanders.moved} - set(wanted)):
+        report.note(f"Moved by the clips, but unticked or hidden, and so not in the files: {listed(chosen)}.")
+    if restless := sorted(obj.name for obj in bystanders.restless if is_shown(obj)):
+        report.note(f"Moving in the scene whichever clip plays, and not in the files: {listed(restless)}.")
+    return tuple(wanted)
 
 
 def _ground_moves(travel: Floats) -> Floats:
@@ -84,9 +100,12 @@ class _Ruler:
             raise AnimatorError(
                 f"The mesh file of '{loaded.name}' is not of this model as it is now. Export everything."
             )
-        self._counts = {origin.source: origin.vertices for origin in origins}
-        self.objects: Sequence[Object] = list(self._counts)
-        owners = np.concatenate([np.full(len(each.corners), self.objects.index(each.source)) for each in origins])
+        self._counts = {(origin.source, origin.instanced): origin.vertices for origin in origins}
+        self._parts = list(self._counts)
+        self.objects: Sequence[Object] = list(dict.fromkeys(origin.source for origin in origins))
+        owners = np.concatenate(
+            [np.full(len(it.corners), self._parts.index((it.source, it.instanced))) for it in origins]
+        )
         theirs = np.concatenate([origin.corners for origin in origins])
         ours, first = np.unique(corners, return_index=True)
         self._owners, self._theirs, self.count = owners[first], theirs[first], len(ours)
@@ -107,23 +126,23 @@ class _Ruler:
 
     def measure(self, skin: Floats, graph: Depsgraph, clip: str = "", frame: float = 0.0) -> Deviation:
         placed, distances = self._placed(skin), np.zeros(self.count)
-        for index, obj in enumerate(self.objects):
+        instances = instance_points(self.objects, graph)
+        for index, (obj, instanced) in enumerate(self._parts):
             evaluated, rows = obj.evaluated_get(graph), self._owners == index
             world = np.array(evaluated.matrix_world, float)
-            points = column(evaluated.data.vertices, "co", 3) @ world[:3, :3].T + world[:3, 3]  # type: ignore[union-attr]
-            if len(points) == self._counts[obj]:
+            points = instances.get(obj, np.zeros((0, 3))) if instanced else in_world(local_points(evaluated), world)
+            if len(points) == self._counts[obj, instanced]:
                 distances[rows] = np.linalg.norm(placed[rows] - points[self._theirs[rows]], axis=1)
             elif len(points):  # a modifier makes other vertices in this pose
                 distances[rows] = _to_nearest(placed[rows], points)
+                farthest = np.flatnonzero(rows)[distances[rows].argmax()]
+                distances[farthest] = max(distances[farthest], *_to_nearest(points, placed[rows]))
         worst = int(distances.argmax())
         bone = self._names[self._joints[worst, self._weights[worst].argmax()]]
-        distance, mesh = float(distances[worst]), self.objects[self._owners[worst]].name
+        distance, mesh = float(distances[worst]), self._parts[self._owners[worst]][0].name
         return Deviation(distance, distance / self._size, mesh, int(self._theirs[worst]), bone, clip, frame)
 
 
 def _to_nearest(points: Floats, others: Floats) -> list[float]:
-    tree = KDTree(len(others))
-    for index, point in enumerate(others.tolist()):
-        tree.insert(point, index)
-    tree.balance()
+    tree = point_tree(others)
     return [tree.find(point)[2] for point in points.tolist()]

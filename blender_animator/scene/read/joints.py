@@ -18,6 +18,9 @@ from ...model.names import distinct_as_blender
 from ...model.skeleton import Skeleton, compose, invert
 from .. import marks
 from ..properties.export import settings_of
+from ..properties.relations import reached
+from ..properties.units import model_scale
+from .action_ranges import Track
 from .carriers import RIG, WORLD, Carrier
 from .hierarchy import parents_of
 from .keyed_motion import AnyMotion
@@ -28,10 +31,17 @@ _SAME = 4e-6  # of the matrices' size; Blender's rounding is less
 class Joint(NamedTuple):
     bone: str | None  # None for what only follows the carrier
     carrier: Carrier = RIG
+    armature: str = ""  # of a bone that isn't the rig's own
 
     @classmethod
     def following(cls, carrier: Carrier) -> "Joint":
-        return cls(carrier.name) if carrier.kind == "BONE" else cls(None, carrier)
+        if carrier.kind != "BONE":
+            return cls(None, carrier)
+        return cls(carrier.name, _own_carrier(carrier.armature), carrier.armature)
+
+
+def _own_carrier(armature: str) -> Carrier:
+    return Carrier("OBJECT", armature) if armature else RIG
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +50,7 @@ class Rest:
 
     rig: Floats  # (4, 4) in the world
     bones: Mapping[str, Floats]  # (4, 4) in the armature's space, in the order of a Motion's bones
-    objects: Mapping[str, Floats]  # (4, 4) in the world
+    objects: Mapping[Track, Floats]  # (4, 4) in the world
 
     @cached_property
     def _inverses(self) -> dict[str, Floats]:
@@ -50,7 +60,13 @@ class Rest:
 
     def moves(self, joint: Joint, motion: AnyMotion, then: Floats) -> Floats:
         """The joint's skin matrices times `then` (4, 4), shape (frames, 4, 4)."""
-        bone, (kind, name) = joint
+        bone, (kind, name, _), armature = joint
+        if bone is not None and armature:
+            posed, at_rest = motion.objects[armature, bone], self.objects[armature, bone]
+            if joint.carrier == _own_carrier(armature):
+                return posed @ (invert(at_rest) @ then)
+            unposed = motion.objects[armature] @ (invert(self.objects[armature]) @ at_rest)
+            return posed @ invert(unposed) @ self.moves(Joint.following(joint.carrier), motion, then)
         if bone is not None:
             posed = compose(motion.rig, motion.bone(list(self.bones).index(bone)))
             if kind == "RIG":
@@ -61,6 +77,11 @@ class Rest:
             return np.broadcast_to(then, motion.rig.shape)
         now, rest = (motion.rig, self.rig) if kind == "RIG" else (motion.objects[name], self.objects[name])
         return now @ (invert(rest) @ then)
+
+    def knows(self, carrier: Carrier) -> bool:
+        if carrier.kind == "BONE":
+            return (carrier.armature, carrier.name) in self.objects if carrier.armature else carrier.name in self.bones
+        return carrier.kind != "OBJECT" or carrier.name in self.objects
 
     def simplest(self, carrier: Carrier, others: Iterable[Carrier], motion: AnyMotion | None) -> Carrier:
         """The first of `others` that moves just as `carrier` does, or else `carrier`."""
@@ -103,32 +124,58 @@ class Binding:
 def bind_joints(
     rig: Object,
     rest: Rest,
-    bones: Sequence[str],
+    bones: Mapping[Object, Sequence[str]],
     used: Iterable[Joint],
-    homes: Mapping[str, Sequence[str]],
+    homes: Mapping[str, Sequence[Carrier]],
     report: Report,
 ) -> tuple[Skeleton, Binding]:
-    """`bones` and the joints in `used`. `homes` names the bones near each object that moves by itself."""
+    """The `bones` of each armature, and the joints in `used`. `homes` has what each watched object hangs from."""
     used = list(dict.fromkeys(used))
-    carriers = [joint.carrier for joint in used if joint.bone is not None]
-    counts = {carrier: carriers.count(carrier) for carrier in (RIG, *carriers)}
-    main = max(counts, key=counts.__getitem__)
-    named = {*bones, *(joint.bone for joint in used if joint.bone is not None)}
-    above = parents_of(rig, [name for name in rest.bones if name in named])
-    places = {name: index for index, name in enumerate(above)}
+    armatures = {"" if obj == rig else obj.name_full: obj for obj in bones}
+    near: dict[Joint, Sequence[Carrier]] = {}  # where each joint's parent is looked for
+    anchors: dict[Carrier, Joint] = {}
+    for key, armature in armatures.items():
+        own = [joint for joint in used if joint.bone is not None and joint.armature == key]
+        carriers = [joint.carrier for joint in own]
+        main = max((_own_carrier(key), *dict.fromkeys(carriers)), key=carriers.count)
+        named = {*bones[armature], *(joint.bone for joint in own)}
+        in_order = [name for name in armature.data.bones.keys() if name in named]  # type: ignore[union-attr]  # noqa: SIM118
+        for name, parent in parents_of(armature, in_order).items():
+            anchors[Carrier("BONE", name, key)] = joint = Joint(name, main, key)
+            near[joint] = [Carrier("BONE", parent, key)] if parent else homes.get(key, ())
+    plain = set(near)
+    for joint in (joint for joint in used if joint not in plain):
+        if joint.bone is None:
+            near[joint] = homes.get(joint.carrier.name, ())
+            anchors[joint.carrier] = joint
+        else:
+            near[joint] = [Carrier("BONE", joint.bone, joint.armature)]
+    above = _parents_first(near or {Joint(None): ()}, anchors)
+    joints = tuple(above)
+    places = {joint: index for index, joint in enumerate(joints)}
+    parents = [places[parent] if parent else -1 for parent in above.values()]
 
-    extra = [joint for joint in used if joint.bone is None or joint.carrier != main]
-    joints = (*(Joint(name, main) for name in above), *extra) or (Joint(None),)
-    near = [[joint.bone] if joint.bone else homes.get(joint.carrier.name, ()) for joint in joints[len(above) :]]
-    parents = [places.get(parent or "", -1) for parent in above.values()]
-    parents += [next((places[name] for name in names if name in places), -1) for names in near]
-
-    scale, stretch = settings_of(rig).unit_scale, _kept_stretch(rig, rest, len(joints), report)
+    scale, stretch = model_scale(rig), bool(rig.pose) and _kept_stretch(rig, rest, len(joints), report)
     bind = np.array([_bind(rig, rest, joint, stretch) for joint in joints])
     scaled = bind.copy()
     scaled[:, :3, 3] *= scale
-    skeleton = Skeleton(distinct_as_blender(_name(rig, joint, main) for joint in joints), np.array(parents), scaled)
-    return skeleton, Binding(rest, joints, bind, scale)
+    names = distinct_as_blender(_name(rig, armatures, joint, joint in plain) for joint in joints)
+    return Skeleton(names, np.array(parents), scaled), Binding(rest, joints, bind, scale)
+
+
+def _parents_first(
+    near: Mapping[Joint, Sequence[Carrier]], anchors: Mapping[Carrier, Joint]
+) -> dict[Joint, Joint | None]:
+    """Each joint's parent is the first of its carriers that has a joint and doesn't hang from it in turn."""
+    parents: dict[Joint, Joint | None] = {}
+
+    def lineage(joint: Joint) -> list[Joint]:
+        return reached([joint], lambda each: [parents.get(each)])
+
+    for joint, carriers in near.items():
+        choices = (anchors[carrier] for carrier in carriers if carrier in anchors)
+        parents[joint] = next((choice for choice in choices if joint not in lineage(choice)), None)
+    return {each: parents[each] for joint in near for each in reversed(lineage(joint))}
 
 
 def _kept_stretch(rig: Object, rest: Rest, joints: int, report: Report) -> bool:
@@ -146,8 +193,12 @@ def _kept_stretch(rig: Object, rest: Rest, joints: int, report: Report) -> bool:
 
 def _bind(rig: Object, rest: Rest, joint: Joint, stretch: bool) -> Floats:
     """Of unit scale, because games attach things to it. Imported bones keep the scale that their file had."""
+    if joint.bone is None and joint.carrier.kind == "OBJECT":
+        return unscaled(rest.objects[joint.carrier.name])
     if joint.bone is None:
-        return unscaled(rest.objects[joint.carrier.name]) if joint.carrier.kind == "OBJECT" else np.eye(4)
+        return unscaled(rest.rig) if joint.carrier == RIG and not rig.pose else np.eye(4)
+    if joint.armature:
+        return unscaled(rest.objects[joint.armature, joint.bone])
     offset = rig.data.bones[joint.bone].get(marks.BIND_OFFSET)  # type: ignore[union-attr]
     bone = rest.bones[joint.bone]
     bind = rest.rig @ bone
@@ -172,9 +223,9 @@ def unscaled(matrix: Floats) -> Floats:
     return rigid
 
 
-def _name(rig: Object, joint: Joint, main: Carrier) -> str:
+def _name(rig: Object, armatures: Mapping[str, Object], joint: Joint, is_plain: bool) -> str:
     carrier = {RIG: rig.name, WORLD: "World"}.get(joint.carrier, joint.carrier.name)
     if joint.bone is None:
         return carrier
-    name = marks.engine_name(rig.data.bones[joint.bone])  # type: ignore[union-attr]
-    return name if joint.carrier == main else f"{name}@{carrier}"
+    name = marks.engine_name(armatures[joint.armature].pose.bones[joint.bone].bone)
+    return name if is_plain else f"{name}@{carrier}"

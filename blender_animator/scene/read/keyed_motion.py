@@ -8,7 +8,7 @@ import numpy as np
 from ...model.arrays import Floats
 from ...model.pose import scaled_matrices
 from ...model.skeleton import compose
-from .action_ranges import Motion
+from .action_ranges import Motion, Track
 
 LOCATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 
@@ -21,7 +21,7 @@ class KeyedMotion:
     bases: Floats  # (bones, 10, frames) each `matrix_basis` as a location, a unit quaternion and a scale
     parents: Sequence[int]  # -1 for a root
     offsets: Floats  # (bones, 4, 4) at rest, in the parent's space
-    objects: Mapping[str, Floats] = field(default_factory=dict)  # a plain rig has none
+    objects: Mapping[Track, Floats] = field(default_factory=dict)  # a plain rig has none
     _posed: dict[int, Floats] = field(default_factory=dict)
 
     def bone(self, index: int) -> Floats:

@@ -1,6 +1,6 @@
 """Plain keyframed rigs, posed in numpy. That is many times faster than stepping the scene."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import compress, repeat
 from typing import Any
 
@@ -12,11 +12,11 @@ from ...model.arrays import Floats, Ints
 from ...model.skeleton import invert
 from ...model.vectors import unit
 from ..columns import column, matrices
-from ..evaluator import REST_CHANNELS
-from ..properties.rigs import ancestors_of
-from ..versions import all_channels, channels_of, has_one_strip
+from ..properties.relations import ancestors_of
+from ..versions import has_one_strip
 from .action_ranges import ActionRange
 from .carriers import hangs_rigidly, has_constraints, moves_by_itself
+from .evaluator import REST_CHANNELS
 from .fcurves import sample_curves
 from .keyed_motion import LOCATION, ROTATION, SCALE, KeyedMotion, basis_matrices
 
@@ -25,17 +25,20 @@ _ROTATION_CHANNELS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotati
 _UNUSED, _UNKNOWN = -1, -2  # in place of a cell: a transform that changes nothing, and any other property
 
 
-def is_plain(rig: Object) -> bool:
-    """Whether nothing but keys on transforms moves the rig. In doubt it says no."""
+def is_plain(rig: Object, driven: Container[object] = ()) -> bool:
+    """Whether nothing but keys on transforms moves the rig. In doubt it says no. Clips have slots for the `driven`."""
+    if not rig.pose:
+        return False
     own, data = rig.animation_data, rig.data.animation_data
     deltas = [name for name, rest in REST_CHANNELS.items() if tuple(getattr(rig, f"delta_{name}", rest)) != rest]
     return (
         not (own and own.drivers)
         and not (data and (data.drivers or data.action or data.nla_tracks))
+        and rig.data not in driven
         and not has_constraints(rig)
         and not deltas
         and all(hangs_rigidly(obj) for obj in (rig, *ancestors_of(rig)))
-        and not any(moves_by_itself(obj) for obj in ancestors_of(rig))
+        and not any(obj in driven or moves_by_itself(obj) for obj in ancestors_of(rig))
         and not any(bone.constraints for bone in rig.pose.bones)
         and all(
             bone.inherit_scale == "FULL" and bone.use_inherit_rotation and bone.use_local_location
@@ -103,15 +106,16 @@ class PlainRig:
 
     def _curves(self, take: ActionRange) -> tuple[Ints, list[FCurve]] | None:
         """The cells in the table that are keyed, and their curves."""
-        channels = channels_of(take.action, self._rig)
-        if channels is None:
-            return None if all_channels(take.action) else (np.zeros(0, int), [])
-        if not has_one_strip(take.action) or column(channels.groups, "mute", dtype=bool).any():
+        if take.roles is None:
+            return None
+        if (channels := take.roles.get(self._rig)) is None:
+            return np.zeros(0, int), []
+        if not has_one_strip(channels.id_data) or column(channels.groups, "mute", dtype=bool).any():
             return None
         curves = channels.fcurves[:]
         muted, empty, valid = (column(channels.fcurves, name, dtype=bool) for name in ("mute", "is_empty", "is_valid"))
         indices = column(channels.fcurves, "array_index", dtype=np.int32)
-        paths = [curve.data_path for curve in curves]
+        paths = take.paths[self._rig]
         cells = self._cells[np.fromiter(map(self._paths.get, paths, repeat(-1)), int), np.minimum(indices, 4)]
         sounding = ~(muted | empty)
         doubtful = sounding & (cells == _UNKNOWN) | ~valid

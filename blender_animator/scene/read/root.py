@@ -14,7 +14,7 @@ from ..properties.export import clip_settings, settings_of
 
 def root_options(rig: Object, action: Action) -> RootOptions:
     name = settings_of(rig).root_bone
-    bone = marks.engine_name(rig.pose.bones[name].bone) if name in rig.pose.bones else ""
+    bone = marks.engine_name(rig.pose.bones[name].bone) if rig.pose and name in rig.pose.bones else ""
     if (clip := clip_settings(rig, action)) is None:
         return RootOptions(bone=bone)
     parts = clip.extract_travel, clip.extract_height, clip.extract_turning

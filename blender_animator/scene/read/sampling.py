@@ -7,8 +7,9 @@ from bpy.types import Object
 
 from ...model.errors import AnimatorError, Report
 from ...model.steps import Steps, part_of
-from ..evaluator import RigEvaluator
-from .action_ranges import ActionRange, Motion, rows_of
+from ..columns import matrices
+from .action_ranges import ActionRange, Motion, rows_of, tracks_of
+from .evaluator import RigEvaluator
 from .keyed_motion import AnyMotion
 from .plain import PlainRig, is_plain
 
@@ -20,7 +21,7 @@ def sample_takes(
     total, done = sum(len(take.frames) for take in takes), 0
     left = dict(zip(takes, rows_of(takes), strict=True))
     keyed = None
-    if is_plain(stage.rig) and not objects:
+    if not objects and is_plain(stage.rig, stage.driven):
         plain = PlainRig(stage.rig, bones, total)
         for take in takes:
             report.progress(done / total, take.name)
@@ -32,7 +33,7 @@ def sample_takes(
     if keyed and not left and keyed.is_finite():
         return keyed
 
-    whole = keyed.posed(len(bones)) if keyed else Motion.empty(total, len(bones), [obj.name_full for obj in objects])
+    whole = keyed.posed(len(bones)) if keyed else Motion.empty(total, len(bones), tracks_of(objects))
     for take, rows in left.items():
         share = part_of(report, done / total, (done + len(take.frames)) / total)
         whole.fill(rows, (yield from step_through(stage, take, bones, objects, share)))
@@ -45,31 +46,38 @@ def step_through(
     stage: RigEvaluator, take: ActionRange, bones: Sequence[str], objects: Sequence[Object], report: Report
 ) -> Steps[Motion]:
     """Let the dependency graph evaluate every frame."""
-    places = {name: index for index, name in enumerate(stage.rig.pose.bones.keys())}
+    places = {name: index for index, name in enumerate(stage.rig.pose.bones.keys() if stage.rig.pose else ())}
     chosen = np.array([places[name] for name in bones], int)
     watched = [stage.rig, *objects]
     posed = np.empty((len(take.frames), len(bones), 4, 4), np.float32)
     every = np.empty((len(places), 4, 4), np.float32)
     flat = every.ravel()
     placed: list[float] = []
+    joined = [np.zeros((0, 4, 4))]  # the bones of other armatures
     stage.show(objects)
     stage.play(take.action)
     for row, frame in enumerate(take.frames.tolist()):
         report.progress(row / len(take.frames), take.name)
         graph = stage.at(frame)
         evaluated = [obj.evaluated_get(graph) for obj in watched]
-        evaluated[0].pose.bones.foreach_get("matrix", flat)
-        every.take(chosen, axis=0, out=posed[row], mode="clip")
+        if bones:
+            evaluated[0].pose.bones.foreach_get("matrix", flat)
+            every.take(chosen, axis=0, out=posed[row], mode="clip")
+        for obj in (obj for obj in evaluated[1:] if obj.pose):
+            joined.append(np.array(obj.matrix_world, float) @ matrices(obj.pose.bones, "matrix"))
         placed += [value for obj in evaluated for line in obj.matrix_world[:] for value in line[:]]
         yield
     posed = posed.swapaxes(2, 3)  # Blender stores them column by column
     worlds = np.array(placed).reshape(len(take.frames), len(watched), 4, 4).swapaxes(0, 1)
     posed[..., 3, 3] = 1  # the IK solver zeroes the whole matrix of a bone whose parent is scaled to nothing
-    return Motion(worlds[0], posed, {obj.name_full: world for obj, world in zip(objects, worlds[1:], strict=True)})
+    others = np.concatenate(joined).reshape(len(take.frames), -1, 4, 4).swapaxes(0, 1)
+    others[..., 3, 3] = 1
+    return Motion(worlds[0], posed, dict(zip(tracks_of(objects), [*worlds[1:], *others], strict=True)))
 
 
 def _require_finite(motion: Motion, takes: Sequence[ActionRange], bones: Sequence[str]) -> None:
-    worlds = {"the armature": motion.rig, **motion.objects}
+    named = {it if isinstance(it, str) else it[1]: track for it, track in motion.objects.items()}
+    worlds = {"the armature": motion.rig, **named}
     finite = np.column_stack([np.isfinite(part).all(axis=(-2, -1)) for part in (motion.bones, *worlds.values())])
     if not finite.all():
         row, owner = np.argwhere(~finite)[0]

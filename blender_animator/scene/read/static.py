@@ -9,10 +9,11 @@ from ...model.errors import AnimatorError, Report
 from ...model.names import distinct_as_blender
 from ...model.skeleton import Skeleton, invert
 from .. import marks
-from ..evaluator import edits_applied
-from ..properties.export import settings_of
-from ..properties.rigs import ancestors_of, followers_of, is_imported, meshes_of
+from ..properties.relations import ancestors_of
+from ..properties.rigs import drawn_of, followers_of, is_imported
+from ..properties.units import model_scale
 from .capture import RigCapture
+from .evaluator import edits_applied
 from .joints import unscaled
 from .materials import Materials
 from .parts import read_parts
@@ -26,15 +27,14 @@ def read_static(root: Object, report: Report) -> RigCapture:
     with edits_applied():
         graph = bpy.context.evaluated_depsgraph_get()
         materials = Materials(report)
-        parts = list(read_parts(meshes_of(root), root, graph, materials, report))
+        parts = list(read_parts(drawn_of(root), root, graph, materials, report))
         if not parts:
             raise AnimatorError(
                 f"'{root.name}' has no visible mesh with faces. Show its meshes, or select another model."
             )
-        worlds = {
-            obj: np.array(obj.evaluated_get(graph).matrix_world, float) for obj in (root, *root.children_recursive)
-        }
-    scale = settings_of(root).unit_scale
+        objects = (root, *root.children_recursive, *(part.source for part in parts), *sockets_of(root))
+        worlds = {obj: np.array(obj.evaluated_get(graph).matrix_world, float) for obj in objects}
+    scale = model_scale(root)
     scaling = np.diag([scale, scale, scale, 1])
     nodes = [obj for obj in worlds if is_imported(obj) and np.linalg.det(worlds[obj])]
     nodes.sort(key=lambda obj: max((each.get(marks.FILE_ORDER, -1), each == obj) for each in (obj, *ancestors_of(obj))))
@@ -44,11 +44,7 @@ def read_static(root: Object, report: Report) -> RigCapture:
     if -1 in holders:
         holders = [len(rows) if holder < 0 else holder for holder in holders]
         rows.append((marks.engine_name(root), -1, np.eye(4)))
-    sockets = [
-        obj
-        for obj in followers_of(root)
-        if obj.type == "EMPTY" and obj in worlds and not obj.children and obj not in places
-    ]
+    sockets = [obj for obj in sockets_of(root) if obj not in places]
     rows += [(obj.name, _nearest(places, *ancestors_of(obj)), unscaled(worlds[obj])) for obj in sockets]
 
     names, parents, binds = zip(*rows, strict=True)
@@ -58,6 +54,12 @@ def read_static(root: Object, report: Report) -> RigCapture:
         records += part.records(skeleton.inverse_bind[bone] @ scaling @ worlds[part.source], bone)
     meshes, origins = zip(*records, strict=True)
     return RigCapture(Character(marks.engine_name(root), skeleton, meshes, materials.all()), origins)
+
+
+def sockets_of(root: Object) -> list[Object]:
+    """The empties that hold nothing, for a game to attach things to."""
+    empties = (obj for obj in followers_of(root) if obj.type == "EMPTY" and obj != root)
+    return [obj for obj in empties if not (obj.children or obj.instance_collection)]
 
 
 def _nearest(places: dict[Object, int], *line: Object) -> int:

@@ -18,6 +18,11 @@ class Weights:
     bones: Sequence[str | None]  # None is the share of a vertex that no bone moves
     slots: Ints  # (vertices, 4) places in `bones`, strongest first
     shares: Floats  # (vertices, 4) summing to 1
+    armature: Object | None = None  # that the bones are of
+
+    @classmethod
+    def rigid(cls, count: int) -> "Weights":
+        return cls([None], np.zeros((count, 4), int), np.tile([1.0, 0, 0, 0], (count, 1)))
 
     def used(self, vertices: Ints) -> list[str | None]:
         return [self.bones[slot] for slot in np.unique(self.slots[vertices][self.shares[vertices] > 0]).tolist()]
@@ -27,13 +32,19 @@ def armature_modifiers(obj: Object) -> list[ArmatureModifier]:
     return [m for m in obj.modifiers if isinstance(m, ArmatureModifier) and m.show_viewport and m.object]
 
 
-def read_weights(obj: Object, mesh: bpy.types.Mesh, rig: Object, report: Report) -> Weights:
+def skin_of(obj: Object, rig: Object) -> Object | None:
+    """The one armature whose weights are exported: the rig if it deforms the mesh, or else the first that does."""
+    armatures = [obj.parent] * (obj.parent_type == "ARMATURE") + [each.object for each in armature_modifiers(obj)]
+    return rig if rig.pose and rig in armatures else next((each for each in armatures if each and each.pose), None)
+
+
+def read_weights(obj: Object, mesh: bpy.types.Mesh, root: Object, report: Report) -> Weights:
     """`obj` and `mesh` are evaluated, so that what modifiers add has weights too."""
+    rig, count = skin_of(obj.original, root), len(mesh.vertices)
     modifier = next((m for m in armature_modifiers(obj.original) if m.object == rig), None)
     by_parent = obj.original.parent == rig and obj.parent_type == "ARMATURE"
-    count = len(mesh.vertices)
-    if not (by_parent or (modifier and modifier.use_vertex_groups)):
-        return Weights([None], np.zeros((count, 4), int), np.tile([1.0, 0, 0, 0], (count, 1)))
+    if not rig or not (by_parent or (modifier and modifier.use_vertex_groups)):
+        return Weights.rigid(count)
 
     names = [group.name for group in obj.vertex_groups]
     listed = [value for i, each in enumerate(mesh.vertices) for g in each.groups[:] for value in (i, g.group, g.weight)]
@@ -62,7 +73,7 @@ def read_weights(obj: Object, mesh: bpy.types.Mesh, rig: Object, report: Report)
     slots, shares = np.column_stack([slots, np.full(count, len(names))]), np.column_stack([shares, 1 - mask])
     order = np.argsort(-shares, axis=1, kind="stable")[:, :4]
     slots, shares = np.take_along_axis(slots, order, 1), np.take_along_axis(shares, order, 1)
-    return Weights([*names, None], slots, shares / shares.sum(axis=1, keepdims=True))
+    return Weights([*names, None], slots, shares / shares.sum(axis=1, keepdims=True), rig)
 
 
 def _strongest(vertices: Ints, groups: Ints, weights: Floats, count: int) -> tuple[Ints, Floats, Floats]:

@@ -16,8 +16,8 @@ from ...model.arrays import Bools, Floats
 from ...model.pose import Pose
 from .. import marks
 from ..columns import column
-from ..evaluator import REST_CHANNELS
 from ..properties.rigs import actions_of
+from ..read.evaluator import REST_CHANNELS
 from ..versions import channels_of, curve_maker, ensure_channels, new_fcurve
 from .state import data_of
 

@@ -6,8 +6,8 @@ import pytest
 from blender_animator.model.errors import Report
 from blender_animator.model.quaternions import aligned, dot
 from blender_animator.model.steps import finish
-from blender_animator.scene.evaluator import evaluator_for
 from blender_animator.scene.read.character import reading_steps
+from blender_animator.scene.read.evaluator import evaluator_for
 from blender_animator.scene.read.keys import direct_keys, local_keys
 from blender_animator.scene.read.sampling import sample_takes
 from tests.support.deformation import TOLERANCE, worst_error

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from blender_animator.model.errors import Report
 from blender_animator.model.steps import finish
-from blender_animator.scene.evaluator import evaluator_for
 from blender_animator.scene.read.action_ranges import take_of
+from blender_animator.scene.read.evaluator import evaluator_for
 from blender_animator.scene.read.fcurves import sample_curves
 from blender_animator.scene.read.plain import PlainRig, is_plain
 from blender_animator.scene.read.sampling import step_through
