@@ -71,7 +71,7 @@ class ModernglDevice:
         pixels = np.array(Picture.open(io.BytesIO(image.data)).convert("RGBA"))[::-1].copy()
         texture = self.context.texture(pixels.shape[1::-1], 4, pixels, internal_format=_SRGB8_ALPHA8 if color else None)
         texture.build_mipmaps()
-        return Map(texture, color and bool(pixels[..., 3].min() < 128))
+        return Map(texture, color and bool(pixels[..., 3].min() < 255))
 
     def block(self, values: Floats) -> moderngl.Buffer:
         return self.context.buffer(values.tobytes())

@@ -42,7 +42,7 @@ class BlenderDevice:
                 decoded.colorspace_settings.is_data = True
             if not decoded.size[0]:
                 return None
-            return Map(gpu.texture.from_image(decoded), color and _has_holes(decoded))
+            return Map(gpu.texture.from_image(decoded), color and _has_alpha(decoded))
 
     def block(self, values: Floats) -> GPUUniformBuf:
         return gpu.types.GPUUniformBuf(values.tobytes())
@@ -113,9 +113,9 @@ def _buffer(values: Floats) -> Buffer:
     return gpu.types.Buffer("FLOAT", values.size, values.reshape(-1))
 
 
-def _has_holes(image: bpy.types.Image) -> bool:
+def _has_alpha(image: bpy.types.Image) -> bool:
     if image.channels < 4 or image.depth in (8, 24, 96):
         return False
     pixels = np.empty(4 * image.size[0] * image.size[1], np.float32)
     image.pixels.foreach_get(pixels)  # type: ignore[attr-defined]
-    return bool(pixels[3::4].min() < 0.5)
+    return bool(pixels[3::4].min() < 1)

@@ -15,7 +15,7 @@ Bindings: TypeAlias = Mapping[str, Any]  # by the names in a Shader; names that 
 @dataclass(frozen=True, eq=False)
 class Map:
     texture: Resource
-    has_holes: bool = False  # some alpha is under one half
+    has_alpha: bool = False  # some pixel isn't opaque
 
 
 class Device(Protocol):

@@ -36,14 +36,14 @@ class Surfaces:
         specular = self._map(material.specular_map, color=True) or self._white
         normal = self._map(material.normal_map, color=False)
         colors = to_linear(np.array([material.diffuse, material.specular, material.emissive], np.float32))
-        colors[1, 3] = max(material.specular[3], 1)
+        colors[:2, 3] = material.diffuse[3], max(material.specular[3], 1)
         bindings = {
             "surface": self._device.block(colors),
             "diffuse_map": diffuse.texture,
             "specular_map": specular.texture,
             "normal_map": (normal or self._white).texture,
         }
-        return Surface(bindings, diffuse.has_holes, normal is not None)
+        return Surface(bindings, diffuse.has_alpha or material.diffuse[3] < 1, normal is not None)
 
     def _map(self, image: Image | None, *, color: bool) -> Map | None:
         if image is None or not image.data:  # whoever looked for the file has reported it

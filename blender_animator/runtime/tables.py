@@ -1,6 +1,5 @@
 """One layer as padded columns, which numpy can index for many instances at once."""
 
-from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -9,6 +8,7 @@ from ..model.arrays import Bools, Ints
 from ..model.clip_table import ClipTable
 from ..model.compiled_graph import NONE, CompiledLayer, StateKind, most_clips
 from .events import Labels
+from .padding import padded
 from .parameters import Parameters
 
 
@@ -41,9 +41,9 @@ class StateTable:
         self.has_offsets = bool(self.offset.any())
         # Shape (most, motions). Padding has label -1; with no events, `most` is 0.
         most = max(len(motion.events) for motion in motions)
-        self.event_time = _padded([[event.time for event in motion.events] for motion in motions], 0.0)[:most]
+        self.event_time = padded([[event.time for event in motion.events] for motion in motions], 0.0)[:most]
         codes = [[labels.code("event", e.function, layer.name, e.number, e.text) for e in m.events] for m in motions]
-        self.event_label = _padded(codes, -1)[:most]
+        self.event_label = padded(codes, -1)[:most]
 
 
 class TransitionTable:
@@ -65,18 +65,11 @@ class TransitionTable:
         self.keeps = ~(needs & parameters.trigger_bits[:, None])  # (words, transitions)
         self.uses_triggers = bool((~self.keeps).any())
 
-        self.choices = _padded([state.choices for state in layer.states], -1)
+        self.choices = padded([state.choices for state in layer.states], -1)
         self.choice_needs, self.choice_exit = needs[:, self.choices], self.exit_time[self.choices]
-        self.exits = _padded([state.exit_times for state in layer.states], np.inf)
+        self.exits = padded([state.exit_times for state in layer.states], np.inf)
 
     def holding(self, states: Ints, instances: Ints, parameters: Parameters) -> Bools:
         """Whether the conditions of each instance's choices hold, shape (most, instances)."""
         words = zip(parameters.bits, self.choice_needs, strict=True)
         return reduce(np.logical_and, [(needs.take(states, axis=1) & ~bits[instances]) == 0 for bits, needs in words])
-
-
-def _padded(columns: Sequence[Sequence[float]], filler: float) -> np.ndarray:
-    table = np.full((max(1, *map(len, columns)), len(columns)), filler)
-    for place, column in enumerate(columns):
-        table[: len(column), place] = column
-    return table

@@ -9,7 +9,8 @@ void main()
 {
   vec4 base = texture(diffuse_map, v_uv);
 #ifdef CUT_OUT
-  if (base.a < 0.5) {
+  /* Dithered, as EEVEE's default is, so that a crowd needs no sorting. */
+  if (base.a * surface.diffuse.a < 0.01 + 0.98 * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)))) {
     discard;
   }
 #endif

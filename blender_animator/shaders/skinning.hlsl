@@ -41,6 +41,11 @@ cbuffer Animation : register(b1)
     AnimationRecord Records[MAX_INSTANCES];
 };
 
+cbuffer Material : register(b13)
+{
+    float4 Diffuse; // the material file's. All zeros, as when nothing is bound, count as white
+};
+
 Texture2DArray<float4> Transforms : register(t0); // the exported .dds
 Texture2D<float4> DiffuseMap : register(t1);
 SamplerState DiffuseSampler : register(s0);
@@ -121,7 +126,7 @@ SkinnedVertex SkinVS(VertexInput input, uint instance : SV_InstanceID)
 
 float4 LitPS(SkinnedVertex input) : SV_Target
 {
-    float4 colour = DiffuseMap.Sample(DiffuseSampler, input.uv);
+    float4 colour = DiffuseMap.Sample(DiffuseSampler, input.uv) * (any(Diffuse) ? Diffuse : 1.0);
     float light = 0.45 + 0.55 * saturate(dot(normalize(input.normal), ToLight.xyz));
     return float4(colour.rgb * light, colour.a);
 }

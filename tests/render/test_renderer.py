@@ -84,11 +84,15 @@ def test_colours_are_decoded_from_srgb_and_emission_needs_no_light():
     )
 
 
-def test_alpha_cuts_holes_through_which_those_behind_show():
-    texels = [[(255, 0, 0, 255), (255, 0, 0, 0)], [(255, 0, 0, 100), (255, 0, 0, 160)]]
-    holed = card(diffuse_map=image(texels))
-    assert quarters(holed)[..., 3].tolist() == [[1, 0], [0, 1]]
-    assert quarters(holed, places=[(0, 0, 0), (1, 1, 0)])[..., 3].tolist() == [[1, 1], [0, 1]]
+@pytest.mark.parametrize("alpha", [1, 0.4])
+def test_alpha_is_the_share_of_pixels_that_are_covered_and_those_behind_show_through(alpha):
+    cells = np.array([[255, 0], [100, 160]])
+    texels = np.pad(cells[..., None], ((0, 0), (0, 0), (3, 0)), constant_values=255).repeat(8, 0).repeat(8, 1)
+    holed = card(diffuse_map=image(texels), diffuse=(1, 1, 1, alpha))
+    inner = np.abs(np.arange(SIDE // 2) - SIDE // 4) < SIDE // 6
+    covered = drawn(holed)[0][..., 3].reshape(2, SIDE // 2, 2, -1)[:, inner][..., inner].mean(axis=(1, 3))
+    assert covered == pytest.approx(alpha * cells / 255, abs=0.04)
+    assert alpha < 1 or quarters(holed, places=[(0, 0, 0), (1, 1, 0)])[0, :, 3].tolist() == [1, 1]
 
 
 def test_the_normal_map_tilts_the_surface_toward_or_from_the_light_at_the_top_left():

@@ -12,6 +12,7 @@ from blender_animator.scene.properties.export import set_clip_order
 from blender_animator.scene.properties.rigs import meshes_of
 from blender_animator.scene.read.character import read_character
 from tests.support.deformation import worst_error
+from tests.support.materials import Sheet, vertex_colours_over_mirrored_uvs
 from tests.support.rig_cases import CASES
 from tests.support.rigs import Puppet, add_action, add_prop, turn
 from tests.support.window_ui import EXTENSION
@@ -169,3 +170,14 @@ def read_every_kind(ui):
             errors[name] = worst_error(puppet.rig, read_character(puppet.rig, Report()))
     yield
     return errors
+
+
+def bake_a_material(ui):
+    """Baking borrows a scene and Edit mode, and must give back what the user had."""
+    sheet, view = Sheet(bpy), ui.area()
+    wanted = vertex_colours_over_mirrored_uvs(sheet)
+    with ui.context(view):
+        bpy.ops.object.mode_set(mode="EDIT")
+        found, report = sheet.shown()
+    yield from ui.settle()
+    return [float(abs(found - wanted).max()), report.warnings, bpy.context.mode, bpy.context.active_object.name]

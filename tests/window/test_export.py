@@ -16,3 +16,8 @@ def test_a_second_window_cannot_spoil_an_export_and_no_thread_outlives_it(window
 
 def test_no_operator_gives_a_traceback_when_invoked_with_nothing_set_up(window):
     assert "confirm_export" in window("export_scenario:invoke_every_operator", size=(640, 480)).result
+
+
+def test_a_material_is_baked_in_the_windowed_blender(window):
+    error, *rest = window("export_scenario:bake_a_material", size=(640, 480)).result
+    assert error < 0.02 and rest == [[], "EDIT_MESH", "Cube"]

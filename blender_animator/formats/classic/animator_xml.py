@@ -1,6 +1,6 @@
 """The classic engine's Animator element, in its own file or in a scene or prefab."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -21,7 +21,6 @@ from ...model.graph import (
     State,
     Target,
     Transition,
-    clip_motions,
 )
 from ...model.names import distinct_names, plain_function
 from .xml import Element, flag_text, legal_text, number_text, read_xml
@@ -78,9 +77,20 @@ def event_functions(animator: Element | None) -> list[str]:
     return sorted({plain_function(event.get("function")) for event in events})
 
 
-def struct_scripts(functions: Iterable[str]) -> set[str]:
-    """The scripts that any of these spells with `struct`."""
-    return {plain_function(name).rpartition("::")[0] for name in functions if _kept(name) != plain_function(name)}
+def struct_scripts(root: Element) -> set[str]:
+    """The scripts that any event below `root` spells with `struct`."""
+    names = (element.get("function") for element in root.walk() if element.named("Event"))
+    return {plain_function(name).rpartition("::")[0] for name in names if _kept(name) != plain_function(name)}
+
+
+def spell_events(animator: Element, structs: Collection[str]) -> None:
+    """Name each event's script as Visual C++ does, or the engine drops it. `structs` are more that are declared so."""
+    structs = {*structs, *struct_scripts(animator)}
+    for event in (element for element in animator.walk() if element.named("Event")):
+        plain = plain_function(event.get("function"))
+        script = plain.rpartition("::")[0]
+        kind = "class" if structs.isdisjoint((script, script.rpartition("::")[2])) else "struct"
+        event.attributes["function"] = f"{kind} {plain}"
 
 
 def scripts_of(owner: Element) -> tuple[str, ...]:
@@ -166,11 +176,9 @@ def _kept(function: str) -> str:
     return ("struct " if function.split()[:1] == ["struct"] else "") + plain_function(function)
 
 
-def animator_element(graph: Graph, clips: Sequence[str], structs: Collection[str] = ()) -> Element:
-    """From a graph that `to_classic` gave, with `clips` in animIndex order. `structs` are scripts declared so."""
+def animator_element(graph: Graph, clips: Sequence[str]) -> Element:
+    """From a graph that `to_classic` gave, with `clips` in animIndex order."""
     (layer,) = graph.layers
-    events = [event for state in layer.states for motion in clip_motions(state.motion) for event in motion.events]
-    structs = {*structs, *struct_scripts(event.function for event in events)}
     names, parameter_names = _stored_names(layer.states, "State"), _stored_names(graph.parameters, "Parameter")
     parameters = {
         parameter.id: replace(parameter, name=parameter_names[parameter.id]) for parameter in graph.parameters
@@ -181,9 +189,11 @@ def animator_element(graph: Graph, clips: Sequence[str], structs: Collection[str
         children.append(
             Element("Parameter", {"name": parameter.name, "type": str(_KINDS.index(parameter.kind)), "value": value})
         )
-    children += [_clip_element(state, names[state.id], clips, structs) for state in layer.states]
+    children += [_clip_element(state, names[state.id], clips) for state in layer.states]
     children += [_transition_element(transition, names, parameters) for transition in layer.transitions]
-    return Element("Animator", children=children)
+    animator = Element("Animator", children=children)
+    spell_events(animator, ())
+    return animator
 
 
 def _stored_names(items: Sequence[State | Parameter], unnamed: str) -> dict[str, str]:
@@ -192,7 +202,7 @@ def _stored_names(items: Sequence[State | Parameter], unnamed: str) -> dict[str,
     return {item.id: name for item, name in zip(items, names, strict=True)}
 
 
-def _clip_element(state: State, name: str, clips: Sequence[str], structs: Collection[str]) -> Element:
+def _clip_element(state: State, name: str, clips: Sequence[str]) -> Element:
     assert isinstance(state.motion, ClipMotion)
     if state.motion.clip not in clips:
         raise AnimatorError(f"State '{name}' plays '{state.motion.clip}', which isn't exported. Export that clip too.")
@@ -205,17 +215,9 @@ def _clip_element(state: State, name: str, clips: Sequence[str], structs: Collec
         "speed": number_text(state.speed),
     }
     events = [
-        Element("Event", {"time": number_text(event.time), "function": _spelt(event.function, structs)})
-        for event in state.motion.events
+        Element("Event", {"time": number_text(event.time), "function": event.function}) for event in state.motion.events
     ]
     return Element("Clip", attributes, events)
-
-
-def _spelt(function: str, structs: Collection[str]) -> str:
-    """As Visual C++ names the script's type, or the engine drops the event."""
-    plain = plain_function(function)
-    script = plain.rpartition("::")[0]
-    return f"struct {plain}" if script in structs or script.rpartition("::")[2] in structs else f"class {plain}"
 
 
 def _transition_element(

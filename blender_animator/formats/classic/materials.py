@@ -11,7 +11,7 @@ from ...model.mesh import Color, Image, Material
 from ...model.names import listed
 from ..files import find_file, path_parts, read_bytes
 from ..names import distinct_stems, safe_stem
-from ..png import encode_png
+from ..png import encode_png, untagged
 from .xml import Element, encode_xml, legal_text, number_text, read_xml
 
 MAX_MATERIALS = 4096
@@ -121,7 +121,7 @@ def with_image_files(materials: Sequence[Material], folder: Path, ascii_names: b
     names = {use: stem + _ending_of(use[0]) for use, stem in zip(uses, stems, strict=True)}
     if odd := [name for name in names.values() if not name.lower().endswith(_ENDINGS)]:
         report.warn(f"Many engines can't load {listed(odd)}. Save them as PNG, JPEG or DDS.")
-    images = [[Image(names[use], use[0].data) if use else None for use in row] for row in rows]
+    images = [[Image(names[use], untagged(use[0].data or b"")) if use else None for use in row] for row in rows]
     return [with_maps(material, maps) for material, maps in zip(materials, images, strict=True)]
 
 

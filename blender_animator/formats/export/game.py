@@ -6,8 +6,8 @@ from pathlib import Path
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.names import listed
-from ..classic.animator_xml import event_functions
-from ..classic.cpp_events import registered_functions
+from ..classic.animator_xml import event_functions, spell_events, struct_scripts
+from ..classic.cpp_events import declared_structs, registered_functions
 from ..classic.descriptor import ANIMATED_SHADER, STATIC_SHADER, Descriptor, descriptor_of, encode_descriptor
 from ..classic.descriptor_editing import updated_descriptor
 from ..classic.scene_xml import SceneFile
@@ -15,10 +15,23 @@ from ..classic.xml import encode_xml
 from ..classic.xml_editing import XmlFile
 from ..files import entries, find
 from ..folder.checksums import checksum
-from ..folder.layout import GAME_DESCRIPTORS, Game, Layout, descriptor_folders, game_descriptor
+from ..folder.layout import ANIMATOR, GAME_DESCRIPTORS, Game, Layout, descriptor_folders, game_descriptor
 from ..folder.record import Record
 from ..names import distinct_stems
 from .plan import Plan
+
+# The descriptors that the game writes anew when it starts: file and model name.
+_REWRITTEN = {
+    "KachujinModel.xml": "Kachujin",
+    "DreyarModel.xml": "Dreyar",
+    "MariaModel.xml": "Maria",
+    "SoldierModel.xml": "Soldier",
+    "ElyAnimsModel.xml": "Ely",
+    "TowerModel.xml": "TowerModel",
+    "HouseModel.xml": "HouseModel",
+    "Cottage.xml": "CottageModel",
+    "SMG.xml": "SMGModel",
+}
 
 
 def game_folders(chosen: Path, descriptors: Path | None = None) -> tuple[Path, Path]:
@@ -58,11 +71,20 @@ def game_edits(
     path, descriptor = _descriptor_for(plan, layout, game, report)
     if plan.descriptor:
         _edit_descriptor(edits, path, descriptor, layout, ours)
+        if descriptor.name in _REWRITTEN.values() or path.name.lower() in map(str.lower, _REWRITTEN):
+            report.warn(
+                f"The game rewrites its descriptor for '{descriptor.name}' ({path.name}) from its C++ source at every "
+                "start, so this export's clip list would be lost. Export under another name, or edit that source."
+            )
     if layout.file(".mesh") in plan.files and len({mesh.material for mesh in character.meshes}) > 1:
         report.warn(
             f"{character.name} has several materials, and the engine with the Animator draws only the first. "
             "Turn on Single Material (--single-material) for that engine."
         )
+    if plan.animator and event_functions(plan.animator):
+        known = struct_scripts(scene.document.root) if scene else set()
+        spell_events(plan.animator, declared_structs(game.source) if game.source else known)
+        plan.files[layout.file(ANIMATOR)] = encode_xml(plan.animator)
     if game.source and (functions := event_functions(plan.animator)):
         registered = registered_functions(game.source)
         if unknown := [function for function in functions if function not in registered]:

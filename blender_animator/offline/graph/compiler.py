@@ -41,6 +41,7 @@ from ...model.graph import (
     tried_from,
 )
 from ...model.locomotion import LOCOMOTION_VALUES
+from ...model.names import plain_function
 from ...model.nesting import check_size, flattened
 from .leaves import Leaf, leaves_of, pruned
 from .triangulation import blend_space
@@ -197,7 +198,10 @@ class _Compiler:
     def _motion(self, leaf: Leaf, loops: bool, is_base: bool) -> CompiledMotion:
         links, name = self._links, leaf.motion.clip
         clip, seconds = links.clips.get(name, (links.rest_clip if is_base else NONE, EMPTY_SECONDS))
-        events = tuple(CompiledEvent(float(e.time), e.function, float(e.number), e.text) for e in leaf.events(loops))
+        events = tuple(
+            CompiledEvent(float(e.time), plain_function(e.function), float(e.number), e.text)
+            for e in leaf.events(loops)
+        )
         clip = links.mirrored.get(name, clip) if leaf.mirror else clip
         return CompiledMotion(clip, seconds / leaf.speed, events, leaf.offset)
 

@@ -14,10 +14,14 @@ from ...model.mesh import Image
 from ...model.srgb import to_srgb
 
 _SUFFIX = re.compile(r"\.(png|jpe?g|dds|tga|bmp|tiff?|exr|hdr|webp|psd)(\.\d{3})?$", re.IGNORECASE)
+_SMALL_BYTES = 1 << 16
 
 
-def read_image(image: bpy.types.Image, report: Report) -> Image | None:
-    """PNG, JPEG and DDS files pass through as they are. All else, and unsaved painting, becomes PNG."""
+def read_image(image: bpy.types.Image, report: Report, alpha: tuple[bool, float] = (True, 1)) -> Image | None:
+    """PNG, JPEG and DDS files pass through as they are. All else, and unsaved painting, becomes PNG.
+
+    `alpha` says whether the image's own shows, and what multiplies it. An image that must change for that is a PNG too.
+    """
     stored = image.filepath_raw.replace("\\", "/")
     path = Path(bpy.path.abspath(stored.replace("<UDIM>", "1001"), library=image.library))
     name = stored.rpartition("/")[2] or image.name
@@ -29,7 +33,7 @@ def read_image(image: bpy.types.Image, report: Report) -> Image | None:
         packed = image.packed_file
         data = bytes(packed.data) if packed else path.read_bytes() if stored and path.is_file() else b""
     for magic, suffixes in ENGINE_IMAGES.items():
-        if data.startswith(magic):
+        if data.startswith(magic) and _is_usable(image, data, alpha):
             name = name if name.lower().endswith(suffixes) else stem + suffixes[0]
             return Image(name, data, "" if image.packed_file else str(path))
     if not all(image.size):
@@ -38,7 +42,18 @@ def read_image(image: bpy.types.Image, report: Report) -> Image | None:
             "File > External Data > Find Missing Files may find it."
         )
         return None
-    return png_image(stem, pixels_of(image))
+    pixels = pixels_of(image)
+    pixels[..., 3] = (pixels[..., 3] if alpha[0] else 1) * alpha[1]
+    return png_image(stem, np.tile(pixels, (4, 4, 1)) if pixels.shape[:2] == (1, 1) else pixels)
+
+
+def _is_usable(image: bpy.types.Image, data: bytes, alpha: tuple[bool, float]) -> bool:
+    """Decoding is slow, so it is left out where the file can't be at fault. The classic engine refuses 1 x 1."""
+    if len(data) < _SMALL_BYTES and tuple(image.size) == (1, 1):
+        return False
+    if alpha[0] or data.startswith(b"\xff\xd8") or image.depth in (0, 8, 24, 96):
+        return alpha[1] == 1
+    return alpha[1] == 1 and bool(pixels_of(image)[..., 3].min() >= 1)
 
 
 def pixels_of(image: bpy.types.Image) -> Floats:

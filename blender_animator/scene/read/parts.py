@@ -44,10 +44,11 @@ def read_parts(
 
     def read_piece(obj: Object) -> tuple[Surface, int]:
         try:
-            surface = read_surface(obj.name, obj.to_mesh())
+            mesh = obj.to_mesh()
+            own, surface = materials.of(obj, mesh, read_surface(obj.name, mesh))
         finally:
             obj.to_mesh_clear()
-        first, own = len(slots), materials.of(obj, surface.slots)
+        first = len(slots)
         slots.extend(own)
         return replace(surface, slots=surface.slots.clip(0, len(own) - 1)), first
 
@@ -67,8 +68,8 @@ def _own_part(obj: Object, root: Object, graph: Depsgraph, materials: Materials,
         only_instances = not obj.show_instancer_for_render and (obj.instance_type != "NONE" or obj.particle_systems)
         if mesh is None or not mesh.polygons or only_instances:
             return None
-        surface = read_surface(obj.name, mesh)
         weights = read_weights(evaluated, mesh, root, report)
+        names, surface = materials.of(evaluated, mesh, read_surface(obj.name, mesh))
     finally:
         evaluated.to_mesh_clear()
     if (donor := donor_of(obj, root)) and donor != obj:
@@ -80,7 +81,7 @@ def _own_part(obj: Object, root: Object, graph: Depsgraph, materials: Materials,
             f"The faces of '{obj.name}' point against its custom normals, so they are turned to match. "
             "If the normals are what is wrong, clear them under Object Data > Geometry Data."
         )
-    return Part(obj, marks.engine_name(obj), surface, materials.of(evaluated, surface.slots), weights)
+    return Part(obj, marks.engine_name(obj), surface, names, weights)
 
 
 def _instanced_part(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
-from ...model.arrays import Floats, Ints
+from ...model.arrays import Bools, Floats, Ints
 from ...model.errors import AnimatorError
 from ...model.mesh import Mesh
 from ...model.vectors import unit
@@ -46,6 +46,16 @@ def read_surface(name: str, mesh: bpy.types.Mesh) -> Surface:
     slots = column(mesh.polygons, "material_index", dtype=np.int32)
     polygons = column(mesh.loop_triangle_polygons, "value", dtype=np.int32)
     return Surface(positions, vertices, np.nan_to_num(looks) + np.float32(0), slots[polygons])
+
+
+def with_uvs(surface: Surface, triangles: Bools, uvs: Floats, along: Floats) -> Surface:
+    """With new UVs on some triangles, and tangents that follow the UVs `along`. Both have shape (corners, 2)."""
+    corners, looks = triangles.repeat(3), surface.looks.copy()
+    if not np.array_equal(looks[corners, 6:], along[corners]):
+        looks[corners, 6:] = along[corners]
+        looks[corners, 3:6] = _tangents_of_triangles(surface.positions, surface.vertices[corners], looks[corners])
+    looks[corners, 6:] = uvs[corners]
+    return replace(surface, looks=np.nan_to_num(looks) + np.float32(0))
 
 
 def is_inside_out(surface: Surface) -> bool:

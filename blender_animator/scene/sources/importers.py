@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -85,10 +86,21 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
         ) from error
     objects = additions.objects()
     takes = _fbx_takes(objects, additions.actions()) if is_fbx else _gltf_takes(objects)
-    if not is_fbx:
+    if is_fbx:
+        _make_visible(objects)
+    else:
         for actions in takes.values():
             _mark_rate(actions)
     return Loaded(objects, takes)
+
+
+def _make_visible(objects: list[Object]) -> None:
+    """Older exporters write an opaque material in a way that Blender imports with an alpha of 0."""
+    for material in {slot.material for obj in objects for slot in obj.material_slots if slot.material}:
+        nodes: Any = material.node_tree.nodes if material.node_tree else ()
+        for alpha in (node.inputs["Alpha"] for node in nodes if node.type == "BSDF_PRINCIPLED"):
+            if not alpha.links and alpha.default_value == 0:
+                alpha.default_value = 1
 
 
 def _fbx_takes(objects: list[Object], actions: list[Action]) -> dict[str, dict[Object, Action]]:

@@ -124,3 +124,8 @@ def test_registered_functions_are_found_in_code_alone(tmp_path, scene):
     )
     assert registered_functions(tmp_path / "code") == ["Boss::Roar", "game::Door::Open"]
     assert "'Player::Step' aren't registered" in to_game(scene, player(scene), "Player", tmp_path / "code")
+
+
+@pytest.mark.parametrize(("name", "warned"), [("Kachujin", True), ("tower", True), ("SMGModel", True), ("Eli", False)])
+def test_a_descriptor_that_the_game_rewrites_is_named(scene, name, warned):
+    assert ("rewrites its descriptor" in to_game(scene, hero("Run", name=name))) == warned

@@ -4,13 +4,16 @@ import io
 
 import numpy as np
 import PIL.Image
+import PIL.PngImagePlugin
 import pytest
 
+from blender_animator.formats.classic.materials import with_image_files
 from blender_animator.model.errors import Report
+from blender_animator.model.mesh import Image, Material
 from blender_animator.scene.read.character import read_character
 from tests.support.rigs import add_image, add_material, add_object, boxes, changed
 
-PICTURE = np.random.default_rng(0).integers(0, 256, (4, 6, 4), np.uint8)  # top row first
+PICTURE = np.random.default_rng(0).integers((0, 0, 0, 255), 256, (4, 6, 4), np.uint8)  # opaque, top row first
 
 
 @pytest.fixture
@@ -128,20 +131,32 @@ def test_a_diffuse_shader_gives_its_colour(box):
     assert read(box)[0].diffuse == (1, 0, 0, 1)
 
 
-@pytest.mark.parametrize("socket", ["Base Color", "Roughness", "Normal"])
-def test_a_procedural_texture_is_named(box, socket):
+@pytest.mark.parametrize("socket", ["Roughness", "Normal"])
+def test_a_procedural_texture_that_isnt_baked_is_named(box, socket):
     tree = add_material(box, "Marble").node_tree
     tree.links.new(tree.nodes.new("ShaderNodeTexNoise").outputs[1], tree.nodes["Principled BSDF"].inputs[socket])
     (warning,) = read(box)[1]
     assert all(words in warning for words in ("'Marble'", "'Box'", "'Noise Texture'"))
 
 
-def test_a_mapping_node_is_named_only_if_it_does_something(box):
-    material = add_material(box, "Bricks")
-    tree, image = material.node_tree, add_image(material, "Base Color", PICTURE / 255)
-    mapping = tree.nodes.new("ShaderNodeMapping")
-    tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs["UV"], mapping.inputs[0])
-    tree.links.new(mapping.outputs[0], image.inputs[0])
-    assert not read(box)[1]
-    mapping.inputs["Scale"].default_value = (3, 3, 1)
-    assert "render UV map" in read(box)[1][0]
+@pytest.mark.parametrize("suffix", ["png", "jpg"])
+def test_an_image_of_one_pixel_is_enlarged_for_the_classic_engine(blender, box, tmp_path, suffix):
+    PIL.Image.new("RGB", (1, 1), (255, 255, 255)).save(tmp_path / f"dot.{suffix}")
+    with_file(blender, box, tmp_path / f"dot.{suffix}")
+    assert np.array_equal(pixels(read(box)[0].diffuse_map), np.full((4, 4, 4), 255))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_an_srgb_tag_is_not_written(tmp_path, kind):
+    chunks, exif, stored = PIL.PngImagePlugin.PngInfo(), PIL.Image.Exif(), io.BytesIO()
+    chunks.add(b"sRGB", b"\0")
+    chunks.add(b"gAMA", (45455).to_bytes(4))
+    exif.get_ifd(0x8769)[0xA001] = exif[0x0112] = 1
+    PIL.Image.fromarray(PICTURE[..., :3]).save(
+        stored, kind, **({"pnginfo": chunks} if kind == "PNG" else {"exif": exif})
+    )
+    tagged = Image("skin", stored.getvalue())
+    written = with_image_files([Material("Skin", tagged)], tmp_path, True, Report())[0].diffuse_map
+    tags = [{"srgb", "gamma", "exif"} & set(PIL.Image.open(io.BytesIO(it.data)).info) for it in (tagged, written)]
+    assert tags[0] and not tags[1]
+    assert np.array_equal(pixels(written), pixels(tagged))
