@@ -2,6 +2,7 @@
 
     python -m devtools.wine setup              install everything (4 GB) and run nothing
     python -m devtools.wine test [ARGUMENTS]   the tests on Windows Python; ARGUMENTS go to pytest
+    python -m devtools.wine quick              those of them that `.ci/run` runs
     python -m devtools.wine run COMMAND...     any command, such as `cmake --build build` or `wine game.exe`
 
 Commands run in a Debian 13 root of their own, in a copy of the checkout. They need root or sudo.
@@ -27,6 +28,14 @@ PYTHON = ("wine", "/py/python.exe")
 CMAKE_FOR_WINDOWS = (
     *("-G", "Ninja", "-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix"),
     *("-DCMAKE_EXE_LINKER_FLAGS=-static", "-DCMAKE_CROSSCOMPILING_EMULATOR=wine"),
+)
+# What touches files, paths, processes and text, and the way from a rig to a game.
+QUICK_TESTS = (
+    *("tests/formats/folder", "tests/formats/export", "tests/formats/load", "tests/formats/test_text.py"),
+    *("tests/formats/classic/test_xml.py", "tests/released", "tests/scene/sources/test_bvh.py"),
+    *("tests/cli/test_batch.py", "tests/cli/test_import.py", "tests/cli/test_inspect.py", "tests/cli/test_main.py"),
+    *("tests/operators/test_export.py", "tests/pipeline/test_game.py", "tests/pipeline/test_import.py"),
+    *("-m", "not shared", "-q", "-p", "no:cacheprovider", "--durations=8"),
 )
 # One for each checkout. What commands write here stays, so builds are incremental and results can be read.
 COPY = SYSTEM / "src" / f"{zlib.crc32(bytes(ROOT)):08x}"
@@ -132,7 +141,9 @@ def _copy_checkout() -> None:
 
 def main(arguments: list[str]) -> int:
     job, *rest = arguments or [""]
-    if job not in ("setup", "test", "run") or (job == "run" and not rest):
+    pytest = (*PYTHON, "-m", "pytest")
+    commands = {"setup": (), "test": (*pytest, *rest), "quick": (*pytest, *QUICK_TESTS, *rest), "run": tuple(rest)}
+    if job not in commands or arguments == ["run"]:
         print(__doc__)
         return 2
     try:
@@ -140,7 +151,7 @@ def main(arguments: list[str]) -> int:
     except SetupError as error:
         print(error, file=sys.stderr)
         return 1
-    return 0 if job == "setup" else call(*((*PYTHON, "-m", "pytest") if job == "test" else ()), *rest)
+    return call(*commands[job]) if commands[job] else 0
 
 
 if __name__ == "__main__":

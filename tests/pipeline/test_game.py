@@ -120,3 +120,16 @@ def test_the_real_games_player_survives_the_way_through_blender(blender, shared,
     assert path.read_text() == first.replace('"0.30000001"', '"0.3"') + "</Animator>" + rest
     descriptor = "Resource/Model/KachujinModel.xml"
     assert (tmp_path / descriptor).read_text().split() == (game / descriptor).read_text().split()
+
+
+@pytest.mark.parametrize("exported_before", [False, True])
+def test_writing_only_the_animator_leaves_the_mesh_clips_and_materials(blender, tmp_path, scene, rig, exported_before):
+    blender.ops.blender_animator.import_animator(filepath=str(scene), object_name="Player")
+    if exported_before:
+        blender.ops.blender_animator.export_to_game()
+    before = {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in tmp_path.rglob("*.*")}
+    rig.children[0].data.vertices[0].co.x += 1
+    rig.blender_animator.parts, rig.blender_animator_game.object_name = "ANIMATOR", "Twin"
+    blender.ops.blender_animator.export_to_game()
+    changed = {path.name for path, old in before.items() if (path.read_bytes(), path.stat().st_mtime_ns) != old}
+    assert {"level.xml"} <= changed <= {"level.xml", "Hero.character", "Hero.export.json"}

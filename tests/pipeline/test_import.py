@@ -67,7 +67,9 @@ def assert_same(original, again, step=1):
         for index, point in enumerate(theirs.tolist()):
             tree.insert(point, index)
         tree.balance()
-        assert max(tree.find(point)[2] for point in ours[:: len(ours) // 500 + 1].tolist()) < 5e-5 * size
+        # A 1 cm model that lies 1.6 m from the origin can be no more exact than single precision is there.
+        limit = max(5e-5 * size, 8 * np.spacing(np.float32(np.abs(theirs).max())))
+        assert max(tree.find(point)[2] for point in ours[:: len(ours) // 500 + 1].tolist()) < limit
         assert len(ours) > 0.98 * len(theirs)
 
 

@@ -181,3 +181,21 @@ def test_a_library_override(blender, tmp_path):
     assert_kept(blender, rig, before)
     assert {clip.name for clip in character.clips} == {"Local", "Move", "Other"}
     assert worst_error(rig, character) < TOLERANCE
+
+
+@pytest.mark.parametrize("edited", ["rig", "body"])
+@pytest.mark.parametrize("kind", [(), ("inverse_kinematics",), ("driver_on_the_scene",)], ids=["plain", "ik", "scene"])
+def test_an_unkeyed_change_to_a_keyed_channel_outlasts_reading_from_edit_mode(blender, kind, edited):
+    puppet = busy_puppet("keyed_object", "driver_on_a_keyed_property", *kind)
+    blender.context.scene.frame_set(5)
+    in_mode("EDIT", edited)(blender, puppet)
+    if edited == "rig":
+        changed(puppet.rig.data.edit_bones.new("tail"), head=(0, 1, 0), tail=(0, 2, 0))
+    blender.context.view_layer.update()
+    bones = puppet.rig.pose.bones
+    puppet.rig.location.x, bones["hips"]["spread"], bones["arm"].rotation_quaternion = 7, 0.125, turn(2, 1)
+    read_character(puppet.rig, Report())
+    blender.context.view_layer.update()
+    bones = puppet.rig.pose.bones
+    assert (puppet.rig.location.x, bones["hips"]["spread"]) == (7, 0.125) and getattr(puppet, edited).mode == "EDIT"
+    assert tuple(bones["arm"].rotation_quaternion) == pytest.approx(turn(2, 1))

@@ -1,7 +1,7 @@
 """Makes a character fit the classic files and their limits, or says why it can't."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,18 +60,22 @@ def fitted_clips(character: Character, options: ExportOptions, report: Report) -
     most = options.max_frames
     long = [clip for clip in character.clips if clip.frames > most]
     if long and (not character.locomotion or most < 2):
-        counts = ", ".join(f"'{clip.name}' has {clip.frames} frames" for clip in long[:5])
-        raise AnimatorError(
-            f"Clip {counts}{f' and {len(long) - 5} more are too long' if len(long) > 5 else ''}, "
-            f"and the engine holds {most} a clip. Shorten or split the action, lower the sample rate, "
-            "or raise the Frame Limit (--max-frames) if your engine holds more. Runtime Only (--runtime-only) lifts it."
-        )
+        raise too_many_frames({clip.name: clip.frames for clip in long}, most)
     if long:
         report.warn(
             f"{listed([clip.name for clip in long])} are longer than the engine's {most} frames. Their .clip files "
             "have a lower frame rate. Locomotion is unaffected: the runtime file holds every frame."
         )
     return [_thinned(clip, most) if clip in long else clip for clip in character.clips]
+
+
+def too_many_frames(long: Mapping[str, int], most: int) -> AnimatorError:
+    counts = ", ".join(f"'{name}' has {frames} frames" for name, frames in list(long.items())[:5])
+    return AnimatorError(
+        f"Clip {counts}{f' and {len(long) - 5} more are too long' if len(long) > 5 else ''}, "
+        f"and the engine holds {most} a clip. Shorten or split the action, lower the sample rate, "
+        "or raise the Frame Limit (--max-frames) if your engine holds more. Runtime Only (--runtime-only) lifts it."
+    )
 
 
 def _thinned(clip: Clip, frames: int) -> Clip:

@@ -20,7 +20,7 @@ class Backups:
 
     def keep(self, path: Path) -> None:
         """As NAME.bak, NAME.2.bak and so on. A backup that already has these bytes will do."""
-        for number in count(1):
+        for number in count(1) if path.stat().st_size else ():
             copy = path.with_name(f"{path.name}.{number}.bak" if number > 1 else f"{path.name}.bak")
             if not os.path.lexists(copy):
                 with path.open("rb") as source, copy.open("xb") as target:
@@ -53,7 +53,7 @@ def replacing(path: Path, report: Report) -> Iterator[None]:
     """Around the writing of one file. What it held before is kept, unless it holds the same afterwards."""
     backups = Backups()
     try:
-        if path.is_file() and path.stat().st_size:
+        if path.is_file():
             backups.keep(path)
     except BaseException:
         backups.discard()

@@ -1,6 +1,6 @@
 """A rig with its meshes and actions as a Character."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import bpy
@@ -38,18 +38,20 @@ from .sampling import sample_takes
 from .static import read_static, sockets_of
 from .weights import skin_of
 
+Vetting = Callable[[Sequence[ActionRange]], None]  # may refuse the takes before they are sampled
+
 
 def read_character(rig: Object, report: Report) -> Character:
     """`rig` is an armature or the root of a model without one. The result has no graph. Blender is left as it was."""
     return finish(reading_steps(rig, report)).character
 
 
-def reading_steps(rig: Object, report: Report) -> Steps[RigCapture]:
+def reading_steps(rig: Object, report: Report, vet: Vetting = lambda _takes: None) -> Steps[RigCapture]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
     require_known_version(rig)
     bpy.context.view_layer.update()  # a new armature has no pose until then
     marks.require_known_marks(rig)
-    capture = (yield from _rig_steps(rig, report)) if rig.pose or actions_of(rig) else read_static(rig, report)
+    capture = (yield from _rig_steps(rig, report, vet)) if rig.pose or actions_of(rig) else read_static(rig, report)
     warn_of_model(rig, report)
     warn_of_clips(rig, capture.takes, report)
     settings = settings_of(rig)
@@ -58,8 +60,9 @@ def reading_steps(rig: Object, report: Report) -> Steps[RigCapture]:
     return capture
 
 
-def _rig_steps(rig: Object, report: Report) -> Steps[RigCapture]:
+def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
     spans = takes_to_read(rig, actions_of(rig))  # while the NLA is still the user's
+    vet(spans)
     with evaluator_for(rig) as evaluator:
         objects = drawn_of(rig)
         carriers = {obj: carrier_of(obj, rig, evaluator.driven) for obj in objects}

@@ -138,10 +138,10 @@ class _KeyedValues:
         self._owner = owner
         self._values: dict[str, Any] = {}
 
-    def save(self, curves: Iterable[FCurve]) -> None:
+    def save(self, curves: Iterable[FCurve], bones_too: bool = False) -> None:
         for path in {curve.data_path for curve in curves} - self._values.keys():
             owner, _, name = path.rpartition(".")
-            if not (name in REST_CHANNELS and owner.startswith("pose.bones[") and owner.count("[") == 1):
+            if bones_too or not (name in REST_CHANNELS and owner.startswith("pose.bones[") and owner.count("[") == 1):
                 self._values[path] = self._get(path)
 
     def put(self, curves: Iterable[FCurve], frame: float) -> None:
@@ -163,7 +163,7 @@ class _KeyedValues:
                 self._set(path, value)
 
     def _set(self, path: str, value: Any) -> None:
-        if value == self._get(path):
+        if self._get(path) in (value, None):  # None: a bone that Edit mode has deleted
             return
         split = path.rfind('["') if path.endswith('"]') else path.rfind(".")
         owner = self._owner.path_resolve(path[:split]) if split > 0 else self._owner
@@ -216,11 +216,24 @@ def edits_applied() -> Iterator[None]:
         return
     if not bpy.ops.object.mode_set.poll():  # type: ignore[call-arg]
         raise AnimatorError(f"'{active.name}' is hidden while it is being edited. Show it and go to Object Mode.")
-    bpy.ops.object.mode_set(mode="OBJECT")
+    _switch_mode("OBJECT")
     try:
         yield
     finally:
-        bpy.ops.object.mode_set(mode=mode)
+        _switch_mode(mode)
+
+
+def _switch_mode(mode: Any) -> None:
+    """It makes Blender evaluate the actions again, over the user's unkeyed changes."""
+    objects = bpy.context.view_layer.objects
+    owners = [it for it in (*objects, *{obj.data for obj in objects}) if getattr(it, "animation_data", None)]
+    kept = [_KeyedValues(owner) for owner in owners]
+    for owner, values in zip(owners, kept, strict=True):
+        values.save(playing_fcurves(owner.animation_data), bones_too=True)
+    bpy.ops.object.mode_set(mode=mode)
+    bpy.context.view_layer.update()
+    for values in kept:
+        values.restore()
 
 
 def _change(owner: Any, name: str, value: Any, undo: ExitStack) -> None:
