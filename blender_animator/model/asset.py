@@ -7,6 +7,7 @@ from .arrays import Floats
 from .clip_table import ClipTable
 from .columns import Column, NonNegative
 from .compiled_graph import CompiledGraph
+from .compiled_ik import CompiledIK
 from .curves import Curve
 from .pose_database import CompiledLocomotion
 from .skeleton import AssetSkeleton
@@ -25,3 +26,4 @@ class Asset:
     root_height: Annotated[Floats, Column("f32")]  # for each row of `root_motion`, or no rows where no clip rises
     graphs: Annotated[tuple[CompiledGraph, ...], Column(fewest=1)]  # the user's, and perhaps one for locomotion
     locomotion: CompiledLocomotion | None
+    ik: CompiledIK | None = field(default=None, kw_only=True)  # for a character with legs and locomotion settings

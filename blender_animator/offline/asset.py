@@ -28,6 +28,7 @@ from .clips.skin_error import SkinError, automatic_precision
 from .graph.compiler import Links, Order, compile_graph, mirrored_clips, usual_order
 from .locomotion.compiler import compile_locomotion, heeds_locomotion
 from .locomotion.database import PreparedDatabase, database_inputs, prepare_database
+from .locomotion.ik import IKBuilder
 from .locomotion.search_sets import idle_frames, standing_set
 from .mirror_images import ClipMirror
 
@@ -46,6 +47,7 @@ class AssetBuilder:
         self._tried = tried
         self._clips: _ClipEncoder | None = None
         self._takes: _Takes | None = None
+        self._ik = IKBuilder()
 
     @property
     def prepared(self) -> PreparedDatabase | None:
@@ -83,6 +85,7 @@ class AssetBuilder:
                 compiled_graphs,
                 compiled,
                 named_curves=curves,
+                ik=self._ik.build(character, compiled.database if compiled else None, animation, paths[:, :3], report),
             )
         )
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..model.arrays import Floats, Ints
+from ..model.arrays import Bools, Floats, Ints
 from ..model.character import Character
 from ..model.curves import CurveKey, CurveKind
 from ..model.errors import AnimatorError
@@ -16,7 +16,9 @@ from .arguments import Instances, all_instances, asset_of, chosen_of, numbers_of
 from .attachments import Attachment, world_transforms
 from .curves import CurveOverrides
 from .evaluate import skin_of
-from .events import PlaybackEvent, PlaybackEvents
+from .events import Log, PlaybackEvent, PlaybackEvents
+from .ik.body_ik import BodyIK
+from .ik.placement import GroundQuery, Tracker
 from .rules import Rules
 from .stepper import Stepper
 
@@ -34,9 +36,12 @@ class Animator:
         self._time, self._time_error = 0.0, 0.0
         self._attachments: dict[str, Attachment] = {}
         self._overrides = CurveOverrides(count)
-        # These two are for the rest of this package, such as the preview. They are not public.
+        self._tracker = Tracker(count)
+        self._ground: GroundQuery | None = None
+        # These are for the rest of this package, such as the preview. They are not public.
         self.handlers: dict[str, list[Callable[[PlaybackEvent], object]]] = {}
         self.stepper = self._new_stepper(character, None)
+        self.ik = self._new_ik(None)
 
     @property
     def count(self) -> int:
@@ -84,6 +89,33 @@ class Animator:
     def speeds(self, values: ArrayLike) -> None:
         self._speeds[:] = numbers_of(values, self._speeds.shape, "speeds")
 
+    @property
+    def in_air(self) -> Bools:
+        """Who is off the ground, shape (count,). Their feet are left as animated, and make no footsteps."""
+        return self._tracker.in_air
+
+    @in_air.setter
+    def in_air(self, values: ArrayLike) -> None:
+        self._tracker.in_air[:] = numbers_of(values, (self.count,), "in_air flags") != 0
+
+    def set_ground(self, query: GroundQuery | None) -> None:
+        """Fit feet and hips to the ground. Once a step, `query(points, instances)` returns heights and normals."""
+        if query is not None and not callable(query):
+            raise AnimatorError(f"The ground is a function of (points, instances), or None, not {query!r:.80}.")
+        if query is not None:
+            self._required_ik("feet to fit to the ground")
+        self._ground = query
+
+    def look_at(self, target: ArrayLike | None, weight: ArrayLike = 1.0, instances: Instances = None) -> None:
+        """Turn the head and chest toward a world point, or toward one for each of `instances`. None looks away."""
+        look, chosen = self._required_ik("look-at").look, self._chosen(instances).reshape(-1)
+        if not look:
+            raise AnimatorError("No bone of the character looks like a head. Choose one under Feet and Look-At.")
+        weights = np.clip(numbers_of(weight, chosen.shape, "look's weight"), 0, 1)
+        if target is not None:
+            look.targets[chosen] = numbers_of(target, (len(chosen), 3), "look's target")
+        look.weights[chosen] = weights * (target is not None)
+
     def set(self, name: str, value: ArrayLike = True, instances: Instances = None) -> None:
         """Set a parameter to one value, or to one for each of `instances`. `set("Jump")` sets a trigger."""
         (parameter, kind), chosen = self._parameter(name), self._chosen(instances).reshape(-1)
@@ -109,6 +141,10 @@ class Animator:
         start, stepper = self._time, self.stepper
         instances, seconds, labels = stepper.step(dt, self._speeds)
         stepper.move(self._positions, self._headings)
+        if footsteps := self._step_ik(dt):
+            log = Log()
+            log.parts += (instances, seconds, labels), footsteps
+            instances, seconds, labels = log.columns()
         self._time = max(start + (dt - self._time_error), start)
         self._time_error = (self._time - start) - (dt - self._time_error)
         times = start + seconds
@@ -204,11 +240,33 @@ class Animator:
     def reload(self, character: Character) -> None:
         """Play another version of the character, such as a new export, from where the instances stand."""
         clips, self.stepper = self.stepper.clips, self._new_stepper(character, self.stepper)
+        self.ik = self._new_ik(self.ik)
         if self.stepper.clips is not clips:
             self._attachments.clear()
 
     def _new_stepper(self, character: Character, old: Rules | None) -> Rules:
         return Stepper(asset_of(character), self.count, old=old)
+
+    def _new_ik(self, old: BodyIK | None) -> BodyIK | None:
+        if not (isinstance(self.stepper, Stepper) and self.stepper.asset.ik):
+            return None
+        return BodyIK(self.stepper, old)
+
+    def _required_ik(self, what: str) -> BodyIK:
+        if not self.ik:
+            raise AnimatorError(
+                f"The character has no {what}. That needs two legs, the full rules and locomotion settings: "
+                "turn on Feet and Look-At in the Locomotion panel, or export with --foot-ik or --locomotion."
+            )
+        return self.ik
+
+    def _step_ik(self, dt: float) -> tuple[Ints, Floats, Ints] | None:
+        """Returns the footsteps, if there are any."""
+        if not self.ik or self.ik.is_idle(self._ground):
+            self._tracker.forget()
+            return None
+        at = self._tracker.placement(self._positions, self._headings, self.ik.data.body.size, dt)
+        return self.ik.step(at, self._ground, dt)
 
     def _read_curve(self, key: CurveKey, instances: Instances) -> Any:
         chosen, stepper = self._chosen(instances), self.stepper

@@ -27,6 +27,9 @@ class Driver(Protocol):
     def shown(self, instances: Ints) -> Pose:
         """Local poses, shape (instances, bones)."""
 
+    def contacts(self, instances: Ints) -> Floats:
+        """How firmly each foot of `shown` is planted, 0 to 1, shape (instances, 2)."""
+
     def curves(self, instances: Ints) -> Floats:
         """The mix of named curves that goes with `shown`. Asked only if some clip animates one."""
 

@@ -12,3 +12,8 @@ def settle(offset: Floats, velocity: Floats, settling: Floats | float, seconds: 
     stiffness = _NINE_TENTHS / np.maximum(settling, 1e-6)
     drive, fade = velocity + stiffness * offset, np.exp(-stiffness * seconds)
     return (offset + drive * seconds) * fade, (velocity - stiffness * drive * seconds) * fade
+
+
+def lag(settling: float) -> float:
+    """The seconds by which such a spring trails a target that moves steadily."""
+    return 2 * settling / _NINE_TENTHS

@@ -1,5 +1,6 @@
 """Steps all layers of all instances together, instant by instant."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
@@ -41,6 +42,7 @@ class Stepper(Rules):
         self._has_news = True
         self._masks = [None if layer.mask.min(initial=1) == 1 else layer.mask for layer in layers]
         self._samples: Samples | None = None
+        self.finish: Callable[[Samples], Samples] | None = None  # such as IK
         for place in range(len(layers)):
             self._start(place, old)
         if len(asset.root_motion):
@@ -80,7 +82,7 @@ class Stepper(Rules):
         return self.machines[layer].fade.current.state[instances]
 
     def records(self) -> np.ndarray:
-        return classic_records(self.asset, self.machines[0].fade, self.samples().layers[0], self.clock)
+        return classic_records(self.asset, self.machines[0].fade, self.blended().layers[0], self.clock)
 
     def play(self, layer: int, instances: Ints, states: Ints, progress: Floats, announce: bool) -> None:
         self._follow_parameters()
@@ -103,6 +105,10 @@ class Stepper(Rules):
         )
 
     def samples(self) -> Samples:
+        return self.finish(self.blended()) if self.finish else self.blended()
+
+    def blended(self) -> Samples:
+        """What the layers play, before `finish`."""
         self._samples = self._samples or self._gather_samples()
         return self._samples
 

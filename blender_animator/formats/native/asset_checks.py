@@ -5,13 +5,14 @@ import numpy as np
 from ...model.asset import Asset
 from ...model.clip_table import ClipTable
 from ...model.compiled_graph import MOST_SLOTS, NONE, BlendSpace, CompiledGraph, StateKind, most_clips
+from ...model.compiled_ik import CompiledIK
 from ...model.compressed_clip import COMPONENTS, MAX_BONES, MAX_KEYS, PADDING, CompressedClip, row_sizes
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending
 from ...model.locomotion import TRAJECTORY_KINDS
 from ...model.locomotion_checks import check_settings
-from ...model.pose_database import CompiledLocomotion, Features, PoseDatabase
-from ...model.skeleton import lineage
+from ...model.pose_database import BipedBones, CompiledLocomotion, Features, PoseDatabase
+from ...model.skeleton import Skeleton, lineage
 from .container import Damage
 
 
@@ -28,6 +29,8 @@ def check_asset(asset: Asset) -> None:
         _check_graph(graph)
     if asset.locomotion:
         _check_locomotion(asset.locomotion)
+    if asset.ik:
+        _check_ik(asset.ik, animation)
 
 
 def _require(holds: bool | np.bool_, damage: str) -> None:
@@ -91,14 +94,24 @@ def _check_locomotion(locomotion: CompiledLocomotion) -> None:
         _require(fits and len(searched.path_weights) == len(features.mean) + 1, "a search set doesn't fit the features")
 
 
+def _check_ik(ik: CompiledIK, animation: ClipTable) -> None:
+    _check_legs(animation.skeleton, ik.body)
+    _require(len(ik.contacts) == animation.rows, "its contacts don't fit its clips")
+    if ik.gaze:
+        _require(ik.gaze.chest in (-1, *lineage(animation.skeleton, ik.gaze.head)[:-1]), "its chest lacks its head")
+
+
+def _check_legs(skeleton: Skeleton, body: BipedBones) -> None:
+    _require((body.thighs is None) == (body.knees is None), "its legs lack thighs or knees")
+    for thigh, knee, foot in zip(body.thighs or (), body.knees or (), body.feet, strict=False):
+        shin = lineage(skeleton, knee)
+        _require(thigh in shin[:-1] and foot not in shin, "a knee doesn't hang from its thigh")
+
+
 def _check_database(database: PoseDatabase) -> None:
     _check_clips(database.poses)
     _require(len(database.roots) == database.poses.rows, "the roots of its takes don't fit their poses")
-    body = database.body
-    _require((body.thighs is None) == (body.knees is None), "its legs lack thighs or knees")
-    for thigh, knee, foot in zip(body.thighs or (), body.knees or (), body.feet, strict=False):
-        shin = lineage(database.skeleton, knee)
-        _require(thigh in shin[:-1] and foot not in shin, "a knee doesn't hang from its thigh")
+    _check_legs(database.skeleton, database.body)
     for curve in database.curves:
         times = curve.distance.times
         fits = len(times) == database.poses.frames[curve.take] and times[0] == 0 and (np.diff(times) > 1e-4).all()

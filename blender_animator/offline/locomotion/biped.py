@@ -28,7 +28,12 @@ def name_parts(name: str) -> tuple[int | None, tuple[str, ...]]:
     return (sides[0] if sides else None), tuple(word for word in words if word not in _SIDES)
 
 
-def _sampled_poses(skeleton: Skeleton, clips: Sequence[Clip], later: float = 0.0) -> Floats:
+def is_helper(name: str) -> bool:
+    """Whether the name is that of a control or an end marker."""
+    return bool(_HELPERS & set(name_parts(name)[1]))
+
+
+def sampled_poses(skeleton: Skeleton, clips: Sequence[Clip], later: float = 0.0) -> Floats:
     """Model matrices of poses spread over the clips, or `later` seconds after those, shape (poses, bones, 4, 4)."""
     if not clips:
         return skeleton.bind[None]
@@ -39,10 +44,10 @@ def _sampled_poses(skeleton: Skeleton, clips: Sequence[Clip], later: float = 0.0
 
 def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet) -> BipedBones:
     """Uses the bones that `settings` names and guesses the rest. Refuses a missing bone, or a lack of legs."""
-    poses = _sampled_poses(skeleton, clips)
+    poses = sampled_poses(skeleton, clips)
     places = poses[..., :3, 3]
     heights = np.median(places[..., 2], axis=0)
-    named = [_named(skeleton, name, "foot") for name in settings.feet]
+    named = [named_bone(skeleton, name, "foot") for name in settings.feet]
     feet = named
     if None in named:
         guessed = _feet_by_name(skeleton, heights) or _feet_by_shape(skeleton, places, heights)
@@ -50,9 +55,9 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     left, right = (int(foot or 0) for foot in feet)
     if left == right:
         raise AnimatorError(f"Both feet are the bone '{skeleton.names[left]}'. Choose one bone for each foot.")
-    hips = _named(skeleton, settings.hips, "hips")
+    hips = named_bone(skeleton, settings.hips, "hips")
     hips = _hips(skeleton, (left, right), heights) if hips is None else hips
-    toes = [_named(skeleton, name, "toe") for name in settings.toes]
+    toes = [named_bone(skeleton, name, "toe") for name in settings.toes]
     left_toe, right_toe = (
         _toe(skeleton, foot, places) if toe is None else toe for toe, foot in zip(toes, (left, right), strict=True)
     )
@@ -65,7 +70,7 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     if reach < 1e-6:
         raise AnimatorError(f"The hips, '{skeleton.names[hips]}', lie on the left foot. Choose the pelvis bone.")
     across = _across(poses, hips, thighs or (left, right), (left, right), (left_toe, right_toe))
-    before, after = (_sampled_poses(skeleton, clips, later)[:, hips, :3, 3] for later in (-0.3, 0.3))
+    before, after = (sampled_poses(skeleton, clips, later)[:, hips, :3, 3] for later in (-0.3, 0.3))
     across = _squared_to_travel(across, poses[:, hips, :3, :3], (after - before) / reach)
     sole = np.percentile(places[:, [left_toe, right_toe], 2].min(axis=1), 40)
     sole = np.clip(sole, 0.02 * reach, 0.2 * reach) if sole < 0.3 * reach else 0.03 * reach
@@ -75,7 +80,7 @@ def find_body(skeleton: Skeleton, clips: Sequence[Clip], settings: LocomotionSet
     return BipedBones(hips, (left, right), (left_toe, right_toe), thighs, knees, legs, (x, y, z), size, float(sole))
 
 
-def _named(skeleton: Skeleton, name: str, role: str) -> int | None:
+def named_bone(skeleton: Skeleton, name: str, role: str) -> int | None:
     if name and name not in skeleton.names:
         raise AnimatorError(
             f"Locomotion's {role} bone, '{name}', is not in the skeleton. "
@@ -90,7 +95,7 @@ def _feet_by_name(skeleton: Skeleton, heights: Floats) -> tuple[int, int] | None
     for bone, name in enumerate(skeleton.names):
         side, words = name_parts(name)
         if side is not None and {"foot", "ankle"} & set(words):
-            found[side].append((bool(_HELPERS & set(words)), -heights[lineage(skeleton, bone)].max(), bone))
+            found[side].append((is_helper(name), -heights[lineage(skeleton, bone)].max(), bone))
     return (min(found[0])[2], min(found[1])[2]) if all(found) else None
 
 

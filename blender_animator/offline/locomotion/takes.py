@@ -11,12 +11,13 @@ from ...model.arrays import Bools, Floats
 from ...model.clip import Clip
 from ...model.curves import CurveValues, resampled
 from ...model.errors import AnimatorError
-from ...model.ground import extended, ramp, turned
+from ...model.ground import extended, turned
 from ...model.locomotion import ClipRange
 from ...model.pose import Pose
 from ...model.pose_database import BipedBones
 from ...model.skeleton import Skeleton, invert, lineage
 from ...model.vectors import length
+from .contacts import contacts_of, ground_velocities, treadmill_of
 from .signals import lasting, rolling_minimum, smoothed
 
 # Distances and speeds are an adult's; BipedBones.size scales them.
@@ -26,8 +27,6 @@ _FLOOR_REACH = 0.6  # seconds each way within which some foot is on the ground
 _SAME_POSE = 0.005  # metres
 _JUMP_HEIGHT = 0.1
 _JUMP_SECONDS = 0.25
-_PLANTED_HEIGHT = 0.1
-_PLANTED_SPEED = 0.1  # m/s at rest; a runner's brief contacts are never as still as a walker's
 _MAX_RATE = 60
 
 
@@ -58,7 +57,7 @@ class PreparedTake:
 
     def velocity_of(self, bones: Sequence[int]) -> Floats:
         """Velocities over the ground, in the root's axes, shape (frames, bones, 3)."""
-        return _velocities(self.places[:, bones], self.root, self.rate, self.loop)
+        return ground_velocities(self.places[:, bones], self.root, self.rate, self.loop)
 
 
 def common_rate(clips: Sequence[Clip]) -> float:
@@ -94,9 +93,9 @@ def prepare_take(skeleton: Skeleton, body: BipedBones, clip: Clip, take: ClipRan
     lift = np.where(airborne, lowest - floor - _JUMP_HEIGHT * body.size, 0)
     model = _seen_from(root, (floor + lift)[kept] - body.sole)[:, None] @ model
     places = model[..., :3, 3]
-    treadmill = _treadmill(root, places[:, body.toes], rate, body) if loop else np.zeros(3)
+    treadmill = treadmill_of(root, places[:, body.toes], rate, body) if loop else np.zeros(3)
     root = root + np.arange(len(root))[:, None] / rate * treadmill
-    contacts = _contacts(places[:, body.toes], root, rate, loop, body)
+    contacts = contacts_of(places[:, body.toes], root, rate, loop, body)
     keys, above = _rebased(skeleton, body, keys, model), lineage(skeleton, body.hips)[:-1]
     places[:, above] = skeleton.bind[above, :3, 3]
     in_place = bool(treadmill.any())
@@ -134,36 +133,6 @@ def _seen_from(root: Floats, height: Floats) -> Floats:
     """Clip space to root space, shape (frames, 4, 4)."""
     turn = quaternions.from_rotation_vector(root * (0, 0, 1))
     return invert(Pose.scaled(np.column_stack([root[:, :2], height]), turn, np.ones_like(root)).matrices())
-
-
-def _velocities(places: Floats, root: Floats, rate: float, loop: bool) -> Floats:
-    """Of (frames, points, 3) places in the root's space: over the ground, in the root's axes."""
-    path = extended(root, 1, loop)
-    before, after = (places[-2], places[1]) if loop else (2 * places[0] - places[1], 2 * places[-1] - places[-2])
-    world = turned(np.concatenate([[before], places, [after]]), path[:, None, 2]) + path[:, None] * (1, 1, 0)
-    return turned(world[2:] - world[:-2], -root[:, None, 2]) * (rate / 2)
-
-
-def _treadmill(root: Floats, toes: Floats, rate: float, body: BipedBones) -> Floats:
-    """For a cycle made in place, the velocity (3,) that would keep its planted feet still. Else zero."""
-    if length(root[-1, :2] - root[0, :2]) > 0.05 * body.size:
-        return np.zeros(3)
-    heights = toes[..., 2]
-    low = (heights <= heights.min(axis=1, keepdims=True)) & (heights <= heights.min() + 0.03 * body.size)
-    velocities = -turned(_velocities(toes, root, rate, True), root[:, None, 2]) * (1, 1, 0)
-    velocity = np.median(velocities[low], axis=0)
-    # In a gait the feet take turns; in an attack that returns to its first pose they don't.
-    along = velocities @ velocity
-    alternates = (along[:, 0] * along[:, 1]).mean() < -0.15 * (along**2).mean() and low.any(axis=0).all()
-    return velocity * (alternates and length(velocity) > 0.15 * body.size)
-
-
-def _contacts(toes: Floats, root: Floats, rate: float, loop: bool, body: BipedBones) -> Floats:
-    speed = length(_velocities(toes, root, rate, loop)[..., :2])
-    travel = length(np.gradient(root[:, :2], axis=0))[:, None] * rate
-    slow = _PLANTED_SPEED * (body.size + 0.5 * travel**2 / body.size)
-    height = (toes[..., 2] - body.sole) / (_PLANTED_HEIGHT * body.size)
-    return (1 - ramp(speed, slow, 2.5 * slow)) * (1 - ramp(height, 1, 2))
 
 
 def _rebased(skeleton: Skeleton, body: BipedBones, keys: Pose, model: Floats) -> Pose:

@@ -1,15 +1,13 @@
-"""Keeps planted toes where they are while blending and drift correction move the body."""
+"""Keeps planted toes where they are while the body moves otherwise than its animation."""
 
 import numpy as np
 
-from ...model.arrays import Floats, Ints
-from ...model.ground import ramp, turned
-from ...model.pose import Pose
+from ...model.arrays import Bools, Floats, Ints
+from ...model.ground import ramp
 from ...model.pose_database import BipedBones
-from ...model.skeleton import Skeleton
 from ...model.vectors import length, limited
 from ..spring import settle
-from .two_bone import Legs
+from .placement import Placement
 
 # Distances, speeds and accelerations are an adult's; BipedBones.size scales them.
 _RELEASE_SECONDS = 0.35
@@ -18,55 +16,61 @@ _LET_GO = 2.0  # gentler, because it adds to the toe's own push-off
 _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
 _GIVE = 0.02
+_SLACK = 1e-5
 _TIDY = 0.4  # of the longest stretch: a foot that stays further than this from its pose steps back into it
 
 
 class FootLock:
     """Each toe's offset from where the animation has it, over the ground, shape (count, 2 feet, 2)."""
 
-    def __init__(self, skeleton: Skeleton, body: BipedBones, count: int) -> None:
-        self._legs, self._size, self._sole = Legs(skeleton, body), body.size, body.sole
+    def __init__(self, body: BipedBones, most: float, count: int) -> None:
+        self._size, self._sole, self._most = body.size, body.sole, most
         self._offsets, self._velocities, self._toes = np.zeros((3, count, 2, 2))
         self._stepping = np.zeros((count, 2))  # seconds left of a step that the animation doesn't have
         self._known = np.zeros(count, bool)
 
-    def reset(self, instances: Ints) -> None:
+    def forget(self, instances: Bools) -> None:
         self._offsets[instances] = self._velocities[instances] = self._stepping[instances] = 0
         self._known[instances] = False
 
-    def apply(
-        self, instances: Ints, pose: Pose, roots: Floats, contacts: Floats, speeds: Floats, seconds: Floats, most: float
-    ) -> None:
-        """Edits `pose`, which stands at `roots` (x, y, heading) and moves at `speeds`. Offsets stay within `most`."""
-        model = self._legs.place(pose)
-        local = self._legs.toes(model)
-        toes = turned(local[..., :2], roots[:, 2:]) + roots[:, None, :2]
-        dt = np.maximum(seconds, 1e-9)[:, None, None]
-        slip = np.where(self._known[instances, None, None], toes - self._toes[instances], 0) / dt
-        offsets, velocities = self._offsets[instances], self._velocities[instances]
-        stepping = self._steps(instances, length(offsets) / max(most, 1e-9), contacts, speeds, seconds)
-        freed = (settle(offsets, velocities, _RELEASE_SECONDS, dt)[0] - offsets) / dt
-        hold = contacts * (stepping == 0)
-        wanted = freed + hold[..., None] * (-slip - freed)
-        grip = (_LET_GO + (_GRIP - _LET_GO) * hold) * (self._size + speeds[:, None]) * dt[..., 0]
+    def is_stretched(self) -> Bools:
+        return (np.abs(self._offsets) > _SLACK * self._size).any(axis=(1, 2))
+
+    def is_stepping(self) -> Bools:
+        return self._stepping > 0
+
+    def step(self, instances: Ints, toes: Floats, at: Placement, contacts: Floats, locks: Floats, dt: float) -> Floats:
+        """How far to move `toes` (count, 2, 3), which are measured from the instances along the world's axes.
+
+        `locks` is how much each foot is locked at all, 0 to 1.
+        """
+        if dt > 0:
+            slip = toes[..., :2] - self._toes[instances] + at.moves[:, None, :2]
+            self._hold(
+                instances, slip * self._known[instances, None, None], contacts * locks, length(at.velocities), dt
+            )
+        self._toes[instances], self._known[instances] = toes[..., :2], True
+        lift = _STEP_HEIGHT * self._size * np.sin(np.pi * self._stepping[instances] / _STEP_SECONDS) ** 2
+        sunk = np.maximum(self._sole - toes[..., 2], 0)  # a blend can push a toe into the ground
+        lift += locks * sunk**2 / (sunk + _GIVE * self._size)
+        return np.concatenate([self._offsets[instances], lift[..., None]], axis=-1)
+
+    def _hold(self, instances: Ints, slip: Floats, contacts: Floats, speeds: Floats, dt: float) -> None:
+        offsets, velocities, most = self._offsets[instances], self._velocities[instances], self._most
+        stepping = self._steps(instances, length(offsets) / max(most, 1e-9), contacts, speeds, dt)
+        freed = (settle(offsets, velocities, _RELEASE_SECONDS, np.asarray(dt))[0] - offsets) / dt
+        # A toe that leaps, as when a travelling loop starts over, is somewhere else now.
+        hold = contacts * (stepping == 0) * (length(slip) < most + 2 * speeds[:, None] * dt)
+        wanted = freed + hold[..., None] * (-slip / dt - freed)
+        grip = (_LET_GO + (_GRIP - _LET_GO) * hold) * (self._size + speeds[:, None]) * dt
         velocities = velocities + limited(wanted - velocities, grip)
         outward = np.maximum((velocities * offsets).sum(axis=-1), 0) / np.maximum(length(offsets) ** 2, 1e-18)
         velocities -= offsets * (outward * ramp(length(offsets), 0.7 * most, most + 1e-9))[..., None]
-        offsets = limited(offsets + velocities * dt, most)
-        self._offsets[instances], self._velocities[instances], self._toes[instances], self._known[instances] = (
-            offsets,
-            velocities,
-            toes,
-            True,
-        )
-        lift = _STEP_HEIGHT * self._size * np.sin(np.pi * stepping / _STEP_SECONDS) ** 2
-        sunk = np.maximum(self._sole - local[..., 2], 0)  # a blend can push a toe into the ground
-        lift += sunk**2 / (sunk + _GIVE * self._size)
-        self._legs.shift_ankles(pose, model, np.concatenate([turned(offsets, -roots[:, 2:]), lift[..., None]], -1))
+        self._offsets[instances], self._velocities[instances] = limited(offsets + velocities * dt, most), velocities
 
-    def _steps(self, instances: Ints, strain: Floats, contacts: Floats, speeds: Floats, seconds: Floats) -> Floats:
+    def _steps(self, instances: Ints, strain: Floats, contacts: Floats, speeds: Floats, dt: float) -> Floats:
         """A standing body that is turned or pulled away from its feet steps after them, one at a time."""
-        stepping = np.maximum(self._stepping[instances] - seconds[:, None], 0)
+        stepping = np.maximum(self._stepping[instances] - dt, 0)
         standing = (contacts.min(axis=1) > 0.9) & (speeds < 0.15 * self._size) & ~stepping.any(axis=1)
         starts = np.flatnonzero(standing & (strain.max(axis=1) > _TIDY))
         stepping[starts, strain[starts].argmax(axis=1)] = _STEP_SECONDS

@@ -18,6 +18,13 @@ def _cross(a: Floats, b: Floats) -> Floats:
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 
+def headroom(hips: Floats, knees: Floats, ankles: Floats, shifts: Floats) -> Floats:
+    """How far each hip may rise, or must sink, for its ankle to reach `shifts` with the knee still a little bent."""
+    whole, reach, wanted = length(knees - hips) + length(ankles - knees), length(ankles - hips), ankles + shifts - hips
+    longest = np.maximum((reach + _STRAIGHTEST * whole) / 2, reach)
+    return wanted[..., 2] + np.sqrt(np.maximum(longest**2 - length(wanted[..., :2]) ** 2, 0.25 * wanted[..., 2] ** 2))
+
+
 class Legs:
     """Where a foot hangs from an IK control instead of its shin, it is carried along as if it did."""
 

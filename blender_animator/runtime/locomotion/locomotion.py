@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ...model.arrays import Floats
+from ...model.arrays import Floats, Ints
 from ...model.character import Character
 from ...model.errors import AnimatorError
 from ...model.graph import ParameterKind
@@ -14,6 +15,7 @@ from ...model.locomotion import LOCOMOTION_VALUES
 from ..animator import Animator
 from ..arguments import asset_of, chosen_of
 from ..events import PlaybackEvents
+from ..ik.placement import Placement
 from ..rules import Rules
 from ..stepper import Stepper
 from .matching.drivers import Drivers
@@ -41,7 +43,16 @@ class DrivenAnimator(Animator):
 
     def __init__(self, character: Character, count: int, snapshot: Callable[[], Snapshot]) -> None:
         self._snapshot = snapshot
+        self._travel = snapshot().continuous_positions
         super().__init__(character, count)
+
+    def _step_ik(self, dt: float) -> tuple[Ints, Floats, Ints] | None:
+        now = self._snapshot()
+        moves, self._travel, ground = now.continuous_positions - self._travel, now.continuous_positions, self._ground
+        if not self.ik or self.ik.is_idle(ground := ground or now.ground):
+            return None
+        at = Placement(now.positions, now.headings, moves, now.velocities[:, :2], now.in_air | self.in_air)
+        return self.ik.step(at, ground, dt)
 
     def _new_stepper(self, character: Character, old: Rules | None) -> Rules:
         asset = asset_of(character)
@@ -73,6 +84,27 @@ class Locomotion:
     def step(self, dt: float) -> PlaybackEvents:
         """Move the controller, then animate from its snapshot."""
         return self.animate(self.controller.step(dt), dt)
+
+    def follow(
+        self,
+        dt: float,
+        positions: ArrayLike,
+        velocities: ArrayLike,
+        *,
+        move: ArrayLike = (0, 0),
+        face: ArrayLike = (0, 0),
+        headings: ArrayLike | None = None,
+        in_air: ArrayLike = False,
+        walk: ArrayLike = False,
+        sprint: ArrayLike = False,
+        crouch: ArrayLike = False,
+    ) -> PlaybackEvents:
+        """In place of `step`: animate characters that the game's own physics has moved during the last `dt` seconds.
+
+        The inputs are those of Controller.set_input. Without `headings`, the characters turn as it would turn them.
+        """
+        self.controller.set_input(move=move, face=face, walk=walk, sprint=sprint, crouch=crouch)
+        return self.animate(self.controller.observe(dt, positions, velocities, headings, in_air), dt)
 
     def animate(self, snapshot: Snapshot, dt: float) -> PlaybackEvents:
         """Step the animator alone. It reads nothing but `snapshot`, so the controller may run on another thread."""

@@ -11,7 +11,6 @@ from ....model.ground import turned
 from ....model.locomotion import Matching
 from ....model.pose import Pose
 from ....model.pose_database import PoseDatabase
-from ...ik.foot_lock import FootLock
 from ...spring import settle
 from ..movement.snapshot import Snapshot
 from .warp import twist_trunk
@@ -35,6 +34,9 @@ class PlayerDriver(ABC):
     def curves(self, instances: Ints) -> Floats:
         return self.player.curves(instances)
 
+    def contacts(self, instances: Ints) -> Floats:
+        return self.player.contacts(instances)
+
     def adopt(self, instances: Ints) -> None:
         """After an edit, instances may be in the state already without having entered this driver."""
         if len(new := instances[~self.player.started[instances]]):
@@ -57,7 +59,6 @@ class Player:
         self._curve_offsets, self._curve_rates = np.zeros((2, count, 2, len(table.all) * table.any_animated))
         self._poses = Pose.identity(count, len(skeleton))
         self._roots = np.flatnonzero(skeleton.parents < 0)
-        self._feet = FootLock(skeleton, database.body, count) if database.body.thighs else None
 
     def start(self, instances: Ints, takes: Ints, frames: Floats) -> None:
         """Cut to these frames. The next `move` puts the bodies on their controllers."""
@@ -67,8 +68,6 @@ class Player:
             instances
         ] = self._root_offset_rates[instances] = 0
         self._curve_offsets[instances] = self._curve_rates[instances] = 0
-        if self._feet:
-            self._feet.reset(instances)
         self._poses[instances] = self._sample(takes, frames)
 
     def switch(self, instances: Ints, takes: Ints, frames: Floats) -> None:
@@ -117,16 +116,11 @@ class Player:
         return controllers
 
     def pose(self, instances: Ints, snapshot: Snapshot, seconds: Floats, twists: Floats | None = None) -> None:
-        """Work out what `shown` gives: the pose with its feet locked, as seen from the controller."""
+        """Work out what `shown` gives: the pose as seen from the controller."""
         takes, frames, roots = self.takes[instances], self.frames[instances], self.roots[instances]
         pose = _shifted(self._sample(takes, frames), self._offsets[instances])
         if twists is not None and twists.any():
             twist_trunk(self.database, pose, twists)
-        if self._feet and self.settings.foot_lock:
-            contacts = self._lerp(self.database.contacts, takes, frames) * ~snapshot.in_air[instances, None]
-            self._feet.apply(
-                instances, pose, roots, contacts, snapshot.speeds[instances], seconds, self.settings.max_foot_stretch
-            )
         headings = snapshot.headings[instances]
         turn = (roots[:, 2] - headings)[:, None]
         shift = turned((roots - snapshot.continuous_positions[instances]) * np.array([1.0, 1.0, 0.0]), -headings)
@@ -143,6 +137,9 @@ class Player:
         table = self.database.poses
         mix = table.curve_mix(self.takes[instances], self.frames[instances], table.curve_table.all)
         return mix + self._curve_offsets[instances] if self._curve_offsets.size else mix
+
+    def contacts(self, instances: Ints) -> Floats:
+        return self._lerp(self.database.contacts, self.takes[instances], self.frames[instances])
 
     def rows(self, instances: Ints) -> Ints:
         """The database's rows nearest to the playheads."""

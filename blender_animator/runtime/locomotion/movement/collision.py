@@ -81,19 +81,36 @@ class World:
             places[:, 2] = np.maximum(np.where(in_air, np.where(bumps, places[:, 2], height), ground), ground)
         return places, rising, in_air, landing
 
-    def _ground_and_ceiling(self, places: Floats) -> tuple[Floats, Floats]:
-        ground, ceiling = np.full(len(places), self.floor), np.full(len(places), np.inf)
-        if not len(self._grounds.triangles):
-            return ground, ceiling
+    def ground(self, points: Floats, _instances: Ints | None = None) -> tuple[Floats, Floats]:
+        """The height and normal of the first walkable face or floor straight below each point; NaN where none is."""
+        ground, normals = np.full(len(points), self.floor), np.tile((0.0, 0.0, 1.0), (len(points), 1))
+        owners, triangles, heights = self._crossings(points)
+        hits = np.flatnonzero((heights <= points[owners, 2]) & (heights >= self.floor))
+        np.maximum.at(ground, owners[hits], heights[hits])
+        hits = hits[heights[hits] >= ground[owners[hits]] - _SKIN]
+        hits = hits[np.unique(owners[hits], return_index=True)[1]]  # where faces meet, the first
+        faces = unit(np.cross(triangles[hits, 1] - triangles[hits, 0], triangles[hits, 2] - triangles[hits, 0]))
+        normals[owners[hits]] = faces * np.sign(faces[:, 2:])
+        return np.where(np.isfinite(ground), ground, np.nan), normals
+
+    def _crossings(self, places: Floats) -> tuple[Ints, Floats, Floats]:
+        """The walkable faces over or under `places`: for each, which place, the triangle and its height there."""
         owners, triangles = self._grounds.near(places)
         corners = triangles - places[owners, None]
         after, last = corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]
         shares = after[..., 0] * last[..., 1] - after[..., 1] * last[..., 0]
         shares /= shares.sum(axis=1, keepdims=True)
-        heights, inside = (shares * triangles[..., 2]).sum(axis=1), (shares > -1e-9).all(axis=1)
+        inside = (shares > -1e-9).all(axis=1)
+        return owners[inside], triangles[inside], (shares * triangles[..., 2]).sum(axis=1)[inside]
+
+    def _ground_and_ceiling(self, places: Floats) -> tuple[Floats, Floats]:
+        ground, ceiling = np.full(len(places), self.floor), np.full(len(places), np.inf)
+        if not len(self._grounds.triangles):
+            return ground, ceiling
+        owners, _, heights = self._crossings(places)
         below = heights <= places[owners, 2] + self._movement.step_height
-        np.maximum.at(ground, owners[inside & below], heights[inside & below])
-        np.minimum.at(ceiling, owners[inside & ~below], heights[inside & ~below])
+        np.maximum.at(ground, owners[below], heights[below])
+        np.minimum.at(ceiling, owners[~below], heights[~below])
         return ground, ceiling
 
     def _push_out(self, places: Floats) -> None:

@@ -17,6 +17,7 @@ from ...arguments import Instances, all_instances, chosen_of, numbers_of
 from .approach import stop_distance
 from .collision import World
 from .motor import Motor
+from .observation import observe
 from .replication import MoveInput, ReplicatedState
 from .snapshot import Snapshot, Tick
 from .trajectory import History, Trajectory, sample_times, swept
@@ -94,15 +95,41 @@ class Controller:
             raise AnimatorError("A collision triangle has a corner that is NaN or infinite. Check its object.")
         self._world = World(corners.reshape(-1, 3, 3), -np.inf if floor is None else floor, self._settings.movement)
 
+    def ground(self, points: ArrayLike, instances: ArrayLike | None = None) -> tuple[Floats, Floats]:
+        """The collision as a ground query: the height (NaN for none) and the normal below each point (count, 3)."""
+        return self._world.ground(numbers_of(points, (*np.shape(points)[:1], 3), "points"))
+
     def step(self, dt: float) -> Snapshot:
         """Let `dt` seconds pass."""
-        if not 0 <= dt < math.inf:
-            raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. A controller can't run backward.")
+        _check_step(dt)
         motor = self._motor
         if not (np.isfinite(motor.positions).all() and np.isfinite(motor.headings).all()):
             raise AnimatorError("A position or heading is NaN or infinite. Check what was written to the controller.")
+        motor.speed_scales[:] = 1
         if dt > 0:
             motor.step(self._settings.movement, self._world, dt)
+        return self._passed(dt)
+
+    def observe(
+        self, dt: float, positions: ArrayLike, velocities: ArrayLike, headings: ArrayLike | None, in_air: ArrayLike
+    ) -> Snapshot:
+        """In place of `step`, for Locomotion.follow: take what a game's own physics did in `dt` seconds."""
+        _check_step(dt)
+        count = len(self._everyone)
+        observe(
+            self._motor,
+            self._settings.movement,
+            dt,
+            numbers_of(positions, (count, 3), "positions"),
+            numbers_of(velocities, (count, 3), "velocities"),
+            None if headings is None else numbers_of(headings, (count,), "headings"),
+            numbers_of(in_air, (count,), "in_air flags") != 0,
+        )
+        return self._passed(dt)
+
+    def _passed(self, dt: float) -> Snapshot:
+        motor = self._motor
+        if dt > 0:
             self._time += dt
             self._history.record(self._time, motor.travel, -self._past[0])
         motor.aim()
@@ -177,6 +204,7 @@ class Controller:
             thresholds=settings.thresholds,
             braking_distances=stop_distance(now.speeds, *np.array([movement.braking, movement.braking_friction])),
             continuous_positions=motor.travel[:, :3].copy(),
+            ground=self._world.ground if len(self._world.triangles) else None,
         )
 
     def _trajectory(self, now: Tick) -> Trajectory:
@@ -192,6 +220,11 @@ class Controller:
 
     def _chosen(self, instances: Instances) -> Ints:
         return chosen_of(self._everyone, instances).reshape(-1)
+
+
+def _check_step(dt: float) -> None:
+    if not 0 <= dt < math.inf:
+        raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. A controller can't run backward.")
 
 
 def _inputs_of(wishes: MoveInput) -> dict[str, ArrayLike]:

@@ -52,6 +52,7 @@ class Motor:
         self.headings, self.turn_rates, self.wanted_headings = np.zeros((3, count))
         self.since_landed, self.since_traversed = np.full((2, count), np.inf)
         self.travel = np.zeros((count, 4))  # x, y, z and heading, summed over every step
+        self.speed_scales = np.ones(count)  # a game's own speeds over the set's
         self._stepped_headings = np.zeros(count)
 
     @property
@@ -64,6 +65,10 @@ class Motor:
         self.wanted_headings[moved] = self._stepped_headings[moved] = self.headings[moved]
         toward = np.where(self.face.any(axis=1, keepdims=True), self.face, self.move)
         self.wanted_headings[:] = np.where(toward.any(axis=1), heading_of(toward), self.wanted_headings)
+
+    def face_toward(self, headings: Floats, turn_rates: Floats) -> None:
+        self.headings[:] = self._stepped_headings[:] = headings
+        self.turn_rates[:] = turn_rates
 
     def set_input(self, instances: Ints, inputs: Mapping[str, ArrayLike | None]) -> None:
         """Those of move, face, walk, sprint, crouch and jump that are given."""
@@ -101,6 +106,7 @@ class Motor:
         speeds = np.array([movement.walk_speed, movement.run_speed, movement.sprint_speed])[self.gaits]
         ahead = (unit(self.move) * facing_of(self.wanted_headings)).sum(axis=1)
         share = np.interp(ahead, (-1, 0, 1), (movement.backward_share, movement.sideways_share, 1))
+        share = share * self.speed_scales
         wanted = self.move * (np.where(self.crouch, movement.crouch_speed, speeds) * share * speed_scale)[:, None]
         pushed = self.move.any(axis=1)
         wanted = np.where((self.in_air & ~pushed)[:, None], self.velocities[:, :2], wanted)

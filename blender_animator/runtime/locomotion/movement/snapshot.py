@@ -11,6 +11,7 @@ from ....model.errors import AnimatorError
 from ....model.ground import heading_of, turned, wrapped
 from ....model.locomotion import Thresholds
 from ....model.vectors import length
+from ...ik.placement import GroundQuery
 from .trajectory import Trajectory
 
 
@@ -47,6 +48,7 @@ class Snapshot(Tick):
     thresholds: Thresholds
     braking_distances: Floats  # metres that each would need to stop if its input ended now
     continuous_positions: Floats  # (count, 3) all movement so far, without teleports
+    ground: GroundQuery | None  # the collision triangles, if there are any
 
     def __post_init__(self) -> None:
         for owner in (self, self.last, self.trajectory):

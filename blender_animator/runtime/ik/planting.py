@@ -1,0 +1,38 @@
+"""How firmly each foot is planted in the blend that an animator shows."""
+
+import numpy as np
+
+from ...model.arrays import Floats
+from ...model.compiled_ik import CompiledIK
+from ..samples import LayerSamples
+from ..stepper import Stepper
+
+
+def planting(stepper: Stepper, ik: CompiledIK) -> tuple[Floats, Floats, Floats]:
+    """The contacts, the clips' pace and the share of matched states, shape (instances, 2 feet) each.
+
+    A layer counts as much as it moves the foot. A frozen pose that no clip holds is left out of the mean.
+    """
+    layers = stepper.blended().layers
+    total = _of_layer(stepper, ik, 0, layers[0])
+    for place, layer in enumerate(layers[1:], 1):
+        share = layer.layer_weights[:, None] * (1 if layer.mask is None else layer.mask[list(ik.body.feet)])
+        if not layer.additive and share.any():
+            total += (_of_layer(stepper, ik, place, layer) - total) * share
+    return total[0], total[1], total[2]
+
+
+def _of_layer(stepper: Stepper, ik: CompiledIK, place: int, layer: LayerSamples) -> Floats:
+    fade, (rows, share) = stepper.machines[place].fade, stepper.clips.rows_at(layer.clips, layer.seconds)
+    contacts = ik.contacts[rows] + (ik.contacts[rows + 1] - ik.contacts[rows]) * share[..., None]
+    sums, weights = np.zeros((3, len(rows), 2)), layer.weights.sum(axis=1)
+    sums[0] = (contacts * layer.weights[..., None]).sum(axis=1)
+    sums[1] = (ik.paces[layer.clips] * layer.weights).sum(axis=1, keepdims=True)
+    current = fade.share(slice(None), stepper.clock)
+    for state, driver in fade.drivers.items():
+        shown = current * (fade.current.state == state) + (1 - current) * (fade.fading & (fade.previous.state == state))
+        if len(instances := shown.nonzero()[0]):
+            sums[0, instances] += shown[instances, None] * driver.contacts(instances)
+            sums[2] += shown[:, None]
+            weights += shown
+    return sums / np.where(weights > 0, weights, 1)[:, None]

@@ -1,0 +1,61 @@
+"""Measures skinned feet against a terrain's formula, with nothing from the IK but when it counts a foot as planted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from blender_animator.model.ground import turned
+from blender_animator.model.skeleton import lineage
+from blender_animator.offline.mesh.weld import by_material
+from blender_animator.runtime.locomotion import Locomotion
+
+DT = 1 / 60
+
+
+@dataclass(frozen=True)
+class Walk:
+    gaps: np.ndarray  # (ticks, 2) from each foot's skin down to the ground where they are nearest; negative is inside
+    planted: np.ndarray  # (ticks, 2)
+    joints: np.ndarray  # (ticks, bones, 3)
+    positions: np.ndarray  # (ticks, 3)
+    events: list
+
+
+def foot_vertices(character, foot):
+    """Positions, joints and weights of the skin that follows a foot."""
+    skeleton = character.skeleton
+    carried = np.array([foot in lineage(skeleton, bone) for bone in range(len(skeleton))])
+    meshes = by_material(character.meshes, skeleton)
+    parts = [np.concatenate([getattr(mesh, part) for mesh in meshes]) for part in ("positions", "joints", "weights")]
+    return [part[(carried[parts[1]] * parts[2]).sum(axis=1) > 0.5] for part in parts]
+
+
+def skinned(animator, positions, joints, weights):
+    matrices = np.einsum("nk,nkij->nij", weights, animator.skin_matrices(0)[joints, :3])
+    model = np.einsum("nij,nj->ni", matrices[..., :3], positions) + matrices[..., 3]
+    return turned(model, animator.headings[0]) + animator.positions[0]
+
+
+def measured(character, animator, terrain, steps):
+    """`steps` steps the animator, and yields each step's events."""
+    feet, rows, events = [foot_vertices(character, foot) for foot in character.asset.ik.body.feet], [], []
+    heads = character.skeleton.bind[:, :3, 3], np.arange(len(character.skeleton))[:, None]
+    for happened in steps:
+        gaps = [(skin[:, 2] - terrain.height(skin)).min() for skin in (skinned(animator, *foot) for foot in feet)]
+        joints = skinned(animator, *heads, np.ones_like(heads[1]))
+        rows.append((gaps, animator.ik.contacts[0] > 0.95, joints, animator.positions[0].copy()))
+        events += happened
+    return Walk(*map(np.array, zip(*rows, strict=True)), events)
+
+
+def walk_over(character, terrain, metres, **inputs):
+    """Along -Y, on the terrain's triangles. It gives up after a minute."""
+    hero = Locomotion(character)
+    hero.controller.set_collision(terrain.triangles)
+    hero.controller.set_input(**{"move": (0, -1), **inputs})
+
+    def steps():
+        while -hero.controller.positions[0, 1] < metres and hero.animator.time < 60:
+            yield hero.step(DT)
+
+    return measured(character, hero.animator, terrain, steps())
