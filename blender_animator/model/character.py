@@ -26,6 +26,7 @@ class Character:
     detail_levels: tuple[DetailLevel, ...] = ()  # finest first
     frame_limit: int = 0  # that longer clips are thinned to in the classic files; 0 where none is
     curves: tuple[Curve, ...] = ()  # shape keys, keyed properties, and the visibility of meshes that clips switch
+    baked_curves: frozenset[str] = frozenset()  # properties whose work as drivers' inputs is in the clips already
     asset: Asset | None = field(default=None, init=False)  # `replace` drops it, so it is never stale
 
     def with_asset(self, asset: Asset | None) -> "Character":

@@ -6,11 +6,8 @@ from dataclasses import replace
 from ...model.character import Character
 from ...model.clip import Clip
 from ...model.curves import CurveKind
-from ...model.errors import AnimatorError, Report
+from ...model.errors import Report
 from ...model.names import listed
-from ..folder.layout import Layout, beside
-from ..load.curves import with_stored_curves
-from ..native.runtime_file import ENDING, read_runtime_file
 
 _WAY_OUT = "Only the runtime file plays them."
 
@@ -27,7 +24,7 @@ def warn_of_classic_losses(character: Character, report: Report) -> None:
             f"{_WAY_OUT}"
         )
     others = sorted(moving - {key for _, key in shapes})
-    if names := [name for kind, name in others if kind is CurveKind.VALUE]:
+    if names := [name for kind, name in others if kind is CurveKind.VALUE and name not in character.baked_curves]:
         report.warn(f"The classic files can't hold the curves of the custom properties {listed(names)}. {_WAY_OUT}")
     hidden = [name for (kind, name), default in defaults.items() if kind is CurveKind.VISIBILITY and not default]
     if names := sorted({*hidden, *(name for kind, name in others if kind is CurveKind.VISIBILITY)}):
@@ -35,16 +32,6 @@ def warn_of_classic_losses(character: Character, report: Report) -> None:
             f"The classic files can't hold the changes in visibility of {listed(names)}, which always show there. "
             f"{_WAY_OUT}"
         )
-
-
-def with_exported_curves(character: Character, layout: Layout, report: Report) -> Character:
-    """What a partial export read back from the classic files, with what the runtime file adds to that."""
-    path = beside(layout.file(".mesh"), ENDING)
-    try:
-        return with_stored_curves(character, read_runtime_file(path), report) if path else character
-    except AnimatorError as refusal:
-        report.warn(f"Any shape keys, curves and visibility are left out until you export everything. {refusal}")
-        return character
 
 
 def with_curves_of(exported: Character, source: Character, clips: Sequence[Clip], report: Report) -> Character:

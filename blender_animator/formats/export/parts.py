@@ -30,10 +30,11 @@ from ..files import folded, path_parts
 from ..folder.clip_list import ListedClip, listed_clips
 from ..folder.layout import ANIMATOR, DESCRIPTOR, DETAIL, GRAPH, Layout, beside, exported_descriptor
 from ..load.character import graph_in
+from ..load.curves import with_curves_beside
 from ..names import clip_stems, is_clip_named_after, safe_stem
 from ..native.detail_levels import detail_files
 from ..native.graph import encode_graph
-from .curves import warn_of_classic_losses, with_curves_of, with_exported_curves
+from .curves import warn_of_classic_losses, with_curves_of
 from .fitting import check_bone_count, drawable, fitted_clips, onto_exported
 from .options import ExportOptions
 from .plan import Plan
@@ -86,7 +87,7 @@ def plan_clips_only(character: Character, layout: Layout, options: ExportOptions
     before, chosen = listed_clips(layout, report), {clip.name for clip in whole}
     others = {clip.name: (clip.entry, _read(clip, skeleton, options)) for clip in before if clip.name not in chosen}
     exported = exported_character(layout, [clip for _, clip in others.values()])
-    exported = with_curves_of(with_exported_curves(exported, layout, report), character, whole, report)
+    exported = with_curves_of(with_curves_beside(exported, mesh, report), character, whole, report)
     clips = fitted_clips(replace(exported, clips=whole), options, report)
 
     entries = _entries(clips, before, layout, options, [path_parts(entry)[-1] for entry, _ in others.values()])
@@ -124,7 +125,7 @@ def plan_animator_only(character: Character, layout: Layout, options: ExportOpti
     if not clips:
         raise AnimatorError(f"The export in {layout.models} has no clips for an Animator to play. Export clips first.")
     _add_animator(plan, character.graph, clips, layout, report)
-    exported = with_exported_curves(exported_character(layout, clips), layout, report)
+    exported = with_curves_beside(exported_character(layout, clips), mesh, report)
     exported = replace(exported, graph=character.graph, locomotion=character.locomotion or exported.locomotion)
     add_playback(plan, exported, layout, options, report)
     return plan

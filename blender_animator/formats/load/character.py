@@ -46,6 +46,7 @@ from ..native.detail_levels import read_detail_levels
 from ..native.graph import read_graph
 from ..native.locomotion import read_locomotion
 from ..native.runtime_file import ENDING, read_runtime_file
+from .curves import with_curves_beside, with_stored_curves
 from .graphs import chosen_animator, graph_for_clips, is_graph_file
 from .runtime_file import load_runtime_file
 
@@ -117,7 +118,7 @@ def _with_runtime_file(character: Character, mesh: Path, report: Report) -> Char
     if path := beside(mesh, ENDING):
         asset = read_runtime_file(path) if is_as_exported(mesh) else None
         if asset and (len(asset.skeleton), asset.named_clips) == (len(character.skeleton), len(character.clips)):
-            return character.with_asset(asset)
+            return with_stored_curves(character, asset, report).with_asset(asset)
         report.note(
             f"The files beside {path.name} have changed, so they play instead of it. Export again to update it."
         )
@@ -125,6 +126,7 @@ def _with_runtime_file(character: Character, mesh: Path, report: Report) -> Char
 
 
 def _with_exact_asset(character: Character, mesh: Path, report: Report) -> Character:
+    character = with_curves_beside(character, mesh, report)
     try:
         return build_asset(character)
     except AnimatorError as refusal:

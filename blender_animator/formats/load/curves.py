@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from ...model.character import Character
 from ...model.clip import Clip
 from ...model.compressed_clip import CompressedClip
 from ...model.curves import Curve, CurveKind, resampled, values_of
-from ...model.errors import Report
+from ...model.errors import AnimatorError, Report
 from ...model.mesh import Mesh, Shape
 from ...model.names import listed
-from ..native.runtime_file import RuntimeFile, StoredMesh
+from ...offline.mesh.shapes import transformed_shapes
+from ..folder.layout import beside
+from ..native.runtime_file import ENDING, RuntimeFile, StoredMesh, read_runtime_file
 
 _SAME_LENGTH = 1e-4  # of a clip's
 
@@ -31,6 +34,16 @@ def shapes_of(mesh: StoredMesh, asset: Asset) -> tuple[Shape, ...]:
     )
 
 
+def with_curves_beside(character: Character, mesh: Path, report: Report) -> Character:
+    """From the runtime file beside its .mesh, if there is one."""
+    path = beside(mesh, ENDING)
+    try:
+        return with_stored_curves(character, read_runtime_file(path), report) if path else character
+    except AnimatorError as refusal:
+        report.warn(f"Any shape keys, curves and visibility are left out until you export everything. {refusal}")
+        return character
+
+
 def with_stored_curves(character: Character, file: RuntimeFile, report: Report) -> Character:
     """Meshes and clips that have been replaced since the file was written get none."""
     if not (curves := own_curves(file)):
@@ -41,7 +54,9 @@ def with_stored_curves(character: Character, file: RuntimeFile, report: Report) 
         result = list(meshes)
         for place, stored in enumerate(file.levels[level].meshes if level < len(file.levels) else ()):
             if stored.shapes and place < len(meshes) and _is_same(meshes[place], stored):
-                result[place] = replace(meshes[place], name=stored.name, shapes=shapes_of(stored, file))
+                mesh = replace(meshes[place], name=stored.name, shapes=shapes_of(stored, file))
+                into_bone = character.skeleton.inverse_bind[mesh.bone, :3, :3]
+                result[place] = mesh if mesh.skinned else replace(mesh, shapes=transformed_shapes(mesh, into_bone))
             elif stored.shapes:
                 lost[stored.name] = None
         return tuple(result)

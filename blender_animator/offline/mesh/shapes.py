@@ -1,7 +1,7 @@
 """Keeps a mesh's shape keys with its vertices."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -53,6 +53,14 @@ def transformed_shapes(mesh: Mesh, linear: Floats) -> tuple[Shape, ...]:
         replace(shape, offsets=shape.offsets @ linear.T, normals=shape.normals @ turn / sizes[shape.vertices])
         for shape in mesh.shapes
     )
+
+
+def shaped_positions(mesh: Mesh, weights: Mapping[str, float]) -> Floats:
+    """`weights` say how far each curve is above its default."""
+    positions = mesh.positions.astype(float)
+    for shape in mesh.shapes:
+        positions[shape.vertices] += weights.get(shape.name, 0) * shape.offsets
+    return positions
 
 
 def sketch_of(mesh: Mesh) -> Floats:

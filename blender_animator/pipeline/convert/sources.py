@@ -17,6 +17,7 @@ from ...scene.properties.rigs import ancestors_of, armature_of, meshes_of
 from ...scene.sources.animated_nodes import bake_nodes
 from ...scene.sources.bvh import read_bvh
 from ...scene.sources.importers import SUFFIXES, Loaded, is_unnamed, load_file
+from ...scene.sources.shape_takes import keep_shape_takes, shape_takes_of, stash_shape_takes
 from ...scene.write.body import SKIN, add_body, body_of
 from ...scene.write.character import build_character
 from ...scene.write.state import data_of, new_object, select_only
@@ -97,12 +98,15 @@ def _keep_only(kept: dict[str, Action], loaded: Loaded, model: Object, source: P
     names = {take: loaded.takes[take][model].name if model in loaded.takes[take] else take for take in kept}
     if len(kept) == 1 and source.suffix.lower() == ".fbx":
         names |= {take: source.stem for take in kept if is_unnamed(take)}
-    bpy.data.batch_remove({action for each in loaded.takes.values() for action in each.values()} - set(kept.values()))
+    doomed = {action for each in loaded.takes.values() for action in each.values()} - set(kept.values())
+    shapes = keep_shape_takes(shape_takes_of(loaded), kept, doomed)
+    bpy.data.batch_remove(doomed)
     for action in kept.values():
         action.name = ""  # so that none holds the name that another needs
     for take, action in kept.items():
         action.name = names[take]
         marks.keep_name(action, names[take])
+    stash_shape_takes(shapes, kept)
 
 
 def _meshes(rig: Object) -> list[Object]:

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import ID, Action, Object
 
 from ..versions import all_channels, channels_in_use, channels_of, keyed_bones, players_of, slot_of
+from .partners import partners_by_track, track_names
 from .relations import ancestors_of, deformers_of, following, helper_channels, influencing, moves_object, targets_of
 from .visibility import is_drawable, is_shown, never_renders
 
@@ -93,7 +94,23 @@ class Cast:
         for bag in rest:
             if bag not in roles.values() and (owner := self._only_fit(bag, roles)):
                 roles[owner] = bag
+        for name in track_names(action, self.leads) if self.partners else ():
+            roles = {owner: bag for owner, bag in self.partners.get(name, {}).items() if owner in self.members} | roles
         return roles
+
+    @cached_property
+    def partners(self) -> dict[str, Roles]:
+        return partners_by_track()
+
+    def is_facial(self, action: Action) -> bool:
+        """Whether it keys nothing but shape keys, the model's among them, and isn't part of another action's clip."""
+        paths = [curve.data_path for bag in all_channels(action) for curve in bag.fcurves[:1]]
+        if not paths or not all(path.startswith("key_blocks") for path in paths):
+            return False
+        tracks = {name for name, own in self.partners.items() if any(bag.id_data == action for bag in own.values())}
+        others = (other for other in bpy.data.actions if other != action) if tracks else ()
+        is_partner = any(tracks.intersection(track_names(other, self.leads)) for other in others)
+        return not is_partner and any(it.id_type == "KEY" and it in self.movers for it in self.roles(action))
 
     def _main_channels(self, action: Action, bags: list[Any]) -> Any:
         main = channels_of(action, self.rig)
@@ -122,7 +139,8 @@ class Cast:
         """Those that use the channels, or else those that the slot is named after, or that last played its namesake."""
         users, known_as = self._usage
         if (slot := slot_of(bag)) is None:
-            return users[bag]
+            keys = bpy.data.shape_keys if bag.id_root == "KEY" else ()
+            return users[bag] or [key for key in keys if any(resolves(key, it.data_path) for it in bag.fcurves)]
         named = getattr(bpy.data, _OWNERS.get(slot.target_id_type, ""), {}).get(slot.name_display)
         namesakes = ([named] if named else []) + known_as[slot.identifier]
         keys_bones = any(keyed_bones(bag))

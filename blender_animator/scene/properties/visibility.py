@@ -1,33 +1,41 @@
 """Which objects are seen in the viewport, and which in renders."""
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection, FCurve, Object
 
-from ..versions import playing_fcurves
+from ..versions import all_channels, channels_in_use, players_of, slot_names
 from .relations import reached
+
+HIDING = ("hide_render", "hide_viewport")
 
 
 def is_shown(obj: Object) -> bool:
-    """In the view layer. One viewport's Local View or filter doesn't count, though `visible_get` heeds it."""
+    """In the view layer, now or in some clip. Local View and filters don't count, though `visible_get` heeds them."""
     if obj.visible_get():
         return True
     layers = [bpy.context.view_layer.layer_collection]
     for layer in layers:
         if obj in layer.collection.objects.values():
-            return not (obj.hide_viewport or obj.hide_get())
+            return not (obj.hide_viewport or obj.hide_get()) or bool(visibility_curves(obj))
         layers += [it for it in layer.children if not (it.exclude or it.hide_viewport or it.collection.hide_viewport)]
     return False
 
 
-def has_animated_visibility(obj: Object) -> bool:
+def visibility_curves(obj: Object) -> list[FCurve]:
+    """The drivers that hide it, and the curves that do in its own actions and in any slot that is named after it."""
     data = obj.animation_data
-    curves = [*playing_fcurves(data), *data.drivers] if data else []
-    return any(curve.data_path in ("hide_render", "hide_viewport") and not curve.mute for curve in curves)
+    if not data:
+        return []
+    known_as = getattr(data, "last_slot_identifier", None)
+    bags = [bag for action in bpy.data.actions for bag in all_channels(action)] if known_as is not None else []
+    bags = [bag for bag in bags if bag.slot.identifier == known_as or slot_names(obj, bag)]
+    sets = [data.drivers, *(bag.fcurves for bag in {*bags, *map(channels_in_use, players_of(data))} if bag)]
+    return [curve for curves in sets for path in HIDING if (curve := curves.find(path)) and not curve.mute]
 
 
 def never_renders(obj: Object) -> bool:
     """As with cages and hit boxes."""
-    if not obj.visible_camera or (obj.hide_render and not has_animated_visibility(obj)):
+    if not obj.visible_camera or (obj.hide_render and not visibility_curves(obj)):
         return True
     rendered = reached([bpy.context.scene.collection], _rendered_children)
     hidden = any(collection.hide_render for collection in bpy.data.collections)

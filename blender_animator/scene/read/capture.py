@@ -9,6 +9,7 @@ from ...model.arrays import Ints
 from ...model.character import Character
 from ...model.clip import Clip
 from .action_ranges import ActionRange
+from .curves import SceneCurves
 from .joints import Binding
 
 
@@ -28,3 +29,4 @@ class RigCapture:
     travelling: Mapping[str, Clip] = field(default_factory=dict)  # the clips before any was put in place
     rest_at: tuple[Action | None, float] = (None, 0.0)  # the action and frame at which the meshes were read
     binding: Binding | None = None  # to read one action again; a static model has none
+    curves: SceneCurves = field(default_factory=SceneCurves)

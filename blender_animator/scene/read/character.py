@@ -25,6 +25,7 @@ from .atlas import with_single_material
 from .borrowed_weights import donor_of
 from .capture import Origin, RigCapture
 from .carriers import RIG, Carrier, bones_behind, carrier_of, carriers_behind, moves_by_itself
+from .curves import read_curves, reread_curves
 from .evaluator import RigEvaluator, evaluator_for
 from .joints import Binding, Joint, Rest, bind_joints
 from .keyed_motion import AnyMotion
@@ -35,6 +36,7 @@ from .materials import Materials
 from .parts import Part, read_parts
 from .root import needed_root
 from .sampling import sample_takes
+from .shapes import read_shapes, with_shapes
 from .static import read_static, sockets_of
 from .weights import skin_of
 
@@ -63,8 +65,10 @@ def reading_steps(rig: Object, report: Report, vet: Vetting = lambda _takes: Non
 def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
     spans = takes_to_read(rig, actions_of(rig))  # while the NLA is still the user's
     vet(spans)
+    objects = drawn_of(rig)
+    curves = yield from read_curves(rig, objects, spans, part_of(report, 0, 0))
+    objects = curves.ever_shown(objects, report)
     with evaluator_for(rig) as evaluator:
-        objects = drawn_of(rig)
         carriers = {obj: carrier_of(obj, rig, evaluator.driven) for obj in objects}
         joined = _joined_bones(evaluator, objects)
         nodes = [] if rig.pose else _moving_nodes(evaluator, objects)
@@ -85,6 +89,7 @@ def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
             parts.append(part)
             yield
         worlds = {obj: rest.objects.get(obj.name_full, _world(obj, graph)) for obj in objects}
+        shapes = yield from read_shapes(objects, curves, lambda: evaluator.at(rest_at[1]), part_of(report, 0.9, 0.9))
 
     homes = {obj.name_full: carriers_behind(obj, rig) + [RIG] * (not rig.pose) for obj in free}
     own_joints = [RIG] * (not rig.pose)
@@ -97,7 +102,8 @@ def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
     records = []
     for part in parts:
         warn_of_mesh(part, rig, joints[part], report)
-        records += _skinned(part, joints[part], worlds[part.source], binding)
+        matrix = np.diag([binding.scale] * 3 + [1]) @ worlds[part.source]
+        records += with_shapes(_skinned(part, joints[part], matrix, binding), shapes, matrix)
 
     clips: dict[str, Clip] = {}
     if motion:
@@ -106,11 +112,12 @@ def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
             skeleton = _with_able_parents(skeleton, model, report)
             keys = yield from local_keys(skeleton, model, spans, part_of(report, 0.9, 1))
         clips = {
-            span.name: Clip(span.name, span.rate, own, root=span.root) for span, own in zip(spans, keys, strict=True)
+            span.name: Clip(span.name, span.rate, own, root=span.root, curves=curves.by_clip.get(span.name, {}))
+            for span, own in zip(spans, keys, strict=True)
         }
     final = tuple(placed(skeleton, clips[span.name]) for span in spans)
     character = Character(marks.engine_name(rig), skeleton, tuple(mesh for mesh, _ in records), materials.all(), final)
-    return RigCapture(character, [origin for _, origin in records], spans, clips, rest_at, binding)
+    return RigCapture(curves.onto(character), [origin for _, origin in records], spans, clips, rest_at, binding, curves)
 
 
 def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report) -> Clip:
@@ -126,7 +133,8 @@ def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report
         motion = finish(sample_takes(evaluator, [span], list(binding.rest.bones), free, report))
     direct = direct_keys(skeleton, binding, motion, [span])
     (keys,) = direct or finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
-    return placed(skeleton, Clip(span.name, span.rate, keys, root=span.root))
+    curves = finish(reread_curves(rig, drawn_of(rig), span, capture.curves))
+    return placed(skeleton, Clip(span.name, span.rate, keys, root=span.root, curves=curves))
 
 
 def _joined_bones(evaluator: RigEvaluator, objects: Sequence[Object]) -> dict[Object, list[str]]:
@@ -235,12 +243,11 @@ def _joints_of(
 
 
 def _skinned(
-    part: Part, joints: Mapping[str | None, Joint], world: Floats, binding: Binding
+    part: Part, joints: Mapping[str | None, Joint], matrix: Floats, binding: Binding
 ) -> list[tuple[Mesh, Origin]]:
     weights = part.weights
     places = np.array([binding.joints.index(joints[bone]) if bone in joints else 0 for bone in weights.bones])
     skin = np.where(weights.shares > 0, places[weights.slots], 0), weights.shares
-    matrix = np.diag([binding.scale] * 3 + [1]) @ world
     # An engine that draws the model without clips multiplies by this bone's bind matrix.
     bone = int(np.abs(binding.bind - np.eye(4)).max(axis=(1, 2)).argmin())
     return part.records(matrix, bone, skin)

@@ -1,6 +1,6 @@
 """How far a character that was read back from its files is from Blender's own meshes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import bpy
@@ -10,13 +10,16 @@ from bpy.types import Depsgraph, Object
 from ...model.arrays import Floats
 from ...model.character import Character
 from ...model.clip_table import skin_matrices
+from ...model.curves import CurveKey, CurveKind
 from ...model.errors import AnimatorError, Report
 from ...model.names import listed
 from ...model.steps import Steps
 from ...offline.clips.root_motion import placement
+from ...offline.mesh.shapes import shaped_positions
+from .. import marks
 from ..properties.export import settings_of
 from ..properties.units import model_scale
-from ..properties.visibility import is_shown
+from ..properties.visibility import is_shown, visibility_curves
 from .borrowed_weights import point_tree
 from .bystanders import Bystanders, in_world, instance_points, local_points, watch_bystanders
 from .capture import RigCapture
@@ -35,11 +38,12 @@ class Deviation:
     clip: str = ""
     frame: float = 0.0
     lacking: tuple[str, ...] = ()  # objects that the clips move, and that aren't in the files
+    misshown: str = ""  # a mesh that shows where Blender hides it, or the other way round, and when
 
 
 def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: Report) -> Steps[Deviation]:
     """The worst place. Nothing is switched off first, so every loss counts: bendy bones, fifth weights and so on."""
-    ruler = _Ruler(capture, loaded, model_scale(rig))
+    ruler, defaults = _Ruler(capture, loaded, model_scale(rig)), {it.key: it.default for it in loaded.curves}
     rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
     if capture.binding is None:
         with edits_applied():
@@ -49,7 +53,7 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
     clips = {clip.name: clip for clip in loaded.clips}
     spans = [span for span in capture.takes if span.name in clips and clips[span.name].frames == len(span.frames)]
     stride = max(1, ruler.count * sum(len(span.frames) for span in spans) / _BUDGET)
-    with evaluator_for(rig) as evaluator:
+    with evaluator_for(rig, hiding=True) as evaluator:
         evaluator.show(ruler.objects)
         if not spans:
             return ruler.measure(rest, evaluator.rest(*capture.rest_at))
@@ -64,11 +68,13 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
             for row in np.linspace(0, len(span.frames) - 1, count).round().astype(int).tolist():
                 report.progress(done / len(spans), span.name)
                 frame = float(span.frames[row])
-                found.append(ruler.measure(skins[row], evaluator.at(frame), span.name, frame))
+                curves = defaults | {key: float(own[row]) for key, own in clips[span.name].curves.items()}
+                found.append(ruler.measure(skins[row], evaluator.at(frame), span.name, frame, curves))
                 yield
         bystanders = yield from watch_bystanders(evaluator, spans, ruler.objects)
     worst = max(found, key=lambda deviation: deviation.distance)
-    return replace(worst, lacking=_lacking(bystanders, report))
+    misshown = next((each.misshown for each in found if each.misshown), "")
+    return replace(worst, lacking=_lacking(bystanders, report), misshown=misshown)
 
 
 def _lacking(bystanders: Bystanders, report: Report) -> tuple[str, ...]:
@@ -112,6 +118,12 @@ class _Ruler:
 
         positions = np.concatenate([mesh.positions for mesh in meshes])[ours]
         self._points = np.column_stack([positions, np.ones(len(ours))])
+        self._meshes, self._ours, self._defaults = (
+            meshes,
+            ours,
+            {it.name: it.default for it in loaded.curves if it.kind is CurveKind.VALUE},
+        )
+        self._switches = {obj: {it.data_path for it in visibility_curves(obj)} for obj in self.objects}
         self._joints = np.concatenate([m.joints if m.skinned else np.full_like(m.joints, m.bone) for m in meshes])[ours]
         self._weights = np.concatenate([m.weights if m.skinned else np.full_like(m.weights, 0.25) for m in meshes])[
             ours
@@ -124,11 +136,31 @@ class _Ruler:
         blended = np.einsum("vk,vkij->vij", self._weights, skin[:, :3][self._joints])
         return np.einsum("vij,vj->vi", blended, self._points) / self._scale
 
-    def measure(self, skin: Floats, graph: Depsgraph, clip: str = "", frame: float = 0.0) -> Deviation:
-        placed, distances = self._placed(skin), np.zeros(self.count)
+    def measure(
+        self,
+        skin: Floats,
+        graph: Depsgraph,
+        clip: str = "",
+        frame: float = 0.0,
+        curves: Mapping[CurveKey, float] | None = None,
+    ) -> Deviation:
+        """`curves` has a value for each of the character's."""
+        if curves and any(mesh.shapes for mesh in self._meshes):
+            weights = {name: curves[CurveKind.VALUE, name] - default for name, default in self._defaults.items()}
+            self._points[:, :3] = np.concatenate([shaped_positions(mesh, weights) for mesh in self._meshes])[self._ours]
+        placed, distances, misshown = self._placed(skin), np.zeros(self.count), ""
         instances = instance_points(self.objects, graph)
         for index, (obj, instanced) in enumerate(self._parts):
             evaluated, rows = obj.evaluated_get(graph), self._owners == index
+            hidden = {getattr(evaluated, path) for path in self._switches[obj]}
+            if (
+                clip
+                and hidden
+                and ((curves or {}).get((CurveKind.VISIBILITY, marks.engine_name(obj)), 1) < 0.5) not in hidden
+            ):
+                misshown = f"'{obj.name}' in '{clip}' at frame {frame:g}"
+            if evaluated.hide_viewport:  # so Blender hasn't posed it
+                continue
             world = np.array(evaluated.matrix_world, float)
             points = instances.get(obj, np.zeros((0, 3))) if instanced else in_world(local_points(evaluated), world)
             if len(points) == self._counts[obj, instanced]:
@@ -140,7 +172,9 @@ class _Ruler:
         worst = int(distances.argmax())
         bone = self._names[self._joints[worst, self._weights[worst].argmax()]]
         distance, mesh = float(distances[worst]), self._parts[self._owners[worst]][0].name
-        return Deviation(distance, distance / self._size, mesh, int(self._theirs[worst]), bone, clip, frame)
+        return Deviation(
+            distance, distance / self._size, mesh, int(self._theirs[worst]), bone, clip, frame, (), misshown
+        )
 
 
 def _to_nearest(points: Floats, others: Floats) -> list[float]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Depsgraph, FCurve, Object, Scene
+from bpy.types import ID, Action, Depsgraph, FCurve, Key, Object, Scene
 
 from ...model.errors import AnimatorError
 from ..columns import column
@@ -15,6 +15,7 @@ from ..properties.cast import Cast, Roles
 from ..properties.clip_sources import roles_of
 from ..properties.relations import moves_object
 from ..properties.rigs import actions_of
+from ..properties.visibility import is_drawable, visibility_curves
 from ..versions import assign_channels, assignment_of, playing_fcurves
 
 REST_CHANNELS = {
@@ -40,6 +41,7 @@ class RigEvaluator:
         parts = (part for each in roles.values() for part in (each or {}).items() if part[0] != cast.rig)
         # The objects that some clip moves through a slot of their own, and the data that one keys.
         self.driven = {owner for owner, bag in parts if not isinstance(owner, Object) or moves_object(bag.fcurves)}
+        self.resting: list[tuple[Any, str, Any]] = []  # attributes to set before each clip plays, and their values
         self._scene, self._roles, self._actors = scene, roles, actors
         self._layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
 
@@ -51,12 +53,15 @@ class RigEvaluator:
                 shown.link(obj)
 
     def play(self, action: Action | None) -> None:
-        """Play a clip alone. Unkeyed bones are at rest, and what no clip keys is as the user left it."""
+        """Play a clip alone. Unkeyed bones and shape keys are at rest, and what no clip keys is as the user left it."""
         roles = self._roles[action] if action else {}
         for actor in self._actors:
             actor.play(None if roles is None else roles.get(actor.owner))
             if roles is None:
                 actor.resume()
+        for owner, name, value in self.resting:
+            if getattr(owner, name) != value:
+                setattr(owner, name, value)
         self._set_position("POSE")
 
     def rest(self, action: Action | None, frame: float) -> Depsgraph:
@@ -108,7 +113,7 @@ class _Actor:
         if data is None:
             data = self.owner.animation_data_create()
             undo.callback(self.owner.animation_data_clear)
-        _change(data, "use_tweak_mode", False, undo)
+        change(data, "use_tweak_mode", False, undo)
         self._own = [*assignment_of(data), *((name, getattr(data, name)) for name in _PLAY_ALONE)]
         undo.callback(self.resume)
 
@@ -183,7 +188,8 @@ class _KeyedValues:
 
 
 @contextmanager
-def evaluator_for(rig: Object) -> Iterator[RigEvaluator]:
+def evaluator_for(rig: Object, hiding: bool = False) -> Iterator[RigEvaluator]:
+    """Blender doesn't evaluate what is hidden, so clips hide nothing unless `hiding`."""
     with ExitStack() as undo:
         undo.enter_context(edits_applied())
         bpy.context.view_layer.update()  # a new Stretch To, for one, learns its rest length only now
@@ -193,6 +199,12 @@ def evaluator_for(rig: Object) -> Iterator[RigEvaluator]:
         actors = [_Actor(owner, keeps_values=owner == rig and rig.type == "ARMATURE") for owner in owners]
         # Undone in reverse: Blender evaluates the user's actions again, then the user's unkeyed changes go on top.
         undo.callback(bpy.context.view_layer.update)
+        switched = {obj: curves for obj in cast.followers if is_drawable(obj) and (curves := visibility_curves(obj))}
+        for obj in bpy.context.selected_objects if switched else ():  # hiding deselects
+            undo.callback(obj.select_set, True)
+        resting = [*_keyed_shapes(roles), *_unhidden(switched, hiding)]
+        for owner, name, _ in resting:
+            undo.callback(setattr, owner, name, getattr(owner, name))
         for actor in actors:
             actor.save_values(undo)
         undo.callback(bpy.context.view_layer.update)
@@ -201,9 +213,27 @@ def evaluator_for(rig: Object) -> Iterator[RigEvaluator]:
             actor.take_over(undo)
         for armature in cast.armatures:
             undo.callback(setattr, armature.data, "pose_position", armature.data.pose_position)  # type: ignore[union-attr]
-            _change(armature, "hide_viewport", False, undo)
+            change(armature, "hide_viewport", False, undo)
+        for curve in (it for curves in switched.values() for it in curves if it.data_path == "hide_viewport"):
+            change(curve, "mute", not hiding, undo)
+        for obj in cast.followers:
+            change(obj, "show_only_shape_key", False, undo)
+        evaluator.resting = resting
         evaluator.show([rig])
         yield evaluator
+
+
+def _keyed_shapes(roles: dict[Action, Roles | None]) -> list[tuple[Any, str, float]]:
+    """A shape key that any clip keys rests at 0, whatever the last one to play left in it."""
+    bags = ((key, bag) for each in roles.values() for key, bag in (each or {}).items() if isinstance(key, Key))
+    keyed = {(key, curve.data_path) for key, bag in bags for curve in bag.fcurves if not curve.mute}
+    blocks = ((key, block) for key in {key for key, _ in keyed} for block in key.key_blocks)
+    return [(block, "value", 0.0) for key, block in blocks if (key, block.path_from_id("value")) in keyed]
+
+
+def _unhidden(switched: dict[Object, list[FCurve]], hiding: bool) -> list[tuple[Any, str, bool]]:
+    animated = {obj for obj, curves in switched.items() if any(it.data_path == "hide_viewport" for it in curves)}
+    return [(obj, "hide_viewport", False) for obj in switched if not (hiding and obj in animated)]
 
 
 @contextmanager
@@ -236,7 +266,7 @@ def _switch_mode(mode: Any) -> None:
         values.restore()
 
 
-def _change(owner: Any, name: str, value: Any, undo: ExitStack) -> None:
+def change(owner: Any, name: str, value: Any, undo: ExitStack) -> None:
     if getattr(owner, name) != value:
         undo.callback(setattr, owner, name, getattr(owner, name))
         setattr(owner, name, value)
@@ -247,7 +277,7 @@ def _scene_for(undo: ExitStack) -> Scene:
     own = bpy.context.scene
     if _depends_on_scene(own):
         undo.callback(own.frame_set, own.frame_current, subframe=own.frame_subframe)
-        _change(own.render, "frame_map_old", own.render.frame_map_new, undo)
+        change(own.render, "frame_map_old", own.render.frame_map_new, undo)
         return own
     scene = bpy.data.scenes.new(".Blender Animator")
     undo.callback(bpy.data.scenes.remove, scene)

@@ -12,7 +12,7 @@ from ..properties.relations import BOUND, influencing
 from ..properties.rigs import drawn_of, followers_of
 from ..properties.units import ignores_unit_scale, scene_unit
 from ..properties.visibility import is_shown, never_renders
-from ..versions import all_channels, playing_fcurves
+from ..versions import playing_fcurves
 from .borrowed_weights import donor_of
 from .carriers import moves_by_itself
 from .parts import Part
@@ -70,8 +70,8 @@ def warn_of_mesh(part: Part, root: Object, weighted: Iterable[str | None], repor
     if skin := skin_of(obj, root):
         _warn_of_armatures(obj, skin, report)
     _warn_of_modifiers(obj, root, part.has_instances, report)
-    if _has_animated_shapes(obj):
-        report.warn(f"'{obj.name}' has animated shape keys. Clips hold only bones, so it keeps one shape.")
+    if (keys := obj.data.shape_keys) and not keys.use_relative and keys.animation_data:  # type: ignore[union-attr]
+        report.warn(f"'{obj.name}' has absolute shape keys, so it keeps one shape. Make them Relative to export them.")
 
 
 def _warn_of_instances(part: Part, report: Report) -> None:
@@ -129,13 +129,3 @@ def _warn_of_modifiers(obj: Object, rig: Object, has_instances: bool, report: Re
         elif animated or modifier.type in _SIMULATED + _FOLLOWING:
             report.warn(f"'{obj.name}': the modifier '{modifier.name}' is applied once, so it won't move in the game.")
         after |= modifier.type == "ARMATURE"
-
-
-def _has_animated_shapes(obj: Object) -> bool:
-    keys = obj.data.shape_keys  # type: ignore[union-attr]
-    data = keys.animation_data if keys else None
-    if data and (data.action or data.drivers or data.nla_tracks):
-        return True
-    paths = {block.path_from_id("value") for block in keys.key_blocks} if keys else set()
-    curves = (c for action in bpy.data.actions for channels in all_channels(action) for c in channels.fcurves[:1])
-    return bool(paths) and any(curve.data_path in paths for curve in curves)

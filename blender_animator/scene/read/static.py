@@ -8,15 +8,18 @@ from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.names import distinct_as_blender
 from ...model.skeleton import Skeleton, invert
+from ...model.steps import finish
 from .. import marks
 from ..properties.relations import ancestors_of
 from ..properties.rigs import drawn_of, followers_of, is_imported
 from ..properties.units import model_scale
 from .capture import RigCapture
+from .curves import read_curves
 from .evaluator import edits_applied
 from .joints import unscaled
 from .materials import Materials
 from .parts import read_parts
+from .shapes import read_shapes, with_shapes
 
 
 def read_static(root: Object, report: Report) -> RigCapture:
@@ -24,16 +27,19 @@ def read_static(root: Object, report: Report) -> RigCapture:
 
     The nodes of an imported model stay bones, with their meshes in their space. Empties become attachment points.
     """
+    drawn = [obj for obj in drawn_of(root) if not obj.hide_viewport]  # with no clips, nothing will show it
+    curves = finish(read_curves(root, drawn, (), report))
     with edits_applied():
         graph = bpy.context.evaluated_depsgraph_get()
         materials = Materials(report)
-        parts = list(read_parts(drawn_of(root), root, graph, materials, report))
+        parts = list(read_parts(drawn, root, graph, materials, report))
         if not parts:
             raise AnimatorError(
                 f"'{root.name}' has no visible mesh with faces. Show its meshes, or select another model."
             )
         objects = (root, *root.children_recursive, *(part.source for part in parts), *sockets_of(root))
         worlds = {obj: np.array(obj.evaluated_get(graph).matrix_world, float) for obj in objects}
+        shapes = finish(read_shapes(drawn, curves, bpy.context.evaluated_depsgraph_get, report))
     scale = model_scale(root)
     scaling = np.diag([scale, scale, scale, 1])
     nodes = [obj for obj in worlds if is_imported(obj) and np.linalg.det(worlds[obj])]
@@ -51,9 +57,10 @@ def read_static(root: Object, report: Report) -> RigCapture:
     skeleton = Skeleton(distinct_as_blender(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
     records = []
     for part, bone in zip(parts, holders, strict=True):
-        records += part.records(skeleton.inverse_bind[bone] @ scaling @ worlds[part.source], bone)
+        matrix = skeleton.inverse_bind[bone] @ scaling @ worlds[part.source]
+        records += with_shapes(part.records(matrix, bone), shapes, matrix)
     meshes, origins = zip(*records, strict=True)
-    return RigCapture(Character(marks.engine_name(root), skeleton, meshes, materials.all()), origins)
+    return RigCapture(curves.onto(Character(marks.engine_name(root), skeleton, meshes, materials.all())), origins)
 
 
 def sockets_of(root: Object) -> list[Object]:

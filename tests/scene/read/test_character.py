@@ -96,7 +96,7 @@ def test_a_rig_with_no_actions_keeps_its_weights(blender):
 
 def animated_shape(puppet):
     CASES["still_shape_key"](puppet)
-    puppet.body.data.shape_keys.key_blocks["Fat"].keyframe_insert("value", frame=1)
+    changed(puppet.body.data.shape_keys, use_relative=False).keyframe_insert("eval_time", frame=1)
 
 
 def second_armature(puppet):
@@ -107,7 +107,7 @@ LOSSES = {
     "bendy bones of 'Rig' ('arm')": lambda p: changed(p.rig.data.bones["arm"], bbone_segments=4),
     "Preserve Volume": lambda p: changed(p.body.modifiers[0], use_deform_preserve_volume=True),
     "envelopes": lambda p: changed(p.body.modifiers[0], use_bone_envelopes=True),
-    "animated shape keys": animated_shape,
+    "absolute shape keys": animated_shape,
     "'Smooth' after its Armature": lambda p: p.body.modifiers.new("Smooth", "SUBSURF"),
     "an action of its own": CASES["keyed_skinned_mesh"],
     "second armature": second_armature,
