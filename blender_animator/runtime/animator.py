@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from ..model.arrays import Bools, Floats, Ints
 from ..model.character import Character
 from ..model.curves import CurveKey, CurveKind
-from ..model.errors import AnimatorError
+from ..model.errors import AnimatorError, ArgumentError
 from ..model.graph import ParameterKind
-from .arguments import Instances, all_instances, asset_of, chosen_of, numbers_of
+from .arguments import Instances, all_instances, asset_of, chosen_of, numbers_of, of_type, step_of, warn_if_unknown
 from .attachments import Attachment, world_transforms
 from .curves import CurveOverrides
 from .evaluate import skin_of
@@ -134,10 +134,9 @@ class Animator:
 
     def step(self, dt: float) -> PlaybackEvents:
         """Let `dt` seconds pass, call the handlers of the events that fired, and return all that happened."""
-        if not 0 <= dt < math.inf:
-            raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. An animator can't run backward.")
-        if not (self._speeds.min() >= 0 and self._speeds.max() < math.inf):
+        if not (self._speeds.min() >= 0 and (fastest := self._speeds.max()) < math.inf):
             raise AnimatorError("The animator's speeds must be finite and 0 or more. An animator can't run backward.")
+        dt = step_of(dt, fastest)
         start, stepper = self._time, self.stepper
         instances, seconds, labels = stepper.step(dt, self._speeds)
         stepper.move(self._positions, self._headings)
@@ -162,9 +161,13 @@ class Animator:
         """
         if not isinstance(function, str):
             raise AnimatorError('Name the event that the handler is for, as in @animator.on("Player::Footstep").')
+        function = function.removeprefix("class ")
+        warn_if_unknown(function, {it.name for it in self.stepper.labels.codes if it.kind == "event"}, "event")
 
         def register(handler: Handler) -> Handler:
-            handlers = self.handlers.setdefault(function.removeprefix("class "), [])
+            if not callable(handler):
+                raise ArgumentError(f"The handler for '{function}' must be a function, not {handler!r:.80}.")
+            handlers = self.handlers.setdefault(function, [])
             handlers.append(lambda event: handler(event if whole_event else event.instance))
             return handler
 
@@ -200,7 +203,7 @@ class Animator:
 
     def bone_transform(self, name: str, instances: Instances = None) -> Floats:
         """A bone's world matrices, for column vectors, shape (instances, 4, 4): where to put what it holds."""
-        if name not in self._attachments:
+        if of_type(name, str, "bone's name") not in self._attachments:
             self._attachments[name] = Attachment(self.stepper.clips, self.stepper.clips.skeleton.index(name))
         chosen = self._chosen(instances)
         rows = chosen.reshape(-1)
@@ -291,10 +294,10 @@ class Animator:
 
 
 def _find(what: str, name: object, names: list[str]) -> int:
-    if name not in names:
+    if not isinstance(name, str) or name not in names:
         known = f"Choose from: {', '.join(names)}." if names else "It has none; add one in the Animator editor."
         raise AnimatorError(f"The graph has no {what} called {name!r}. {known}")
-    return names.index(str(name))
+    return names.index(name)
 
 
 def _shaped(values: np.ndarray, chosen: Ints) -> Any:

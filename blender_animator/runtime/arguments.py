@@ -16,7 +16,7 @@ from ..model.names import listed
 
 T = TypeVar("T")
 
-LONGEST_STEP = 10_000.0  # seconds; the work of a step grows with the events and transitions in it
+LONGEST_STEP = 3600.0  # seconds; the work of a step grows with the events and transitions in it
 
 # None for all, one index, a list of indices, a slice or a boolean mask. One index gives one result, not an array.
 Instances = ArrayLike | slice | None
@@ -29,7 +29,7 @@ def asset_of(character: Character) -> Asset:
 
 
 def all_instances(count: int) -> Ints:
-    if not isinstance(count, int | np.integer) or count < 1:
+    if not isinstance(count, int | np.integer) or not 1 <= count < 2**31:
         raise AnimatorError(f"Give a whole number of instances, 1 or more, not {count!r}.")
     return np.arange(count)
 
@@ -48,13 +48,6 @@ def chosen_of(everyone: Ints, instances: Instances) -> Ints:
     return chosen if chosen.ndim < 2 else chosen.reshape(-1)
 
 
-def one_of(everyone: Ints, instance: Instances) -> int:
-    chosen = chosen_of(everyone, instance).reshape(-1)
-    if not len(chosen):
-        raise ArgumentError(f"Give the number of one instance, from 0 to {len(everyone) - 1}, not {instance!r:.80}.")
-    return int(chosen[0])
-
-
 def of_type(value: T, kind: type, what: str) -> T:
     if not isinstance(value, kind):
         raise ArgumentError(f"The {what} must be a {kind.__name__}, not {value!r:.80}.")
@@ -66,6 +59,13 @@ def number_of(value: Any, what: str) -> float:
         return float(value + 0)  # not a text, which float() would parse
     except (TypeError, ValueError, OverflowError):
         raise ArgumentError(f"The {what} must be one number, not {value!r:.80}.") from None
+
+
+def array_of(values: ArrayLike, what: str) -> Floats:
+    try:
+        return np.array(values, float)
+    except (TypeError, ValueError, OverflowError):
+        raise ArgumentError(f"The {what} must be an array of numbers, not {values!r:.80}.") from None
 
 
 def step_of(dt: Any, fastest: float = 1.0) -> float:

@@ -7,6 +7,7 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints
+from .arguments import number_of, warn_if_unknown
 
 
 class _Fields(NamedTuple):
@@ -81,10 +82,11 @@ class PlaybackEvents(Sequence[PlaybackEvent]):
 
     def of(self, instance: int) -> list[PlaybackEvent]:
         """Those of one instance."""
-        return self._where(self._instances == instance)
+        return self._where(self._instances == number_of(instance, "instance"))
 
     def instances(self, name: str) -> Ints:
         """The instances that entered the state or fired the event called `name`, once for each time."""
+        warn_if_unknown(name, {label.name for label in self._labels.codes}, "state or event")
         codes = [code for label, code in self._labels.codes.items() if label.name == name]
         return self._instances[np.isin(self._codes, codes)]
 

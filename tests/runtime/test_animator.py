@@ -81,7 +81,8 @@ def test_handlers_run_after_the_step_in_time_order():
         calls.append((instance, animator.time))
         animator.set("go", True, instance)
 
-    animator.on("A")(calls.append)  # a state's name is no event
+    with pytest.warns(UserWarning, match="no event called .A."):  # it is a state's name
+        animator.on("A")(calls.append)
     happenings = animator.step(1)
     assert calls == [(1, 1), (0, 1), (1, 1)]
     assert [happening.time for happening in happenings] == pytest.approx([0, 0, 0.25, 0.5, 0.75])

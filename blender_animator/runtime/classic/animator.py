@@ -11,7 +11,7 @@ from ...offline.graph.classic_problems import obstacles
 from ...offline.graph.classic_rules import USUAL_FPS
 from ...offline.graph.classic_translation import translated
 from ..animator import Animator
-from ..arguments import asset_of
+from ..arguments import asset_of, number_of
 from ..rules import Rules
 from .stepper import ClassicStepper
 
@@ -20,7 +20,7 @@ class ClassicAnimator(Animator):
     """Plays the graph as its Animator XML holds it, and as the classic engine does at `fps` updates a second."""
 
     def __init__(self, character: Character, count: int = 1, fps: float = USUAL_FPS) -> None:
-        if not 0 < fps < math.inf:
+        if not 0 < (fps := number_of(fps, "game's frame rate")) < math.inf:
             raise AnimatorError(f"The game's frame rate must be above 0, not {fps}. Most games run at 60.")
         self._fps, self._builder = fps, AssetBuilder()
         super().__init__(character, count)

@@ -13,7 +13,7 @@ from ...model.graph import ParameterKind
 from ...model.ground import extended, turned
 from ...model.locomotion import LOCOMOTION_VALUES
 from ..animator import Animator
-from ..arguments import asset_of, chosen_of
+from ..arguments import asset_of, chosen_of, of_type, step_of
 from ..events import PlaybackEvents
 from ..ik.placement import Placement
 from ..rules import Rules
@@ -109,7 +109,8 @@ class Locomotion:
     def animate(self, snapshot: Snapshot, dt: float) -> PlaybackEvents:
         """Step the animator alone. It reads nothing but `snapshot`, so the controller may run on another thread."""
         animator = self.animator
-        if len(snapshot.speeds) != animator.count:
+        dt = step_of(dt)
+        if len(of_type(snapshot, Snapshot, "snapshot").speeds) != animator.count:
             raise AnimatorError(f"The snapshot has {len(snapshot.speeds)} instances, not {animator.count}.")
         self._snapshot = snapshot
         for parameter in (known for known in animator.stepper.graph.parameters if known.source >= 0):

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from ....model.arrays import Floats, Ints
 from ....model.character import Character
-from ....model.errors import AnimatorError, Report
+from ....model.errors import AnimatorError, ArgumentError, Report
 from ....model.locomotion import Gait, LocomotionSet
 from ....model.locomotion_checks import check_settings
 from ....model.vectors import length
-from ...arguments import Instances, all_instances, chosen_of, numbers_of
+from ...arguments import Instances, all_instances, array_of, chosen_of, number_of, numbers_of, of_type, step_of
 from .approach import stop_distance
 from .collision import World
 from .motor import Motor
@@ -88,7 +88,7 @@ class Controller:
 
     def set_collision(self, triangles: ArrayLike = (), floor: float | None = 0.0) -> None:
         """What the characters meet: world triangles (count, 3, 3), over an endless floor at that height, or none."""
-        corners = np.array(triangles, float)
+        corners, floor = array_of(triangles, "triangles"), None if floor is None else number_of(floor, "floor")
         if (corners.size and corners.shape[1:] != (3, 3)) or not math.isfinite(floor or 0):
             raise AnimatorError(f"Collision takes triangles of shape (count, 3, 3), not {corners.shape}, and a floor.")
         if not np.isfinite(corners).all():
@@ -97,11 +97,12 @@ class Controller:
 
     def ground(self, points: ArrayLike, instances: ArrayLike | None = None) -> tuple[Floats, Floats]:
         """The collision as a ground query: the height (NaN for none) and the normal below each point (count, 3)."""
-        return self._world.ground(numbers_of(points, (*np.shape(points)[:1], 3), "points"))
+        points = array_of(points, "points")
+        return self._world.ground(numbers_of(points, (*points.shape[:1], 3), "points"))
 
     def step(self, dt: float) -> Snapshot:
         """Let `dt` seconds pass."""
-        _check_step(dt)
+        dt = step_of(dt)
         motor = self._motor
         if not (np.isfinite(motor.positions).all() and np.isfinite(motor.headings).all()):
             raise AnimatorError("A position or heading is NaN or infinite. Check what was written to the controller.")
@@ -114,7 +115,7 @@ class Controller:
         self, dt: float, positions: ArrayLike, velocities: ArrayLike, headings: ArrayLike | None, in_air: ArrayLike
     ) -> Snapshot:
         """In place of `step`, for Locomotion.follow: take what a game's own physics did in `dt` seconds."""
-        _check_step(dt)
+        dt = step_of(dt)
         count = len(self._everyone)
         observe(
             self._motor,
@@ -160,6 +161,7 @@ class Controller:
     def follow(self, state: ReplicatedState, instance: int = 0) -> None:
         """On an observer: take the authority's state. Steps carry on from it until the next arrives."""
         motor, at = self._motor, int(self._chosen(instance)[0])
+        of_type(state, ReplicatedState, "state")
         gait = {"walk": state.gait == Gait.WALK, "sprint": state.gait == Gait.SPRINT}
         face = (math.sin(state.wanted_heading), -math.cos(state.wanted_heading))
         self.set_input(at, move=state.move, face=face, crouch=state.crouching, **gait)
@@ -171,16 +173,21 @@ class Controller:
     def reconcile(self, state: ReplicatedState, sent: Iterable[tuple[MoveInput, float]], instance: int = 0) -> None:
         """On the owner: take the authority's state, and replay the (wishes, dt) that it hasn't applied yet."""
         replay = Motor(1)
-        replay.place(0, state)
-        for wishes, dt in sent:
-            if wishes.sequence > state.sequence and dt > 0:
+        replay.place(0, of_type(state, ReplicatedState, "state"))
+        try:
+            pairs = [(wishes, dt) for wishes, dt in sent]
+        except (TypeError, ValueError):
+            raise ArgumentError(f"What was sent is a list of (MoveInput, dt), not {sent!r:.80}.") from None
+        for wishes, dt in pairs:
+            if of_type(wishes, MoveInput, "input").sequence > state.sequence and step_of(dt) > 0:
                 replay.set_input(np.zeros(1, int), _inputs_of(wishes))
                 replay.step(self._settings.movement, self._world, dt)
         self._motor.place(int(self._chosen(instance)[0]), replay.state(0, 0, 0))
 
     def reload(self, character: Character | None) -> None:
         """Take the settings of another version of the character, and carry on."""
-        settings = (character and character.locomotion) or LocomotionSet()
+        own = None if character is None else of_type(character, Character, "character").locomotion
+        settings = own or LocomotionSet()
         check_settings(settings, Report())
         self._settings = settings
         self._past, self._future = sample_times(settings)
@@ -222,10 +229,6 @@ class Controller:
         return chosen_of(self._everyone, instances).reshape(-1)
 
 
-def _check_step(dt: float) -> None:
-    if not 0 <= dt < math.inf:
-        raise AnimatorError(f"A step lasts 0 seconds or more, not {dt}. A controller can't run backward.")
-
-
 def _inputs_of(wishes: MoveInput) -> dict[str, ArrayLike]:
+    of_type(wishes, MoveInput, "input")
     return {name: getattr(wishes, name) for name in _INPUTS}
