@@ -6,6 +6,8 @@ from ..operators import export, export_lists, stepping
 from ..panels import clips
 from ..panels.export import BLENDER_ANIMATOR_PT_export
 from ..scene.properties import export as settings
+from ..scene.properties.bone_links import follow_armature_edits, follow_renames
+from ..scene.properties.units import note_histories
 from .registration import Registration
 
 _SETTINGS = bpy.props.PointerProperty(  # type: ignore[func-returns-value]
@@ -26,7 +28,11 @@ REGISTRATION = Registration(
     ),
     properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
     handlers=[
+        (bpy.app.handlers.save_pre, note_histories),
         (bpy.app.handlers.save_pre, settings.stamp_export_settings),
+        (bpy.app.handlers.load_post, note_histories),
+        (bpy.app.handlers.load_post, follow_renames),
+        (bpy.app.handlers.depsgraph_update_post, follow_armature_edits),
         *((getattr(bpy.app.handlers, f"{change}_pre"), stepping.stop_jobs) for change in ("undo", "redo", "load")),
     ],
     sessions=[stepping.RunningJobs],

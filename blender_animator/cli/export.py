@@ -39,6 +39,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     switch = argparse.BooleanOptionalAction
     add = parser.add_argument_group("the model").add_argument
     add("--scale", dest="unit_scale", type=_positive, metavar="FACTOR", help="resize it; 1 makes a metre 100 units")
+    add("--scene-units", action=switch, help="measure metres by the scene's Unit Scale")
     add("--leave-out", action="append", default=[], metavar="OBJECT", help="don't export this mesh; may be repeated")
     add(
         "--bones",
@@ -55,6 +56,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("the clips").add_argument
     add("--clip", action="append", default=[], metavar="CLIP", help="export only these actions, in this order")
+    add(
+        "--add-clip",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also export this slot, NLA strip or mix, or 'all'",
+    )
     add("--rate", dest="sample_rate", type=_positive, metavar="FPS", help="frames a second (the scene's)")
     add("--precision", type=_positive, metavar="METRES", help="how far compression may move a vertex (0.0001 on 2 m)")
     add("--locomotion", action="store_true", help="add a locomotion set made from the clips")
@@ -117,6 +125,8 @@ def _choices(arguments: argparse.Namespace) -> "Choices":
     from ..pipeline.export.choices import Choices
 
     values = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
+    if arguments.scene_units is not None:
+        values["scene_units"] = "USE" if arguments.scene_units else "IGNORE"
     # A partial export that was saved in the .blend would be a surprise in a build script.
     values["parts"] = "ANIMATOR" if arguments.only_animator else "CLIPS" if arguments.only_clip else "EVERYTHING"
     per_clip = [(clip, name, True) for name in _CLIP_SWITCHES for clip in getattr(arguments, name)] + arguments.extract
@@ -128,6 +138,7 @@ def _choices(arguments: argparse.Namespace) -> "Choices":
         arguments.only_clip,
         arguments.root_bone,
         per_clip,
+        arguments.add_clip,
     )
 
 

@@ -42,7 +42,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         return 130
+    if report.warnings and report.outcome:
+        report.notes.remove(report.outcome)
     _tell(report)
+    if report.warnings:
+        print(report.last_word(), file=sys.stderr)
     return 0
 
 

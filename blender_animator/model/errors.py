@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from .names import counted
+
 
 class AnimatorError(Exception):
     """A refusal. Its message names the file or object, the cause and the way out."""
@@ -23,6 +25,7 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     on_progress: Callable[[float, str], None] | None = None
+    outcome: str = ""  # the note that says what the job achieved
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -31,6 +34,14 @@ class Report:
     def note(self, message: str) -> None:
         if message not in self.notes:
             self.notes.append(message)
+
+    def conclude(self, outcome: str) -> None:
+        self.outcome = outcome
+        self.note(outcome)
+
+    def last_word(self) -> str:
+        """For after the warnings of a job that succeeded, which would otherwise read as a failure."""
+        return f"{self.outcome.removesuffix('.') or 'Done'}, with {counted(len(self.warnings), 'warning')}."
 
     def progress(self, share: float, doing: str) -> None:
         """Say that `share` (0 to 1) of the job is done. The listener may raise Cancelled."""

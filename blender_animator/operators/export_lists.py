@@ -1,15 +1,18 @@
-"""The buttons beside the lists of clips and attachment points."""
+"""The buttons beside the lists of clips and attachment points, and beside Scale."""
 
+import math
 from typing import Any, cast
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
 from ..formats.export.writing import existing_clip_order
 from ..model.errors import AnimatorError, Report
 from ..pipeline.export.job import saved_target
+from ..scene.properties.clip_offers import add_offer, offers_of
 from ..scene.properties.export import set_clip_order, settings_of
-from ..scene.properties.rigs import actions_by_clip, actions_of, animating, find_rig
+from ..scene.properties.rigs import actions_by_clip, actions_of, animating, find_animated, find_model
+from ..scene.properties.units import scene_unit
 from ..scene.translations import pgettext_tip
 from .reporting import Outcome, run_job
 
@@ -19,7 +22,7 @@ class _OnRig(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        rig = find_rig(context)
+        rig = find_animated(context)
         if rig is None or rig.library:
             cls.poll_message_set(
                 pgettext_tip("Make a library override of this rig first" if rig else "Select an armature")
@@ -30,7 +33,7 @@ class _OnRig(Operator):
 
 def _listed(context: Context) -> Any:
     """The rig's settings, with all of its actions in the list."""
-    rig = find_rig(context)
+    rig = find_animated(context)
     set_clip_order(rig, actions_of(rig, left_out=True))
     return settings_of(rig)
 
@@ -59,6 +62,28 @@ class BLENDER_ANIMATOR_OT_add_clip(_OnRig):
         return {"FINISHED"}
 
 
+class BLENDER_ANIMATOR_OT_add_as_clip(_OnRig):
+    """Export this as a clip of its own. It follows later edits, and graphs can play it like any action"""
+
+    bl_idname = "blender_animator.add_as_clip"
+    bl_label = "Add as Clip"
+
+    name: StringProperty(
+        name="Name", description="The slot, NLA strip or mix. Leave it empty for all of them", options={"SKIP_SAVE"}
+    )
+
+    def execute(self, context: Context) -> Outcome:
+        rig = find_animated(context)
+        offers = [it for it in offers_of(rig) if (it.name == self.name if self.name else it.source != "ACTION")]
+        if not offers:
+            self.report({"ERROR"}, f"'{rig.name}' has no such slot, NLA strip or mix that isn't a clip yet.")
+            return {"CANCELLED"}
+        for offer in offers:
+            add_offer(rig, offer)
+        settings_of(rig).active_clip = len(settings_of(rig).clips) - 1
+        return {"FINISHED"}
+
+
 class BLENDER_ANIMATOR_OT_remove_clip(_OnRig):
     """Take the clip off the list. An action that animates this rig is only unticked, or it would come back as new"""
 
@@ -66,7 +91,7 @@ class BLENDER_ANIMATOR_OT_remove_clip(_OnRig):
     bl_label = "Remove Clip"
 
     def execute(self, context: Context) -> Outcome:
-        rig = find_rig(context)
+        rig = find_animated(context)
         settings = settings_of(rig)
         index = settings.active_clip
         if index >= len(settings.clips):
@@ -89,7 +114,7 @@ class BLENDER_ANIMATOR_OT_move_clip(_OnRig):
     step: IntProperty(options={"HIDDEN"})
 
     def execute(self, context: Context) -> Outcome:
-        rig = find_rig(context)
+        rig = find_animated(context)
         settings = settings_of(rig)
         old, new = settings.active_clip, settings.active_clip + self.step
         if not (0 <= new < len(settings.clips) and old < len(settings.clips)):
@@ -127,7 +152,7 @@ class BLENDER_ANIMATOR_OT_read_clip_order(_OnRig):
     bl_label = "Read Order from Descriptor"
 
     def execute(self, context: Context) -> Outcome:
-        return run_job(self, lambda report: _read_order(find_rig(context), report))
+        return run_job(self, lambda report: _read_order(find_animated(context), report))
 
 
 def _read_order(rig: Object, report: Report) -> None:
@@ -153,8 +178,8 @@ class BLENDER_ANIMATOR_OT_add_kept_bone(_OnRig):
     bl_label = "Add Attachment Point"
 
     def execute(self, context: Context) -> Outcome:
-        rig = find_rig(context)
-        kept, active = settings_of(rig).kept_bones, rig.data.bones.active  # type: ignore[union-attr]
+        rig = find_animated(context)
+        kept, active = settings_of(rig).kept_bones, rig.data.bones.active if rig.pose else None  # type: ignore[union-attr]
         is_new = active and all(each.bone != active.name for each in kept)
         kept.add().bone = active.name if is_new else ""
         return {"FINISHED"}
@@ -169,7 +194,7 @@ class BLENDER_ANIMATOR_OT_remove_kept_bone(_OnRig):
     index: IntProperty(options={"HIDDEN"})
 
     def execute(self, context: Context) -> Outcome:
-        rig = find_rig(context)
+        rig = find_animated(context)
         kept = settings_of(rig).kept_bones
         if rig.override_library and self.index < len(
             settings_of(cast(Object, rig.override_library.reference)).kept_bones
@@ -180,7 +205,30 @@ class BLENDER_ANIMATOR_OT_remove_kept_bone(_OnRig):
         return {"FINISHED"}
 
 
+class BLENDER_ANIMATOR_OT_use_unit_scale(Operator):
+    """Make a metre, as Blender shows it, 100 engine units. A Scale that made up for Unit Scale goes back to 1"""
+
+    bl_idname = "blender_animator.use_unit_scale"
+    bl_label = "Use Unit Scale"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    use: BoolProperty(default=True, options={"HIDDEN", "SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return find_model(context) is not None
+
+    def execute(self, context: Context) -> Outcome:
+        settings = settings_of(find_model(context))
+        settings.scene_units = "USE" if self.use else "IGNORE"
+        if self.use and math.isclose(settings.unit_scale, scene_unit(), rel_tol=1e-5):
+            settings.unit_scale = 1
+        return {"FINISHED"}
+
+
 CLASSES = (
+    BLENDER_ANIMATOR_OT_use_unit_scale,
+    BLENDER_ANIMATOR_OT_add_as_clip,
     BLENDER_ANIMATOR_OT_list_clips,
     BLENDER_ANIMATOR_OT_add_clip,
     BLENDER_ANIMATOR_OT_remove_clip,

@@ -18,7 +18,7 @@ def run_job(operator: bpy.types.Operator, job: Callable[[Report], object]) -> Ou
     try:
         job(report)
     except (AnimatorError, OSError) as refusal:
-        show_report(operator, report)
+        _show_messages(operator, report)
         operator.report({"ERROR"}, str(refusal))
         return {"CANCELLED"}
     finally:
@@ -28,7 +28,15 @@ def run_job(operator: bpy.types.Operator, job: Callable[[Report], object]) -> Ou
 
 
 def show_report(operator: bpy.types.Operator, report: Report) -> None:
-    # The status bar keeps the last message, so warnings go last.
+    """Of a job that succeeded. The status bar keeps the last message, so that one says so."""
+    _show_messages(operator, report)
+    if report.warnings and report.outcome:
+        operator.report({"INFO"}, report.last_word())  # a panel keeps its warnings
+    elif report.warnings and not bpy.app.background:
+        operator.report({"WARNING"}, f"{report.last_word()} {report.warnings[-1]}")
+
+
+def _show_messages(operator: bpy.types.Operator, report: Report) -> None:
     for note in report.notes:
         operator.report({"INFO"}, note)
     for warning in report.warnings:

@@ -5,14 +5,16 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, UILayout
 
+from ..scene.properties.clip_offers import Offer, offers_of
 from ..scene.properties.export import settings_of
-from ..scene.properties.rigs import actions_of, find_rig
+from ..scene.properties.rigs import actions_of, find_animated
 from ..scene.read.action_ranges import timing_of
 from ..scene.translations import pgettext_iface
 from ..scene.versions import HAS_SLOTS
 from .base import ViewportPanel
 
 _NEW_SHOWN = 6
+_ICONS: dict[str, Any] = {"ACTION": "ACTION", "SLOT": "ACTION_TWEAK", "STRIP": "NLA_PUSHDOWN", "MIX": "NLA"}
 
 
 class BLENDER_ANIMATOR_UL_clips(bpy.types.UIList):
@@ -63,7 +65,7 @@ class BLENDER_ANIMATOR_MT_clips(bpy.types.Menu):
 
     def draw(self, context: Context) -> None:
         groups = [("export", "Export All", "Export None"), ("in_place", "All in Place", "All with Root Motion")]
-        if settings_of(find_rig(context)).parts == "CLIPS":
+        if settings_of(find_animated(context)).parts == "CLIPS":
             groups.append(("chosen", "Choose All", "Choose None"))
         for setting, *labels in groups:
             for label, value in zip(labels, (True, False), strict=True):
@@ -71,7 +73,7 @@ class BLENDER_ANIMATOR_MT_clips(bpy.types.Menu):
                 button.setting, button.value = setting, value
             self.layout.separator()
         self.layout.operator("blender_animator.read_clip_order")
-        self.layout.prop(settings_of(find_rig(context)), "order_is_set")
+        self.layout.prop(settings_of(find_animated(context)), "order_is_set")
 
 
 class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
@@ -80,10 +82,10 @@ class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return find_rig(context) is not None
+        return find_animated(context) is not None
 
     def draw(self, context: Context) -> None:
-        rig, layout = find_rig(context), self.layout
+        rig, layout = find_animated(context), self.layout
         settings = settings_of(rig)
         listed = {clip.action for clip in settings.clips}
         new = [action for action in actions_of(rig) if action not in listed]
@@ -91,6 +93,8 @@ class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
             _draw_list(layout, settings)
         if new:
             _draw_new(layout.box(), new)
+        if offers := offers_of(rig):
+            _draw_offers(layout.box(), offers)
         if settings.active_clip < len(settings.clips) and settings.clips[settings.active_clip].action:
             _draw_clip(layout, rig, settings.clips[settings.active_clip])
 
@@ -118,6 +122,18 @@ def _draw_new(layout: UILayout, actions: list[bpy.types.Action]) -> None:
     layout.operator("blender_animator.list_clips", icon="LINENUMBERS_ON")
 
 
+def _draw_offers(layout: UILayout, offers: list[Offer]) -> None:
+    column = layout.column(align=True)
+    column.label(text="Add as Clip:")
+    for offer in offers[:_NEW_SHOWN]:
+        button = column.operator(
+            "blender_animator.add_as_clip", text=offer.name, icon=_ICONS[offer.source], translate=False
+        )
+        button.name = offer.name
+    if sum(offer.source != "ACTION" for offer in offers) > 1:
+        layout.operator("blender_animator.add_as_clip", text="Add All", icon="ADD").name = ""
+
+
 def _draw_clip(layout: UILayout, rig: Object, clip: Any) -> None:
     frames, rate = timing_of(rig, clip.action)
     column = layout.column(align=True)
@@ -126,7 +142,11 @@ def _draw_clip(layout: UILayout, rig: Object, clip: Any) -> None:
     if frames > (limit := settings_of(rig).max_frames) and not settings_of(rig).runtime_only:
         column.label(text=pgettext_iface("Over the limit of {} frames").format(limit), icon="ERROR", translate=False)
     column.prop(clip, "in_place")
-    if HAS_SLOTS and len(clip.action.slots) > 1:
+    if clip.source != "ACTION":
+        kind = UILayout.enum_item_name(clip, "source", clip.source)
+        text = pgettext_iface("{} of {}").format(kind, clip.origin.name) if clip.origin else kind
+        column.label(text=text, icon=_ICONS[clip.source], translate=False)
+    elif HAS_SLOTS and len(clip.action.slots) > 1:
         column.prop(clip, "slot")
 
 

@@ -1,13 +1,14 @@
 """The Export panel."""
 
 import textwrap
-from typing import Any
+from typing import Any, cast
 
 from bpy.types import Context, UILayout
 
 from ..pipeline.export.log import last_messages
 from ..scene.properties.export import settings_of
-from ..scene.properties.rigs import find_model
+from ..scene.properties.rigs import actions_of, find_model
+from ..scene.properties.units import ignores_unit_scale
 from ..scene.translations import pgettext_iface
 from .base import ViewportPanel
 from .export_settings import draw_settings
@@ -28,16 +29,19 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel):
         button.scale_y = 1.4
         text = pgettext_iface("Export {}").format(settings.model_name or model.name)
         button.operator("blender_animator.export_again", text=text, icon="EXPORT", translate=False)
-        if model.type != "ARMATURE":
+        if not (model.pose or actions_of(model)):
             layout.label(text="A static model: it has no armature", icon="INFO")
+        if ignores_unit_scale(model):
+            offer = layout.box().column(align=True)
+            offer.label(text="Unit Scale is ignored, to keep its size", icon="INFO")
+            offer.operator("blender_animator.use_unit_scale").use = True
+            offer.operator("blender_animator.use_unit_scale", text="Keep Ignoring It").use = False
         layout.prop(settings, "directory", text="", placeholder="Folder")
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(settings, "model_name", text=pgettext_iface("Name"), placeholder=model.name, translate=False)
         if messages := last_messages(model):
             header, body = layout.panel("blender_animator_last_export")
-            header.label(
-                text="Last Export", icon="ERROR" if any(icon != "INFO" for icon, _ in messages) else "CHECKMARK"
-            )
+            header.label(text="Last Export", icon=cast(Any, messages[0][0]))
             if body:
                 _draw_messages(body, context, messages)
         draw_settings(layout, model, "sidebar")

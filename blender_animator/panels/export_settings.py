@@ -5,7 +5,9 @@ from collections.abc import Callable
 from bpy.types import Object, UILayout
 
 from ..scene.properties.export import settings_of
-from ..scene.properties.rigs import meshes_of
+from ..scene.properties.rigs import actions_of, drawn_of
+from ..scene.properties.units import scene_unit, uses_scene_units
+from ..scene.properties.visibility import is_shown, never_renders
 from ..scene.translations import OUR_SENSE
 
 
@@ -21,7 +23,7 @@ def draw_dialog(layout: UILayout, model: Object, name: str) -> None:
 def draw_settings(layout: UILayout, model: Object, place: str) -> None:
     """`place` keeps apart which sections are open here and elsewhere."""
     settings = settings_of(model)
-    if (model.type == "ARMATURE" and not settings.runtime_only) or settings.parts != "EVERYTHING":
+    if (_is_animated(model) and not settings.runtime_only) or settings.parts != "EVERYTHING":
         layout.prop(settings, "parts")
     layout.prop(settings, "runtime_only")
     layout.prop(settings, "check")
@@ -36,10 +38,19 @@ def draw_settings(layout: UILayout, model: Object, place: str) -> None:
             draw(body, model)
 
 
+def _is_animated(model: Object) -> bool:
+    return bool(model.pose or actions_of(model))
+
+
 def _draw_model(layout: UILayout, model: Object) -> None:
     settings = settings_of(model)
     layout.prop(settings, "unit_scale")
-    if model.type == "ARMATURE":
+    if scene_unit() != 1:
+        used = uses_scene_units(model)
+        layout.operator(
+            "blender_animator.use_unit_scale", icon="CHECKBOX_HLT" if used else "CHECKBOX_DEHLT"
+        ).use = not used
+    if _is_animated(model):
         layout.prop(settings, "sample_rate")
         layout.prop(settings, "precision")
     layout.prop(settings, "single_material")
@@ -52,9 +63,11 @@ def _draw_model(layout: UILayout, model: Object) -> None:
 def _draw_meshes(layout: UILayout, model: Object) -> None:
     column = layout.column(align=True)
     column.use_property_split = False
-    meshes = meshes_of(model, left_out=True)
+    meshes = drawn_of(model, left_out=True)
     for obj in meshes:
-        column.prop(settings_of(obj), "export_mesh", text=obj.name, translate=False)
+        row = column.row()
+        row.active = is_shown(obj) and not never_renders(obj)
+        row.prop(settings_of(obj), "export_mesh", text=obj.name, translate=False)
     if not meshes:
         column.label(text="No visible mesh follows it", icon="ERROR")
 
@@ -72,7 +85,7 @@ def _draw_skeleton(layout: UILayout, rig: Object) -> None:
 
 def _draw_engine(layout: UILayout, model: Object) -> None:
     animated = (
-        ("clip_dialect", "max_bones", "max_frames", "transform_texture") if model.type == "ARMATURE" else ("max_bones",)
+        ("clip_dialect", "max_bones", "max_frames", "transform_texture") if _is_animated(model) else ("max_bones",)
     )
     classic = layout.column()
     classic.active = not settings_of(model).runtime_only

@@ -16,8 +16,9 @@ from ..preview.player import Change, Playback, Step
 from ..runtime.animator import Animator
 from ..runtime.attachments import world_transforms
 from ..runtime.evaluate import local_pose
-from ..scene.properties.export import clip_settings, set_clip_order, settings_of
+from ..scene.properties.export import clip_settings, set_clip_order
 from ..scene.properties.rigs import actions_of
+from ..scene.properties.units import model_scale
 from ..scene.rate import scene_rate
 from ..scene.versions import assign_action
 from ..scene.write.action import build_action
@@ -32,7 +33,7 @@ def record_action(rig: bpy.types.Object, name: str, last_seconds: float, report:
     if playback is None:
         raise AnimatorError(f"'{rig.name}' has no run to record. Press Preview, play with its parameters, then record.")
     clip, start = _clip_of(playback, name, last_seconds, report)
-    to_model = np.diag([settings_of(rig).unit_scale] * 3 + [1]) @ np.array(rig.matrix_world)
+    to_model = np.diag([model_scale(rig)] * 3 + [1]) @ np.array(rig.matrix_world)
     keyed = puppet_of(rig, name) if is_driven(rig) else rig
     others = actions_of(rig, left_out=True)
     bones = len(keyed.pose.bones)

@@ -14,13 +14,15 @@ from ..model.errors import Report
 from ..nodes.changes import revision
 from ..nodes.character import read_animated, read_graph
 from ..nodes.lookup import graph_of
-from ..scene.properties.export import settings_of
+from ..scene.properties.cast import Cast
+from ..scene.properties.clip_sources import source_of
+from ..scene.properties.export import clip_settings, settings_of
 from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
 from ..scene.read.capture import RigCapture
 from ..scene.read.character import reread_clip
 from ..scene.read.root import needed_root, root_options
-from ..scene.versions import fcurves_of
+from ..scene.versions import all_channels
 
 _SEARCH_SECONDS = 0.01  # spent on looking for edited actions at one time
 _KEY_FIELDS = (("co", 2), ("handle_left", 2), ("handle_right", 2))
@@ -37,7 +39,7 @@ class Edits:
 
     def suspect(self, action: int | None = None) -> None:
         """Blender has touched this action, or, with None, may have touched any."""
-        self._suspects |= set(self._digests) if action is None else {action}
+        self._suspects |= set(self._digests) if action is None else {action, *self._stand_ins}
         self._list_is_suspect = True
 
     def suspect_list(self) -> None:
@@ -64,6 +66,7 @@ class Edits:
         self._clips = {action.session_uid: by_name.get(clip_name(action)) for action in actions}
         self._digests = {action.session_uid: _action_digest(action, rig) for action in actions}
         self._options = {action.session_uid: _action_options(action, rig) for action in actions}
+        self._stand_ins: set[int] = {action.session_uid for action in actions if _stands_in(action, rig)}
         self._rig, self._graph = _rig_digest(rig), _graph_digest(rig)
         self._suspects: set[int] = set()
         self._list_is_suspect = False
@@ -71,6 +74,7 @@ class Edits:
     def _clips_now(self, rig: Object, report: Report) -> tuple[Clip, ...]:
         self._list_is_suspect = False
         actions = actions_of(rig)
+        self._stand_ins = {action.session_uid for action in actions if _stands_in(action, rig)}
         self._suspects &= {action.session_uid for action in actions}
         deadline = time.perf_counter() + _SEARCH_SECONDS
         for action in actions:
@@ -106,13 +110,27 @@ def _graph_digest(rig: Object) -> object:
 def _action_options(action: Action, rig: Object) -> object:
     """What is quick to compare, and changes without Blender saying so."""
     chosen = next((clip.slot for clip in settings_of(rig).clips if clip.action == action), "")
-    frames = action.use_frame_range and (action.frame_start, action.frame_end)
+    frames: object = action.use_frame_range and (action.frame_start, action.frame_end)
+    if _stands_in(action, rig):
+        source = source_of(Cast(rig), action)
+        frames = source.first, source.last, source.stretch, source.backwards
     return clip_name(action), chosen, frames, root_options(rig, action)
+
+
+def _stands_in(action: Action, rig: Object) -> bool:
+    return getattr(clip_settings(rig, action), "source", "ACTION") != "ACTION"
+
+
+def _origins(action: Action, rig: Object) -> list[Action]:
+    """The actions whose curves the clip plays."""
+    if not _stands_in(action, rig):
+        return [action]
+    return [origin] if (origin := clip_settings(rig, action).origin) else actions_of(rig, left_out=True)
 
 
 def _action_digest(action: Action, rig: Object) -> int:
     digest = 0
-    for curve in fcurves_of(action, rig):
+    for curve in (curve for each in _origins(action, rig) for bag in all_channels(each) for curve in bag.fcurves):
         keys = curve.keyframe_points
         for name, size in _KEY_FIELDS:
             values = np.empty(size * len(keys), np.float32)

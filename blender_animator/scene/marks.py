@@ -1,4 +1,4 @@
-"""Custom properties in which an import keeps what Blender's own data can't hold, for the export to read."""
+"""Custom properties that keep what Blender's own data can't hold, mostly from an import for the export."""
 
 import bpy
 
@@ -17,6 +17,9 @@ BIND_OFFSET = "animator_bind_offset"
 # On a bone, object, action or material: its name in engine files, where Blender couldn't give it that name, and the
 # name that Blender gave it instead. Use `keep_name` and `engine_name`.
 ENGINE_NAME, GIVEN_NAME = "animator_name", "animator_given_name"
+
+# On a bone that a setting names: its name when that setting last agreed with it.
+KNOWN_AS = "animator_known_as"
 
 # On a bone that only lets Blender show a sheared pose. It is never exported.
 HELPER = "animator_helper"

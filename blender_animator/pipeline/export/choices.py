@@ -10,8 +10,9 @@ from ...formats.names import short_name
 from ...model.errors import AnimatorError
 from ...model.names import listed
 from ...model.steps import T
+from ...scene.properties.clip_offers import add_offer, offers_of
 from ...scene.properties.export import clip_settings, set_clip_order, settings_of
-from ...scene.properties.rigs import actions_by_clip, meshes_of
+from ...scene.properties.rigs import actions_by_clip, actions_of, drawn_of
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Choices:
     chosen: Sequence[str] = ()  # the clips of a partial export
     root_bone: str = ""
     per_clip: Sequence[tuple[str, str, bool]] = ()  # a clip or "all", the name of its setting, and the value
+    added: Sequence[str] = ()  # slots, NLA strips and the mix; may hold "all"
 
 
 def apply_choices(rig: Object, choices: Choices) -> None:
@@ -32,15 +34,33 @@ def apply_choices(rig: Object, choices: Choices) -> None:
         if known.type in ("INT", "FLOAT") and not known.hard_min <= value <= known.hard_max:  # type: ignore[attr-defined]
             raise AnimatorError(f"{known.name} can't be {value}. Give {known.hard_min:g} to {known.hard_max:g}.")  # type: ignore[attr-defined]
         setattr(settings, name, value)
-    for obj in _named({obj.name: obj for obj in meshes_of(rig, left_out=True)}, choices.left_out, "mesh", rig):
+    for obj in _named({obj.name: obj for obj in drawn_of(rig, left_out=True)}, choices.left_out, "mesh", rig):
         settings_of(obj).export_mesh = False
     bones = dict(rig.pose.bones.items()) if rig.pose else {}
     for bone in _named(bones, choices.kept_bones, "bone", rig):
         settings.kept_bones.add().bone = bone.name
     if choices.root_bone:
         settings.root_bone = _named(bones, [choices.root_bone], "bone", rig)[0].name
+    if choices.added or choices.clips or choices.chosen:
+        _add_clips(rig, choices)
     if choices.clips or choices.per_clip or choices.chosen:
         _choose_clips(rig, choices)
+
+
+def _add_clips(rig: Object, choices: Choices) -> None:
+    """Naming one as a clip to export adds it too."""
+    offers, actions = {offer.name: offer for offer in offers_of(rig)}, actions_by_clip(rig)
+    names = [name for name in choices.added if name not in actions and (name != "all" or name in offers)]
+    if "all" in choices.added and "all" not in offers:
+        names += [name for name, offer in offers.items() if offer.source != "ACTION"]
+    names += [
+        name for name in (*choices.clips, *choices.chosen) if name in offers and name not in map(short_name, actions)
+    ]
+    for offer in _named(offers, list(dict.fromkeys(names)), "slot, NLA strip or mix", rig):
+        add_offer(rig, offer)
+    for action in (actions[name] for name in choices.added if name in actions):
+        set_clip_order(rig, actions_of(rig, left_out=True))
+        clip_settings(rig, action).export = True
 
 
 def _choose_clips(rig: Object, choices: Choices) -> None:

@@ -18,23 +18,21 @@ from ...formats.export.writing import (
     vanishing_bones,
     write_export,
 )
-from ...formats.load.character import load_character
 from ...model.character import Character
-from ...model.errors import AnimatorError, Cancelled, Report
+from ...model.errors import AnimatorError, Report
 from ...model.names import counted
 from ...model.steps import Steps, T, finish, part_of
 from ...nodes.character import with_graph
 from ...offline.locomotion.setup import with_locomotion
 from ...offline.mesh.detail_levels import detail_levels_of
+from ...scene.properties.clip_offers import refresh_stand_ins
 from ...scene.properties.export import set_clip_order, settings_of
 from ...scene.properties.rigs import actions_of, clip_name
 from ...scene.properties.saved import saved_path
-from ...scene.read.capture import RigCapture
 from ...scene.read.character import reading_steps
-from ...scene.read.check import Deviation, checking_steps
 from ...shaders.game import game_shaders
-
-_EXACT = 5e-5  # of the model's diagonal: 0.1 mm on 2 m
+from .check import check_export
+from .size import settle_size
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,11 @@ def export_steps(
     whole, checked = options.parts == Parts.EVERYTHING, settings.check and options.parts != Parts.ANIMATOR
     detailed = whole and settings.detail_levels
     read_by, written_by = (0.4, 0.5) if checked else (0.85, 1)
+    folder = model_folder(out, name, options.ascii_names, extras.game)
+    refresh_stand_ins(rig)
     reading = yield from reading_steps(rig, part_of(report, 0, read_by))
+    if not settle_size(rig, reading.character, folder):
+        reading = yield from reading_steps(rig, part_of(report, 0, read_by))
     character = replace(reading.character, name=name)
     options = replace(options, root_options={clip.name: clip.root for clip in character.clips})
     if not settings.order_is_set:
@@ -86,14 +88,13 @@ def export_steps(
         return full, write_export(full, out, options, part_of(report, read_by, written_by))
 
     written, paths = (yield from _in_thread(write)) if responsive else write()
-    folder = model_folder(out, name, options.ascii_names, extras.game)
-    report.note(_summary(written, options.parts, len(paths), folder))
+    report.conclude(_summary(written, options.parts, len(paths), folder))
     if lost:
         report.warn(f"The new mesh lacks bones that the game may attach things to: {', '.join(lost)}.")
     _save_order(rig, order)
     if checked:
         takes = [take for take in reading.takes if take.name in {clip.name for clip in written.clips}]
-        yield from _check(rig, replace(reading, takes=takes), folder, part_of(report, written_by, 1))
+        yield from check_export(rig, replace(reading, takes=takes), folder, part_of(report, written_by, 1))
     return written
 
 
@@ -170,28 +171,3 @@ def _summary(character: Character, parts: Parts, files: int, folder: Path) -> st
         map(counted, (len(character.skeleton), triangles, len(character.clips)), ("bone", "triangle", "clip"))
     )
     return f"Exported {what}'{character.name}' ({counts}) to {folder}: {counted(files, 'file')}."
-
-
-def _check(rig: Object, reading: RigCapture, folder: Path, report: Report) -> Steps[None]:
-    """The files are in place by now, so nothing here can fail the export."""
-    try:
-        loaded = load_character(folder)
-        worst = yield from checking_steps(rig, reading, loaded, report)
-    except Cancelled:
-        report.note("The files are written, but the check was cancelled.")
-    except AnimatorError as refusal:
-        report.warn(f"The files are written, but they couldn't be checked: {refusal}")
-    else:
-        # With no classic files, it is the compressed clips that were measured.
-        allowed = loaded.asset.error / settings_of(rig).unit_scale if settings_of(rig).runtime_only else 0.0
-        matches = worst.share * (worst.distance - allowed) <= _EXACT * worst.distance
-        (report.note if matches else report.warn)(_described(worst, matches))
-
-
-def _described(worst: Deviation, matches: bool) -> str:
-    verdict = "The files match Blender" if matches else "The files differ from Blender"
-    when = f", in '{worst.clip}' at frame {worst.frame:g}" if worst.clip else ""
-    return (
-        f"{verdict}: the worst distance is {worst.distance * 1000:.3f} mm ({worst.share:.1e} of the model's size), "
-        f"at vertex {worst.vertex} of '{worst.mesh}', near bone '{worst.bone}'{when}."
-    )

@@ -8,11 +8,13 @@ _messages: dict[int, list[tuple[str, str]]] = {}
 
 
 def remember(model: Object, report: Report, refusal: str = "") -> None:
-    errors = [("CANCEL", refusal)] if refusal else []
-    warnings, notes = [("ERROR", text) for text in report.warnings], [("INFO", text) for text in report.notes]
-    _messages[model.session_uid] = errors + warnings + notes
+    outcome = (
+        ("CANCEL", refusal) if refusal else ("CHECKMARK", report.last_word() if report.warnings else report.outcome)
+    )
+    notes = [("INFO", text) for text in report.notes if text != report.outcome]
+    _messages[model.session_uid] = [outcome, *(("ERROR", text) for text in report.warnings), *notes]
 
 
 def last_messages(model: Object) -> list[tuple[str, str]]:
-    """An icon and a text for each."""
+    """An icon and a text for each. The first says whether it succeeded."""
     return _messages.get(model.session_uid, [])

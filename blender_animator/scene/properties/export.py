@@ -18,6 +18,7 @@ from bpy.types import Action, Object
 
 from ..translations import OUR_SENSE
 from ..versions import RELATIVE_PATH_OPTIONS
+from .bone_links import names_a_bone
 from .relations import helper_channels, is_helper
 from .saved import SAVED, SAVED_LIST, require_version, stamp_version
 
@@ -44,6 +45,13 @@ PARTS = (
     ("EVERYTHING", "Everything", "Write the mesh, materials, clips and Animator", 0),
     ("CLIPS", "Chosen Clips", "Write the clips chosen in the Clips panel. The mesh and materials stay as they are", 1),
     ("ANIMATOR", "Animator Only", "Write the Animator. The mesh, materials and clips stay as they are", 2),
+)
+SCENE_UNITS = (
+    ("UNSEEN", "Unseen", "These settings may be from release 1, which ignored Unit Scale", 0),
+    ("UNDECIDED", "Undecided", "It counts unless Scale is set", 1),
+    ("KEEP", "Keep Size", "It is ignored, because the model was exported that way before", 2),
+    ("USE", "Use", "A metre is what Blender shows as one", 3),
+    ("IGNORE", "Ignore", "A Blender unit is a metre", 4),
 )
 CLIP_SOURCES = (
     ("ACTION", "Action", "A whole action", 0),
@@ -95,7 +103,9 @@ class AnimatorClipSettings(bpy.types.PropertyGroup):
 
 
 class AnimatorKeptBone(bpy.types.PropertyGroup):
-    bone: StringProperty(name="Bone", description="A bone for the game to attach things to", **SAVED)
+    bone: StringProperty(
+        name="Bone", description="A bone for the game to attach things to", update=names_a_bone, **SAVED
+    )
 
 
 def _is_graph(_settings: Any, tree: bpy.types.NodeTree) -> bool:
@@ -109,6 +119,7 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         name="Animator",
         description="The graph of states that plays this character's clips",
         poll=_is_graph,
+        update=names_a_bone,
         **SAVED,
     )
     clips: CollectionProperty(
@@ -116,7 +127,10 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     )
     active_clip: IntProperty(name="Clip", description="The clip being edited", min=0, **SAVED)
     root_bone: StringProperty(
-        name="Root Bone", description="The bone that gives root motion. Leave it empty to have it found", **SAVED
+        name="Root Bone",
+        description="The bone that gives root motion. Leave it empty to have it found",
+        update=names_a_bone,
+        **SAVED,
     )
     order_is_set: BoolProperty(
         name="Keep This Order",
@@ -148,10 +162,8 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         precision=3,
         **SAVED,
     )
-    use_scene_units: BoolProperty(
-        name="Use Unit Scale",
-        description="Measure metres by the scene's Unit Scale, as Blender shows them. Off, a Blender unit is a metre",
-        **SAVED,
+    scene_units: EnumProperty(
+        name="Unit Scale", description="Whether the scene's Unit Scale counts", items=SCENE_UNITS, **SAVED
     )
     sample_rate: FloatProperty(
         name="Sample Rate",
@@ -197,12 +209,11 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     )
     precision: FloatProperty(
         name="Precision",
-        description="How far compressing the clips may move any vertex. At 0, 0.1 mm for each 2 m of height",
+        description="How many metres compressing the clips may move any vertex. At 0, 0.1 mm for each 2 m of height",
         min=0.0,
         soft_max=0.01,
         step=0.001,
         precision=5,
-        unit="LENGTH",
         **SAVED,
     )
     runtime_only: BoolProperty(

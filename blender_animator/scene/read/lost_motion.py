@@ -16,7 +16,7 @@ from ..properties.rigs import actions_of
 from ..versions import all_channels, keyed_bones, slot_of, split_bone_path
 from .action_ranges import ActionRange
 
-_HOW = "Add Clip in the Clips panel, or --add-clip NAME, makes"
+_HOW = "Add as Clip in the Clips panel, or --add-clip NAME, makes"
 
 
 def warn_of_clips(rig: Object, takes: Sequence[ActionRange], report: Report) -> None:

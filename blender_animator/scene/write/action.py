@@ -15,7 +15,7 @@ from ...model.names import listed
 from ...model.pose import Pose
 from ...model.skeleton import Skeleton, invert
 from .. import marks
-from ..properties.export import settings_of
+from ..properties.units import model_scale
 from ..rate import scene_rate
 from .armature import bones_for, nearest_ancestor, rest_matrices
 from .keys import write_keys
@@ -35,7 +35,7 @@ def build_action(
     skeleton's, and is the space that the rig exports to unless given.
     """
     if to_model is None:
-        to_model = np.diag([*[settings_of(rig).unit_scale] * 3, 1]) @ np.array(rig.matrix_world, float)
+        to_model = np.diag([*[model_scale(rig)] * 3, 1]) @ np.array(rig.matrix_world, float)
     names, bases = _bases(rig, skeleton, clip, to_model)
     report = report or Report()
     pose, shear = _unsheared(bases)
