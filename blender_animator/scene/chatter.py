@@ -6,7 +6,9 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+
+import bpy
 
 _ROUTINE = re.compile(r"\| INFO: |^Info: |^FBX version|^glTF import finished|^\s*$")
 
@@ -30,6 +32,13 @@ def without_driver_probing() -> Iterator[None]:
         finally:
             log.seek(0)
             os.write(2, b"".join(line for line in log if b"EGL_BAD_MATCH" not in line))
+
+
+@contextmanager
+def without_progress() -> Iterator[None]:
+    """With no window, a renderer's C code prints its progress on standard output."""
+    with tempfile.TemporaryFile() as log, redirected(1, log.fileno()) if bpy.app.background else nullcontext():
+        yield
 
 
 @contextmanager

@@ -1,10 +1,11 @@
-"""The animator rules for one instance in plain Python, sharing no logic with the runtime. Blend trees are 1D.
+"""The animator rules for one instance in plain Python, sharing no logic with the runtime.
 
 Sub-state machines are walked as it plays, not flattened.
 """
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 
 from blender_animator.model.graph import ANY_STATE, EXIT, BlendTree, Comparison, ParameterKind, State, entry_of
 
@@ -22,7 +23,7 @@ class Playhead:
 
 
 class ReferenceAnimator:
-    def __init__(self, graph, lengths):
+    def __init__(self, graph, lengths, layer_type=None):
         """`lengths` are the clips' seconds by name."""
         self.lengths = lengths
         self.values = {p.id: p.default for p in graph.parameters}
@@ -30,7 +31,7 @@ class ReferenceAnimator:
         self.ids = {p.name: p.id for p in graph.parameters}
         self.time = 0.0
         self.log = []
-        self.layers = [ReferenceLayer(self, layer) for layer in graph.layers]
+        self.layers = [(layer_type or ReferenceLayer)(self, layer) for layer in graph.layers]
         self.started = False
 
     def set(self, name, value=True):
@@ -179,14 +180,23 @@ class ReferenceLayer:
             for condition in (condition for part in (transition, *branches) for condition in part.conditions):
                 if self.animator.kinds[condition.parameter] is ParameterKind.TRIGGER:
                     self.animator.values[condition.parameter] = 0.0
-            if transition.duration <= 0:
-                self.previous, self.frozen, self.blend = None, [], None
-            elif self.blend:
-                self.previous, self.frozen, self.blend = None, self.samples(), transition
-            else:
-                self.previous, self.blend = self.current, transition
-            self.blend_time = 0.0
-            self.enter(self.states[target], transition.offset)
+            self.begin(transition, self.states[target])
+
+    def begin(self, transition, target):
+        if transition.duration <= 0:
+            self.previous, self.frozen, self.blend = None, [], None
+        elif self.blend:
+            self.previous, self.frozen, self.blend = None, self.freeze(), transition
+        else:
+            self.previous, self.blend = self.current, transition
+        self.blend_time = 0.0
+        self.enter(target, transition.offset)
+
+    def freeze(self):
+        return self.samples()
+
+    def end_blend(self):
+        self.previous, self.frozen, self.blend = None, [], None
 
     def first_that_qualifies(self):
         for t in self.leaving[self.current.state.id]:
@@ -215,7 +225,7 @@ class ReferenceLayer:
         if self.blend:
             self.blend_time += seconds
             if self.blend_time >= self.blend.duration - EPSILON:
-                self.previous, self.frozen, self.blend = None, [], None
+                self.end_blend()
 
     def events_between(self, head, low, high):
         laps = range(max(math.floor(low) - 1, 0), math.floor(high) + 2) if head.state.loop else [0]
@@ -253,9 +263,10 @@ class ReferenceLayer:
 def mixed(motion, values, weight, speed, offset, mirror):
     if not isinstance(motion, BlendTree):
         return [(motion, weight, speed, offset, mirror)]
+    weights = line_weights if len(motion.parameters) == 1 else plane_weights
     return [
         part
-        for it, share in line_weights(motion.children, values[motion.parameters[0]])
+        for it, share in weights(motion.children, *(values[key] for key in motion.parameters))
         for part in mixed(it.motion, values, weight * share, speed * it.speed, offset + it.offset, mirror ^ it.mirror)
     ]
 
@@ -267,6 +278,32 @@ def line_weights(children, value):
     share = (value - below) / (above - below) if above > below else 1.0
     weights = {below: 1 - share, above: share}
     return [(child, weights[child.position[0]]) for child in children if child.position[0] in weights]
+
+
+def plane_weights(children, x, y):
+    """For positions of which no three are on a line and no four on a circle."""
+    points, target = [complex(*child.position) for child in children], complex(x, y)
+
+    def area(a, b, c):
+        return ((b - a).conjugate() * (c - a)).imag
+
+    def is_delaunay(a, b, c):
+        def inside(p):
+            turns = ((a, b, c), (b, c, a), (c, a, b))
+            return sum(abs(u - p) ** 2 * area(p, v, w) for u, v, w in turns) * area(a, b, c) > 1e-12
+
+        return not any(map(inside, points))
+
+    def on_side(a, b):
+        share = min(max(((target - a) / (b - a)).real, 0), 1)
+        return abs(a + (b - a) * share - target), {a: 1 - share, b: share}
+
+    sides = [(a, b) for a, b in combinations(points, 2) if len({area(a, b, p) > 0 for p in set(points) - {a, b}}) < 2]
+    weights = min((on_side(*side) for side in sides), key=lambda found: found[0])[1]
+    for a, b, c in (corners for corners in combinations(points, 3) if is_delaunay(*corners)):
+        shares = {u: area(target, v, w) / area(a, b, c) for u, v, w in ((a, b, c), (b, c, a), (c, a, b))}
+        weights = shares if min(shares.values()) >= 0 else weights
+    return [(child, weights[point]) for child, point in zip(children, points, strict=True) if point in weights]
 
 
 def in_time_order(records):

@@ -1,0 +1,1 @@
+"""A second implementation of docs/runtime-file.md, in plain Python, from which the traces are made."""
