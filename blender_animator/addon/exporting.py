@@ -5,6 +5,7 @@ import bpy
 from ..operators import export, export_lists, stepping
 from ..panels import clips
 from ..panels.export import BLENDER_ANIMATOR_PT_export
+from ..pipeline.export.log import ExportLog
 from ..scene.properties import export as settings
 from ..scene.properties.bone_links import follow_armature_edits, follow_renames
 from ..scene.properties.units import note_histories
@@ -35,6 +36,6 @@ REGISTRATION = Registration(
         (bpy.app.handlers.depsgraph_update_post, follow_armature_edits),
         *((getattr(bpy.app.handlers, f"{change}_pre"), stepping.stop_jobs) for change in ("undo", "redo", "load")),
     ],
-    sessions=[stepping.RunningJobs],
+    sessions=[stepping.RunningJobs, ExportLog],
     menus=[(bpy.types.TOPBAR_MT_file_export, export.draw_menu_entry)],
 )

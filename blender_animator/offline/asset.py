@@ -25,7 +25,7 @@ from .clips.compression import compress_clips
 from .clips.curves import mirrored, named_curves_of
 from .clips.root_motion import extract_root_motion, leaves_its_root, without_root_motion
 from .clips.skin_error import SkinError, automatic_precision
-from .graph.compiler import Links, Order, compile_graph, mirrored_clips, usual_order
+from .graph.compiler import Links, compile_graph, mirrored_clips
 from .locomotion.compiler import compile_locomotion, heeds_locomotion
 from .locomotion.database import PreparedDatabase, database_inputs, prepare_database
 from .locomotion.ik import IKBuilder
@@ -43,8 +43,7 @@ def build_asset(character: Character, precision: float | None = None, report: Re
 class AssetBuilder:
     """Keeps what it has made, so that after an edit it builds only what the edit touches."""
 
-    def __init__(self, tried: Order = usual_order) -> None:
-        self._tried = tried
+    def __init__(self) -> None:
         self._clips: _ClipEncoder | None = None
         self._takes: _Takes | None = None
         self._ik = IKBuilder()
@@ -70,7 +69,7 @@ class AssetBuilder:
         images = encoder.mirror_images(clips, mirrored_clips(graphs[0]))
         links = replace(links, mirrored={it.name: place for place, it in enumerate(images, len(clips) + len(poses))})
         animation, paths, worst = encoder.animation(clips, poses, images, graphs[0].root_motion, report)
-        compiled_graphs = tuple(compile_graph(graph, links, self._tried) for graph in graphs)
+        compiled_graphs = tuple(compile_graph(graph, links) for graph in graphs)
         skeleton, precision, worst = encoder.skeleton, encoder.precision, max(error, worst)
         return character.with_asset(
             Asset(

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -46,8 +46,6 @@ from ...model.nesting import check_size, flattened
 from .leaves import Leaf, leaves_of, pruned
 from .triangulation import blend_space
 
-Order = Callable[[State, Sequence[Transition]], list[Transition]]  # of a layer's transitions, those a state tries
-
 EMPTY_SECONDS = 1.0  # how long a state without a clip lasts, and a unit of a matching state's progress
 _SOURCES = {value.name: place for place, value in enumerate(LOCOMOTION_VALUES)}
 
@@ -75,19 +73,19 @@ def mirrored_clips(graph: Graph) -> set[str]:
     return {leaf.motion.clip for state in states for leaf in leaves_of(state) if leaf.mirror}
 
 
-def usual_order(state: State, transitions: Sequence[Transition]) -> list[Transition]:
+def _tried(state: State, transitions: Sequence[Transition]) -> list[Transition]:
     return [t for t in tried_from(state.id, transitions) if state.loop or not t.has_exit_time or t.exit_time <= 1]
 
 
-def compile_graph(graph: Graph, links: Links, tried: Order = usual_order) -> CompiledGraph:
-    compiler = _Compiler(graph.parameters, links, tried)
+def compile_graph(graph: Graph, links: Links) -> CompiledGraph:
+    compiler = _Compiler(graph.parameters, links)
     layers = tuple(compiler.layer(flattened(it), is_base=not place) for place, it in enumerate(playing_layers(graph)))
     return CompiledGraph(graph.blending, compiler.parameters, tuple(compiler.conditions), layers)
 
 
 class _Compiler:
-    def __init__(self, parameters: Sequence[Parameter], links: Links, tried: Order) -> None:
-        self._links, self._tried = links, tried
+    def __init__(self, parameters: Sequence[Parameter], links: Links) -> None:
+        self._links = links
         self._places = {parameter.id: place for place, parameter in enumerate(parameters)}
         self.parameters = tuple(
             CompiledParameter(p.id, p.name, p.kind, _starting_value(p), _SOURCES.get(p.source, NONE))
@@ -102,7 +100,7 @@ class _Compiler:
         transitions = tuple(self._transition(t, places[t.target], drawn[places[t.target]].loop) for t in live)
         numbers = {id(transition): number for number, transition in enumerate(live)}
         leaving = by_source(live)
-        choices = ([numbers[id(t)] for t in self._tried(s, leaving[ANY_STATE] + leaving[s.id])] for s in drawn)
+        choices = ([numbers[id(t)] for t in _tried(s, leaving[ANY_STATE] + leaving[s.id])] for s in drawn)
         states = tuple(self._state(s, own, transitions, is_base) for s, own in zip(drawn, choices, strict=True))
         bones = self._links.bones
         mask = np.ones(len(bones)) if is_base or layer.mask is None else np.isin(bones, layer.mask)

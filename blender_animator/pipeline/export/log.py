@@ -3,8 +3,12 @@
 from bpy.types import Object
 
 from ...model.errors import Report
+from ...scene.session import Session
 
-_messages: dict[int, list[tuple[str, str]]] = {}
+
+class ExportLog(Session):
+    def __init__(self) -> None:
+        self.messages: dict[int, list[tuple[str, str]]] = {}  # by the model's session_uid
 
 
 def remember(model: Object, report: Report, refusal: str = "") -> None:
@@ -12,9 +16,10 @@ def remember(model: Object, report: Report, refusal: str = "") -> None:
         ("CANCEL", refusal) if refusal else ("CHECKMARK", report.last_word() if report.warnings else report.outcome)
     )
     notes = [("INFO", text) for text in report.notes if text != report.outcome]
-    _messages[model.session_uid] = [outcome, *(("ERROR", text) for text in report.warnings), *notes]
+    warnings = [("ERROR", text) for text in report.warnings]
+    ExportLog.current().messages[model.session_uid] = [outcome, *warnings, *notes]
 
 
 def last_messages(model: Object) -> list[tuple[str, str]]:
     """An icon and a text for each. The first says whether it succeeded."""
-    return _messages.get(model.session_uid, [])
+    return ExportLog.current().messages.get(model.session_uid, [])
