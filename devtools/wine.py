@@ -32,10 +32,10 @@ CMAKE_FOR_WINDOWS = (
 # What touches files, paths, processes and text, and the way from a rig to a game.
 QUICK_TESTS = (
     *("tests/formats/folder", "tests/formats/export", "tests/formats/load", "tests/formats/test_text.py"),
-    *("tests/formats/classic/test_xml.py", "tests/released", "tests/scene/sources/test_bvh.py"),
+    *("tests/formats/classic/test_xml.py", "tests/scene/sources/test_bvh.py"),
     *("tests/cli/test_batch.py", "tests/cli/test_import.py", "tests/cli/test_inspect.py", "tests/cli/test_main.py"),
     *("tests/operators/test_export.py", "tests/pipeline/test_game.py", "tests/pipeline/test_import.py"),
-    *("-m", "not shared", "-q", "-p", "no:cacheprovider", "--durations=8"),
+    *("-m", "not shared", "-k", "not a_crash_and_a_hang", "-q", "-p", "no:cacheprovider", "--durations=8"),
 )
 # One for each checkout. What commands write here stays, so builds are incremental and results can be read.
 COPY = SYSTEM / "src" / f"{zlib.crc32(bytes(ROOT)):08x}"

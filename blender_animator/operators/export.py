@@ -11,6 +11,7 @@ from ..model.errors import AnimatorError, Cancelled, Report
 from ..panels.export_settings import draw_dialog
 from ..pipeline.export.job import BonesWouldVanish, Extras, export_character, export_steps, saved_target
 from ..pipeline.export.log import remember
+from ..pipeline.export.namesakes import require_own_name, rival_of
 from ..scene.properties.export import settings_of
 from ..scene.properties.rigs import find_model
 from ..scene.translations import pgettext_iface, pgettext_tip
@@ -44,6 +45,7 @@ class Exporter(Operator):
         out, name = saved_target(model)
         if out is None:
             raise AnimatorError(f"'{model.name}' has no export folder yet. Choose one in the Export panel.")
+        require_own_name(model)
         return out, name, None
 
     def export(self, context: Context, protect_bones: bool) -> Outcome:
@@ -130,7 +132,7 @@ class BLENDER_ANIMATOR_OT_export_model(Exporter):
         model = find_model(context)
         settings = settings_of(model)
         self.directory = self.directory or bpy.path.abspath(settings.directory or "//")
-        self.filename = self.filename or settings.model_name or _suggested_name(model)
+        self.filename = self.filename or _suggested_name(model)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -150,6 +152,8 @@ class BLENDER_ANIMATOR_OT_export_model(Exporter):
 
 
 def _suggested_name(model: Object) -> str:
+    if saved := settings_of(model).model_name:
+        return model.name if rival_of(model) else saved
     unnamed = model.name.partition(".")[0].lower() in ("armature", "rig", "root", "rootnode")
     return Path(bpy.data.filepath).stem if unnamed and bpy.data.filepath else model.name
 

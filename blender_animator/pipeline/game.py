@@ -18,6 +18,7 @@ from ..scene.properties.game import game_object_of, game_of, require_known_game
 from ..scene.properties.rigs import actions_by_clip
 from ..scene.properties.saved import saved_path
 from ..scene.write.state import all_or_nothing
+from .export.namesakes import name_of, require_own_name
 
 
 def game_target(model: Object, scene: Scene) -> tuple[Path, str, Game]:
@@ -31,7 +32,8 @@ def game_target(model: Object, scene: Scene) -> tuple[Path, str, Game]:
     tree = graph_of(model)
     source = saved_path(tree.source_folder) if tree else None
     game = Game(descriptors, saved_path(settings.scene_file), game_object_of(model).object_name, source)
-    return resources, settings_of(model).model_name or model.name, game
+    require_own_name(model, in_any_folder=True)
+    return resources, name_of(model), game
 
 
 def import_animator(path: Path, rig: Object | None, report: Report, object_name: str = "") -> NodeTree:

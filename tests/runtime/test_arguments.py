@@ -89,4 +89,4 @@ def test_a_mistyped_event_name_is_pointed_out(kind):
         animator.step(0.1).instances("Player::Stp")
     with warnings.catch_warnings(action="error"):
         animator.on("class Player::Step")
-        animator.step(0.1).instances("Idle")
+        animator.step(0.1).instances(animator.state(0))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from bpy.types import Object
@@ -32,6 +33,8 @@ from ...scene.properties.saved import saved_path
 from ...scene.read.character import reading_steps
 from ...shaders.game import game_shaders
 from .check import check_export
+from .limits import require_short_clips
+from .namesakes import name_of, note_export
 from .size import settle_size
 
 
@@ -71,7 +74,8 @@ def export_steps(
     read_by, written_by = (0.4, 0.5) if checked else (0.85, 1)
     folder = model_folder(out, name, options.ascii_names, extras.game)
     refresh_stand_ins(rig)
-    reading = yield from reading_steps(rig, part_of(report, 0, read_by))
+    vet = partial(require_short_clips, rig, options, extras.locomotion)
+    reading = yield from reading_steps(rig, part_of(report, 0, read_by), vet)
     if not settle_size(rig, reading.character, folder):
         reading = yield from reading_steps(rig, part_of(report, 0, read_by))
     character = replace(reading.character, name=name)
@@ -92,6 +96,7 @@ def export_steps(
     if lost:
         report.warn(f"The new mesh lacks bones that the game may attach things to: {', '.join(lost)}.")
     _save_order(rig, order)
+    note_export(rig, name)
     if checked:
         takes = [take for take in reading.takes if take.name in {clip.name for clip in written.clips}]
         yield from check_export(rig, replace(reading, takes=takes), folder, part_of(report, written_by, 1))
@@ -100,8 +105,7 @@ def export_steps(
 
 def saved_target(rig: Object) -> tuple[Path | None, str]:
     """The folder, if one is set, and the model's name."""
-    settings = settings_of(rig)
-    return saved_path(settings.directory), settings.model_name or rig.name
+    return saved_path(settings_of(rig).directory), name_of(rig)
 
 
 def _options(rig: Object, game: Game | None) -> ExportOptions:

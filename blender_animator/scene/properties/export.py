@@ -149,6 +149,9 @@ class AnimatorSettings(bpy.types.PropertyGroup):
     model_name: StringProperty(
         name="Name", description="The model's name in the game. Leave it empty for the object's name", **SAVED
     )
+    exported_as: StringProperty(
+        name="Name", description="The object's and the model's name at the last export, to tell a duplicate by", **SAVED
+    )
     parts: EnumProperty(name="Write", description="Which files to write", items=PARTS, **SAVED)
     export_mesh: BoolProperty(name="Export", description="Make this object part of the model", default=True, **SAVED)
     unit_scale: FloatProperty(
