@@ -156,10 +156,55 @@ class ClipRange:
     mirror: bool = False  # also search its mirror image
 
 
+class DatabaseKind(StrEnum):
+    SEARCH = "search"  # motion matching, from any frame
+    BLEND = "blend"  # an idle and some loops, warped and blended to every speed and direction
+    ONCE = "once"  # the take whose first frame fits best plays through
+
+
 @dataclass(frozen=True)
 class Database:
     name: str
     takes: tuple[ClipRange, ...] = ()
+    kind: DatabaseKind = DatabaseKind.SEARCH
+
+
+class Role(StrEnum):
+    """What a clip is for."""
+
+    AUTO = "auto"  # whichever its name and motion show
+    NONE = "none"
+    IDLE = "idle"
+    WALK = "walk"
+    RUN = "run"
+    SPRINT = "sprint"
+    CROUCH_IDLE = "crouch_idle"
+    CROUCH_WALK = "crouch_walk"
+    START = "start"
+    STOP = "stop"
+    PIVOT = "pivot"
+    TURN = "turn"  # on the spot
+    JUMP = "jump"  # from the ground to the ground
+    TAKE_OFF = "take_off"
+    FALL = "fall"
+    LAND = "land"
+    HEAVY_LAND = "heavy_land"
+
+
+@dataclass(frozen=True)
+class TakeOverride:
+    """What the user knows better about a clip. None is found from its motion."""
+
+    clip: str  # name
+    role: Role = Role.AUTO  # for automatic set-up
+    loop: bool | None = None
+    speed: float | None = None  # m/s at which a loop plays at its own rate
+    direction: float | None = None  # of a loop's travel from the facing, positive to the left
+
+
+class Feel(StrEnum):
+    RESPONSIVE = "responsive"
+    REALISTIC = "realistic"
 
 
 @dataclass(frozen=True)
@@ -214,6 +259,7 @@ class Marker:
     clip: str  # name
     kind: MarkerKind = MarkerKind.AUTO
     seconds: float | None = None  # None finds it automatically
+    mirror: bool = True  # a stop may play as its mirror image, to suit the foot that is down
 
 
 @dataclass(frozen=True)
@@ -231,6 +277,7 @@ class LocomotionSet:
     chooser: Chooser = Chooser()
     matching: Matching = Matching()
     markers: tuple[Marker, ...] = ()
+    overrides: tuple[TakeOverride, ...] = ()
 
 
 def covering_trajectory(settings: LocomotionSet) -> TrajectorySettings:

@@ -11,6 +11,7 @@ _ABOVE_ZERO = {
     *("acceleration_scale", "turn_scale", "drift_seconds"),
 }
 _LONGEST_TRAJECTORY = 10.0  # seconds
+_FASTEST = 10_000.0  # m/s
 
 
 def check_settings(settings: LocomotionSet, report: Report) -> None:
@@ -26,6 +27,12 @@ def check_settings(settings: LocomotionSet, report: Report) -> None:
     for time in (*times, trajectory.history_seconds, trajectory.prediction_seconds):
         if not abs(time) <= _LONGEST_TRAJECTORY:
             raise AnimatorError(f"The trajectory reaches {time} s. Keep it within {_LONGEST_TRAJECTORY:g} s of now.")
+    for override in settings.overrides:
+        if not (0 <= (override.speed or 0) <= _FASTEST and isfinite(override.direction or 0)):
+            raise AnimatorError(
+                f"The take '{override.clip}' is given the speed {override.speed} and the direction "
+                f"{override.direction}. Give an angle, and from 0 to {_FASTEST:,g} m/s."
+            )
     _check_chooser(settings, report)
 
 

@@ -12,6 +12,7 @@ from .columns import Bone, Column, NonNegative, Positive, Shared, Unbounded
 from .distance_curve import DistanceCurve
 from .locomotion import (
     LOCOMOTION_VALUES,
+    DatabaseKind,
     Feature,
     FeatureKind,
     LocomotionSet,
@@ -21,6 +22,8 @@ from .locomotion import (
     TrajectorySettings,
 )
 from .skeleton import Skeleton
+
+DIRECTIONS = 8  # in a grid of loops, evenly spaced to the left from straight ahead
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Take:
     mirrored: bool
     loop: bool  # its last frame repeats its first
     jumps: bool  # it ends in the air, and so holds its last pose until the character lands
+    pace: Positive  # at which it plays as fast as its clip; 1 but for a baked loop, which has a fixed number of frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +85,20 @@ class TakeCurve:
     take: Annotated[int, Column(index="takes")]
     speed: float  # m/s at which the take cruises
     distance: DistanceCurve
+    mirror: Annotated[int, Column(index="takes", least=-1)]  # a stop's mirror image
+    toes: Annotated[Floats, Column("f32", (2, 2))]  # a stop's, over the ground from its root, for each frame
+
+
+@dataclass(frozen=True, eq=False)
+class LoopGrid:
+    """Looping takes in a row: an idle, steps on the spot, and then DIRECTIONS for each speed, all in phase."""
+
+    idle: Annotated[int, Column(index="takes")]
+    speeds: Annotated[Floats, Column("f64", least=1e-9, fewest=1)]  # rising
+
+    @property
+    def takes(self) -> range:
+        return range(self.idle, self.idle + 2 + DIRECTIONS * len(self.speeds))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +115,7 @@ class PoseDatabase:
     contacts: Annotated[Floats, Column("f32", (2,), per="roots", least=0, most=1)]  # 1 where a toe is planted
     features: Features | None  # a row for each frame of the searched takes
     curves: tuple[TakeCurve, ...]
+    grids: tuple[LoopGrid, ...]
 
     @cached_property
     def loops(self) -> Bools:
@@ -105,6 +124,10 @@ class PoseDatabase:
     @cached_property
     def jumps(self) -> Bools:
         return np.array([take.jumps for take in self.takes], bool)
+
+    @cached_property
+    def paces(self) -> Floats:
+        return np.array([take.pace for take in self.takes])
 
     @cached_property
     def take_of_row(self) -> Ints:
@@ -125,6 +148,8 @@ class SearchSet:
     end_costs: Annotated[Floats, Column("f32", per="rows", least=0)]  # added to rows that will soon run out
     directions: Annotated[Floats, Column("f64")]  # the angles from straight ahead in which they travel
     path_weights: Annotated[Floats, Column("f32")]  # of each column and the end cost, in a search for the path alone
+    kind: DatabaseKind  # BLEND where it has nothing but its grid; `takes` is then the idle
+    grid: Annotated[int, Column(index="database.grids", least=-1)]  # stands in where the takes can't follow
 
 
 @dataclass(frozen=True)

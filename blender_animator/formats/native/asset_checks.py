@@ -9,7 +9,7 @@ from ...model.compiled_ik import CompiledIK
 from ...model.compressed_clip import COMPONENTS, MAX_BONES, MAX_KEYS, PADDING, CompressedClip, row_sizes
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending
-from ...model.locomotion import TRAJECTORY_KINDS
+from ...model.locomotion import TRAJECTORY_KINDS, DatabaseKind, MarkerKind
 from ...model.locomotion_checks import check_settings
 from ...model.pose_database import BipedBones, CompiledLocomotion, Features, PoseDatabase
 from ...model.skeleton import Skeleton, lineage
@@ -92,6 +92,7 @@ def _check_locomotion(locomotion: CompiledLocomotion) -> None:
         last = (database.poses.first_rows + database.poses.frames)[searched.takes].max()
         fits = last <= len(features.rows) and np.isin(database.take_of_row[searched.rows], searched.takes).all()
         _require(fits and len(searched.path_weights) == len(features.mean) + 1, "a search set doesn't fit the features")
+        _require(searched.grid >= 0 or searched.kind is not DatabaseKind.BLEND, "a search set blends no loops")
 
 
 def _check_ik(ik: CompiledIK, animation: ClipTable) -> None:
@@ -116,6 +117,17 @@ def _check_database(database: PoseDatabase) -> None:
         times = curve.distance.times
         fits = len(times) == database.poses.frames[curve.take] and times[0] == 0 and (np.diff(times) > 1e-4).all()
         _require(fits and 0 <= curve.distance.marker <= times[-1], "a distance curve doesn't fit its take")
+        fits = curve.mirror < 0 or database.poses.frames[curve.mirror] == len(times)
+        _require(
+            fits and len(curve.toes) == len(times) * (curve.distance.kind == MarkerKind.STOP), "a stop is malformed"
+        )
+    for grid in database.grids:
+        _require(grid.takes.stop <= len(database.takes) and database.features is not None, "a grid lacks its loops")
+        assert database.features
+        last, frames = grid.takes[-1], database.poses.frames[grid.takes[1:]]
+        fits = database.poses.rows_of(last).stop <= len(database.features.values) // max(len(database.features.mean), 1)
+        fits = fits and database.loops[grid.takes].all() and (frames == frames[0]).all()
+        _require(fits and (np.diff(grid.speeds) > 0).all(), "the loops of a grid don't fit together")
     if database.features:
         _require(_are_sound(database.features), "its features don't fit their schema")
 

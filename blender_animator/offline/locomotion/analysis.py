@@ -1,4 +1,4 @@
-"""Sorts a character's takes into databases, and fits the controller to them, from their motion alone."""
+"""Sorts a character's takes into databases, and finds their speeds, from their motion alone."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 from ...model.arrays import Bools, Floats
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
-from ...model.locomotion import ClipRange, Movement
+from ...model.locomotion import ClipRange
 from ...model.pose_database import BipedBones
 from ...model.skeleton import lineage
 from ...model.vectors import length
@@ -18,10 +18,6 @@ from .takes import PreparedTake, common_rate, prepare_take
 
 _GAIT_RATIO = 1.9  # speeds further apart than this are different gaits
 _AHEAD, _SIDEWAYS, _BACKWARD = (0.0, 0.5), (1.2, 1.9), (2.5, np.pi)  # radians from straight ahead
-# A controller that starts, stops and turns about as people do, so that the takes can keep up with it.
-_PUSH = 0.6  # walking speeds a second
-_FRICTION = 1.5
-_TURN_SECONDS = 0.75
 
 Stretch = tuple[PreparedTake, int, int]  # with its first frame, and the frame after its last
 
@@ -37,34 +33,25 @@ class LocomotionAnalysis:
         # Only the trunk and limbs: helper bones may fly about, and fingers say nothing.
         self._bones = sorted({*body.feet, *(b for b in range(len(skeleton)) if body.hips in lineage(skeleton, b)[-9:])})
         standing = float(np.percentile(np.concatenate([take.places[:, body.hips, 2] for take in prepared]), 75))
-        self._readings = _without_stand_ins([FrameLabels.of(take, body, self._bones, standing) for take in prepared])
+        self.readings = _without_stand_ins([FrameLabels.of(take, body, self._bones, standing) for take in prepared])
         self._walk, self._run, self._sprint, self._running = self._gait_speeds()
 
-    def fitted(self, movement: Movement) -> Movement:
-        size, walk = self.body.size, self._walk
+    def speeds(self) -> dict[str, float]:
+        """By the names of Movement's fields."""
+        walk = self._walk
         crouching = self._speeds(lambda reading: reading.steady & reading.crouched)
-        values = {
+        return {
             "walk_speed": walk,
             "run_speed": self._run,
             "sprint_speed": self._sprint,
-            "crouch_speed": np.median(crouching) if len(crouching) else walk,
+            "crouch_speed": float(np.median(crouching)) if len(crouching) else walk,
             "sideways_share": self._share(_SIDEWAYS),
             "backward_share": self._share(_BACKWARD),
-            "acceleration": _PUSH * walk,
-            "friction": _FRICTION,
-            "braking": _PUSH * walk,
-            "braking_friction": _FRICTION,
-            "turn_seconds": _TURN_SECONDS,
-            "jump_speed": Movement.jump_speed * size**0.5,
-            "radius": Movement.radius * size,
-            "height": Movement.height * size,
-            "step_height": Movement.step_height * size,
         }
-        return replace(movement, **{name: float(f"{value:.3g}") for name, value in values.items()})
 
     def databases(self) -> dict[str, tuple[ClipRange, ...]]:
         found: dict[str, list[Stretch]] = {name: [] for name in ("Idle", "Walk", "Run", "Crouch", "Jump")}
-        for reading in self._readings:
+        for reading in self.readings:
             take = reading.take
             for name, mask in reading.sorted(self._running).items():
                 found[name] += [(take, *span) for span in stretches(lasting(mask, min(0.3 * take.rate, take.frames)))]
@@ -74,7 +61,7 @@ class LocomotionAnalysis:
         return {name: tuple(_trimmed(*stretch) for stretch in members) for name, members in found.items()}
 
     def _speeds(self, where: Callable[[FrameLabels], Bools]) -> Floats:
-        return np.concatenate([reading.speeds[where(reading)] for reading in self._readings])
+        return np.concatenate([reading.speeds[where(reading)] for reading in self.readings])
 
     def _cruising(self, way: tuple[float, float]) -> Floats:
         return self._speeds(lambda r: r.steady & ~r.crouched & (way[0] <= r.directions) & (r.directions <= way[1]))
@@ -89,12 +76,12 @@ class LocomotionAnalysis:
             speeds = self._speeds(lambda reading: reading.stepping & (reading.speeds > TRAVELLING * size))
         if len(speeds) < 3:
             raise AnimatorError(
-                f"No clip of '{self._name}' walks or runs over the ground, so there is no locomotion to make. "
-                "Add takes that do, or check the choice of hips and feet."
+                f"No clip of '{self._name}' walks or runs, so there is no locomotion to make. "
+                "Add a walk, give a clip the role walk, or check the choice of hips and feet."
             )
         split = RUNNING * size**0.5
         fast = self._ahead(split)
-        if (speeds >= split).mean() < 0.01 and len(fast) > 0.7 * self._readings[0].take.rate:
+        if (speeds >= split).mean() < 0.01 and len(fast) > 0.7 * self.readings[0].take.rate:
             speeds = np.append(speeds, fast)  # short running takes speed up and slow down, and never hold a speed
         elif min((speeds < split).mean(), (speeds >= split).mean()) < 0.01:
             low, high = np.percentile(speeds, [5, 99])
@@ -120,7 +107,7 @@ class LocomotionAnalysis:
 
     def _plainest(self, members: list[Stretch], leeway: float) -> list[Stretch]:
         """The stretches posed within `leeway` metres as much like the walk as any: not aiming, or in a T-pose."""
-        walks = [r.take.places[r.steady & ~r.crouched & (r.speeds < self._running)] for r in self._readings]
+        walks = [r.take.places[r.steady & ~r.crouched & (r.speeds < self._running)] for r in self.readings]
         walking = np.concatenate(walks)[:, self._bones]
         if not members or not len(walking):
             return members

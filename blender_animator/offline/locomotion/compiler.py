@@ -48,7 +48,7 @@ def compile_locomotion(
             report.warn(
                 f"The parameter '{parameter.name}' reads '{parameter.source}', which is not a locomotion value."
             )
-    sets = SearchSets(database, prepared.databases, settings.matching.end_margin) if database and prepared else None
+    sets = SearchSets(database, prepared, settings.matching.end_margin) if database and prepared else None
     choosers: dict[str, CompiledChooser] = {}
     for state in (state for layer in graph.layers for state in layer.states):
         if not isinstance(state.motion, MatchingMotion):

@@ -18,19 +18,25 @@ _LEAST_FACING_SPREAD = 0.5  # takes mostly go straight, which would make a few d
 
 
 def extract_features(
-    schema: Sequence[Feature], skeleton: Skeleton, body: BipedBones, takes: Sequence[PreparedTake]
+    schema: Sequence[Feature],
+    skeleton: Skeleton,
+    body: BipedBones,
+    takes: Sequence[PreparedTake],
+    searched: Sequence[int] = (),
 ) -> Features:
-    """Normalises all takes together, so that costs compare between databases."""
+    """Normalises by the `searched` takes together, or else by all, so that costs compare between databases."""
     schema = [feature for feature in schema if feature.times or feature.kind not in TRAJECTORY_KINDS]
     if not schema:
         raise AnimatorError("The locomotion schema has no features to compare. Add one, or reset the schema.")
     blocks = [np.concatenate([_raw(feature, skeleton, body, take) for take in takes]) for feature in schema]
+    counted = np.repeat([not searched or at in searched for at in range(len(takes))], [t.frames for t in takes])
     scales = []
     for feature, block in zip(schema, blocks, strict=True):
         least = _LEAST_FACING_SPREAD if feature.kind == FeatureKind.TRAJECTORY_FACING else _LEAST_SPREAD * body.size
-        scales.append(np.full(block.shape[1], feature.weight / max(np.sqrt(block.var(axis=0).mean()), least)))
+        spread = np.sqrt(block[counted].var(axis=0).mean())
+        scales.append(np.full(block.shape[1], feature.weight / max(spread, least)))
     raw, scale = np.hstack(blocks).astype(float), np.concatenate(scales)
-    mean, widths = raw.mean(axis=0), np.array([block.shape[1] for block in blocks])
+    mean, widths = raw[counted].mean(axis=0), np.array([block.shape[1] for block in blocks])
     return Features(tuple(schema), widths, mean, scale, ((raw - mean) * scale).astype(np.float32).ravel())
 
 

@@ -1,14 +1,15 @@
 """Works out what each row of a chooser searches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...model.arrays import Floats, Ints
 from ...model.ground import facing_of, heading_of, wrapped
-from ...model.locomotion import LOCOMOTION_VALUES, TRAJECTORY_KINDS, Chooser, FeatureKind, Gait
+from ...model.locomotion import LOCOMOTION_VALUES, TRAJECTORY_KINDS, Chooser, DatabaseKind, FeatureKind, Gait
 from ...model.pose_database import CompiledChooser, CompiledRow, CompiledTest, PoseDatabase, SearchSet
 from ...model.vectors import length
+from .database import PreparedDatabase
 from .signals import lasting
 
 _POSE_WEIGHT = 0.2  # in a search for the path alone, where the pose only breaks ties
@@ -24,9 +25,9 @@ _VALUES = {value.name: place for place, value in enumerate(LOCOMOTION_VALUES)}
 class SearchSets:
     """Compiles choosers. Rows that select the same databases share one search set."""
 
-    def __init__(self, database: PoseDatabase, members: Mapping[str, Sequence[int]], end_margin: float) -> None:
-        """`members` are the takes of each of the user's databases."""
-        self._database, self._members, self._end_margin = database, members, end_margin
+    def __init__(self, database: PoseDatabase, prepared: PreparedDatabase, end_margin: float) -> None:
+        self._database, self._end_margin = database, end_margin
+        self._members, self._kinds, self._grids = prepared.databases, prepared.kinds, list(prepared.grids)
         self.made: list[SearchSet] = []
 
     def compiled(self, chooser: Chooser) -> CompiledChooser:
@@ -40,15 +41,25 @@ class SearchSets:
         return CompiledChooser(rows, self._place(chooser.fallback))
 
     def _place(self, wanted: Sequence[str]) -> int:
-        names = tuple(name for name in self._members if name in wanted) or tuple(self._members)
+        """With none wanted, all that are searched, or else all that blend, or else all."""
+        choices = [wanted, *([n for n, k in self._kinds.items() if k is kind] for kind in DatabaseKind)]
+        names = next(filter(None, (tuple(name for name in self._members if name in each) for each in choices)))
         if names not in (made.databases for made in self.made):
-            database, takes = self._database, np.unique([take for name in names for take in self._members[name]])
-            assert database.features
-            rows, is_path = searchable_rows(database, takes, self._end_margin), FeatureKind.TRAJECTORY_POSITION
-            weights = np.where(np.append(database.features.columns_of(is_path), False), 1, _POSE_WEIGHT)
-            costs, directions = end_of_take_cost(database, rows), covered_directions(database, rows)
-            self.made.append(SearchSet(names, takes, rows, costs, directions, weights.astype(np.float32)))
+            self.made.append(self._search_set(names))
         return [made.databases for made in self.made].index(names)
+
+    def _search_set(self, names: tuple[str, ...]) -> SearchSet:
+        database, kinds = self._database, {self._kinds[name] for name in names}
+        assert database.features
+        grid = next((self._grids.index(name) for name in names if name in self._grids), -1)
+        kind = next(kind for kind in (DatabaseKind.SEARCH, DatabaseKind.ONCE, DatabaseKind.BLEND) if kind in kinds)
+        members = [take for name in names if name not in self._grids for take in self._members[name]]
+        takes = np.unique(members or [database.grids[grid].idle])
+        searched = kind is DatabaseKind.SEARCH
+        rows = searchable_rows(database, takes, self._end_margin) if searched else database.poses.first_rows[takes]
+        is_path = np.append(database.features.columns_of(FeatureKind.TRAJECTORY_POSITION), False)
+        weights, costs = np.where(is_path, 1, _POSE_WEIGHT).astype(np.float32), end_of_take_cost(database, rows)
+        return SearchSet(names, takes, rows, costs * searched, covered_directions(database, rows), weights, kind, grid)
 
 
 def searchable_rows(database: PoseDatabase, takes: Ints, end_margin: float) -> Ints:

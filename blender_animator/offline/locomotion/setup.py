@@ -1,23 +1,49 @@
 """Sets locomotion up from the clips alone."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import degrees
 
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending, Graph, Layer, MatchingMotion, State, Target
-from ...model.locomotion import Chooser, ChooserRow, ChooserTest, ClipRange, Database, Gait, LocomotionSet, Movement
-from .analysis import LocomotionAnalysis
-from .biped import find_body
+from ...model.locomotion import Feel, LocomotionSet, Matching, Movement, Role, TakeOverride
+from ...model.locomotion_checks import check_settings
+from ...model.locomotion_feel import with_feel
+from ...model.names import listed
+from .automatic_chooser import automatic_chooser
+from .casting import Part
 from .database import locomotion_motions
+from .sorting import LOOPS, Sorting, sort_clips
 
+_STAIR = 0.2  # metres, which even a short-legged character of about a person's height must climb
+_PACK_BLEND_SECONDS = 0.2
 _STATE = State("locomotion", "Locomotion", MatchingMotion())
 
 
-def with_locomotion(character: Character, report: Report) -> Character:
-    """The character with a locomotion set made from its clips, and a state that plays it. Keeps what is set up."""
-    settings = character.locomotion
-    if not settings or not any(database.takes for database in settings.databases):
-        settings = guess_locomotion(character, report)
+@dataclass(frozen=True)
+class LocomotionChoices:
+    """What one export asks of the set-up, over what the character has."""
+
+    overrides: Sequence[TakeOverride] = ()
+    feel: Feel | None = None
+
+
+def with_locomotion(character: Character, report: Report, choices: LocomotionChoices | None = None) -> Character:
+    """The character with a locomotion set made from its clips, and a state that plays it.
+
+    Keeps what is set up, unless `choices` override a take.
+    """
+    choices, settings = choices or LocomotionChoices(), character.locomotion or LocomotionSet()
+    names = [clip.name for clip in character.clips]
+    if unknown := [override.clip for override in choices.overrides if override.clip not in names]:
+        raise AnimatorError(f"There is no clip called '{unknown[0]}' to override. The clips are {listed(names, 100)}.")
+    if choices.overrides or not any(database.takes for database in settings.databases):
+        overrides = {override.clip: override for override in (*settings.overrides, *choices.overrides)}
+        settings = replace(settings, overrides=tuple(overrides.values()))
+        settings = guess_locomotion(replace(character, locomotion=settings), report)
+    if choices.feel:
+        settings = replace(settings, movement=with_feel(settings.movement, choices.feel))
     graph = character.graph
     if not graph or not graph.layers:
         graph = matching_graph()
@@ -34,35 +60,39 @@ def matching_graph() -> Graph:
 
 
 def guess_locomotion(character: Character, report: Report) -> LocomotionSet:
-    """Bones, speeds, databases and chooser from the motion itself. Keeps chosen bones, the schema and the markers."""
+    """Bones, speeds, databases and chooser from the clips. Keeps chosen bones, overrides, schema and markers."""
     settings = character.locomotion or LocomotionSet()
-    survey = _survey(character, settings, report)
-    databases = tuple(Database(name, takes) for name, takes in survey.databases().items() if takes)
-    used = {take.clip for database in databases for take in database.takes}
-    if left_out := [clip.name for clip in character.clips if clip.name not in used]:
-        report.note(f"Locomotion leaves out clips that don't stand, walk, run or jump: {', '.join(left_out)}.")
-    names, body, movement = character.skeleton.names, survey.body, survey.fitted(settings.movement)
-    if not any(database.name == "Idle" for database in databases):
-        report.warn("No clip stands still, so the character can't come to rest naturally. Add an idle clip.")
+    check_settings(LocomotionSet(overrides=settings.overrides), report)
+    sorting = sort_clips(character, report)
+    _require_stand(character, sorting, report)
+    names, body, movement = character.skeleton.names, sorting.stage.body, _fitted(settings.movement, sorting)
+    for reason, clips in sorting.left_out.items():
+        report.note(f"Left out of locomotion, as {reason}: {', '.join(clips)}.")
+    for name, parts in sorting.parts.items():
+        report.note(f"Database {name} ({sorting.kinds[name]}): {'; '.join(dict.fromkeys(map(_described, parts)))}.")
     report.note(
         f"Locomotion: hips '{names[body.hips]}', feet '{names[body.feet[0]]}' and '{names[body.feet[1]]}'; walk "
         f"{movement.walk_speed:.2f}, run {movement.run_speed:.2f} and sprint {movement.sprint_speed:.2f} m/s."
     )
-    defaults = LocomotionSet()
     return replace(
         settings,
         hips=names[body.hips],
         feet=(names[body.feet[0]], names[body.feet[1]]),
         toes=(names[body.toes[0]], names[body.toes[1]]),
         movement=movement,
-        thresholds=replace(settings.thresholds, starting_gain=round(0.3 * movement.walk_speed, 3)),
+        thresholds=replace(
+            settings.thresholds,
+            starting_gain=round(0.3 * movement.walk_speed, 3),
+            heavy_landing_speed=round(1.75 * movement.jump_speed, 2),
+        ),
         matching=replace(
             settings.matching,
-            max_drift=round(defaults.matching.max_drift * body.size, 3),
-            max_foot_stretch=round(defaults.matching.max_foot_stretch * body.size, 3),
+            blend_seconds=Matching.blend_seconds if sorting.captured else _PACK_BLEND_SECONDS,
+            max_drift=round(Matching.max_drift * body.size, 3),
+            max_foot_stretch=round(Matching.max_foot_stretch * body.size * (1 if sorting.captured else 2), 3),
         ),
-        databases=databases,
-        chooser=_chooser({database.name for database in databases}, movement),
+        databases=sorting.databases,
+        chooser=automatic_chooser(sorting, movement),
     )
 
 
@@ -71,30 +101,42 @@ def fit_movement(character: Character, report: Report) -> Movement:
     settings = character.locomotion or LocomotionSet()
     names = {clip.name for clip in character.clips}
     takes = [take for database in settings.databases for take in database.takes if take.clip in names]
-    return _survey(character, settings, report, takes).fitted(settings.movement)
+    return _fitted(settings.movement, sort_clips(character, report, takes))
 
 
-def _survey(
-    character: Character, settings: LocomotionSet, report: Report, takes: list[ClipRange] | None = None
-) -> LocomotionAnalysis:
-    if not character.clips:
-        raise AnimatorError(f"'{character.name}' has no clips to make locomotion from. Add walking or running takes.")
-    body = find_body(character.skeleton, character.clips, settings)
-    return LocomotionAnalysis(character, body, takes or [ClipRange(clip.name) for clip in character.clips], report)
+def _fitted(movement: Movement, sorting: Sorting) -> Movement:
+    size = sorting.stage.body.size
+    values = sorting.speeds | {
+        "jump_speed": Movement.jump_speed * size**0.5,
+        "radius": Movement.radius * size,
+        "height": Movement.height * size,
+        "step_height": max(Movement.step_height * size, min(_STAIR, 0.6 * size)),
+    }
+    movement = replace(movement, **{name: float(f"{value:.3g}") for name, value in values.items()})
+    return with_feel(movement, Feel.REALISTIC if sorting.captured else Feel.RESPONSIVE)
 
 
-def _chooser(names: set[str], movement: Movement) -> Chooser:
-    slow = ChooserTest("speed", 0, round(1.4 * movement.walk_speed, 2))
-    rows: tuple[ChooserRow, ...] = (
-        ChooserRow("In Air", (ChooserTest("movement_mode"),), ("Jump",)),
-        ChooserRow("Crouch", (ChooserTest("stance"), slow), ("Crouch",)),
-        ChooserRow("Walk", (ChooserTest("gait", Gait.WALK, Gait.WALK), slow), ("Walk", "Idle")),
-        ChooserRow("Run", (), ("Run", "Walk", "Idle")),
+def _require_stand(character: Character, sorting: Sorting, report: Report) -> None:
+    """A pack that is nothing but gaits can borrow a stand from its walk."""
+    roles = {part.role for parts in sorting.parts.values() for part in parts}
+    if Role.IDLE in roles:
+        return
+    if sorting.captured or sorting.left_out or not {Role.WALK, Role.RUN} <= roles:
+        raise AnimatorError(
+            f"'{character.name}' can walk but not stand: it lacks an idle clip, in which it keeps still on its feet. "
+            "Add one, or give a clip the role idle."
+        )
+    report.warn(
+        f"No clip stands still, so a stand is made from '{sorting.parts[LOOPS][0].take.clip}'. Add an idle clip."
     )
-    rows = tuple(
-        replace(r, databases=tuple(n for n in r.databases if n in names)) for r in rows if r.databases[0] in names
-    )
-    return Chooser(rows, tuple(name for name in ("Idle", "Walk", "Run") if name in names))
+
+
+def _described(part: Part) -> str:
+    role, angle = part.role.replace("_", " "), round(degrees(part.direction))
+    side = f"{abs(angle)} degrees {'left' if angle > 0 else 'right'}"
+    way = "forward" if abs(angle) < 10 else "backward" if abs(angle) > 170 else side
+    details = [f"{part.speed:.2f} m/s", way] if part.speed else [side] if angle else []
+    return f"{part.take.clip} ({', '.join([f'stands in for {role}' if part.stand_in else role, *details])})"
 
 
 def with_matching_entry(graph: Graph) -> Graph:

@@ -32,7 +32,7 @@ def test_sorts_clips_and_fits_speeds():
     found = members(character)
     assert found["Walk"] == {f"Walk{end}" for end in ("Forward", "Start", "Stop", "Pivot", "TurnLeft", "TurnRight")}
     assert {"RunStop", "SprintForward"} < found["Run"] and "Idle" in found["Idle"] and found["Jump"] == {"Jump"}
-    assert "Walk, Run, Attack" in report.notes[0] and not report.warnings
+    assert report.notes[0].endswith(": Walk, Run.") and report.notes[1].endswith(": Attack.") and not report.warnings
     assert speeds(character.locomotion.movement) == pytest.approx((1.4, 4, 6), rel=0.02)
 
 
@@ -85,9 +85,9 @@ def test_says_what_is_missing():
         with_locomotion(bare("Idle", "Attack"), Report())
     with pytest.raises(AnimatorError, match="no clips"):
         with_locomotion(replace(bare(), clips=()), Report())
-    report = Report()
-    with_locomotion(bare("WalkForward"), report)
-    assert "idle clip" in report.warnings[0]
+    for names in (["WalkForward"], ["Walk"], ["Walk", "Run", "Attack"]):
+        with pytest.raises(AnimatorError, match="lacks an idle clip"):
+            with_locomotion(bare(*names), Report())
 
 
 def crouched(name, depth=0.28):

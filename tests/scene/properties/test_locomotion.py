@@ -176,7 +176,7 @@ def test_each_fault_is_named(rig, stored, spoil, message):
 
 def test_set_up_guesses_again_a_bone_that_was_renamed(blender, rig):
     assert blender.ops.blender_animator.set_up_locomotion() == {"FINISHED"}
-    assert [database.name for database in read(rig).databases] == ["Idle", "Walk", "Run", "Jump"]
+    assert [database.name for database in read(rig).databases][:5] == ["Idle", "Walk", "Run", "Jump", "Loops"]
     write(rig, replace(read(rig), feet=("Gone", "Foot.R"), movement=model.Movement()))
     blender.ops.blender_animator.set_up_locomotion()
     assert (read(rig).hips, read(rig).feet) == ("Hips", ("Foot.L", "Foot.R"))

@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.locomotion import LOCOMOTION_VALUES
+from ....model.locomotion import LOCOMOTION_VALUES, DatabaseKind
 from ....model.pose_database import CompiledChooser, Features, SearchSet
 from ..movement.snapshot import Snapshot
 from .search import PoseIndex
+
+_UNSEARCHED = DatabaseKind.BLEND, DatabaseKind.ONCE
 
 
 class PoseSearch:
@@ -49,6 +51,14 @@ class ChooserTable:
     def __init__(self, chooser: CompiledChooser, searches: list[PoseSearch]) -> None:
         self._rows = [(place, row) for place, row in enumerate(chooser.rows) if row.search_set >= 0]
         self.by_row = {place: searches[row.search_set] for place, row in self._rows} | {-1: searches[chooser.fallback]}
+        sets = [self.by_row.get(row, self.by_row[-1]).set for row in (*range(len(chooser.rows)), -1)]
+        # Each by the chosen row.
+        self.grids = np.array([each.grid for each in sets])
+        self.blends, self.once = (np.array([each.kind is kind for each in sets]) for kind in _UNSEARCHED)
+        self._played_once = np.unique([take for each in sets if each.kind is DatabaseKind.ONCE for take in each.takes])
+
+    def plays_once(self, takes: Ints) -> Bools:
+        return (takes[:, None] == self._played_once).any(axis=1)
 
     def choose(self, snapshot: Snapshot) -> Ints:
         """Each instance's first passing row, or -1 for the fallback."""

@@ -6,13 +6,15 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.ground import facing_of, heading_of, turned, wrapped
-from ....model.locomotion import TRAJECTORY_KINDS, FeatureKind, Matching
+from ....model.locomotion import TRAJECTORY_KINDS, DatabaseKind, FeatureKind, Matching
 from ....model.pose_database import PoseDatabase
 from ....model.vectors import length
 from ..movement.snapshot import Snapshot
 from .chooser import ChooserTable, PoseSearch
 from .drift import Drift
+from .loop_player import IDLE, ON_THE_SPOT, LoopPlayer
 from .player import Player, PlayerDriver
+from .search import TIE
 from .warp import warp_for
 
 _SHARP_MOVE = 0.3  # of full input
@@ -22,8 +24,13 @@ _MIN_COST_GAIN = 0.4  # cost
 _WARP_SECONDS = 0.25
 _LOST = 0.6  # error in the path, as a share of its length
 _LOST_SEARCHES = 4
+_FOLLOWS = 0.3  # likewise
 _GOLDEN = 0.6180339887
 _FORCED_SEARCH_SECONDS = 0.07  # a take is left this long before it runs out
+_FULL_STICK = 0.9
+_STRAFE = np.radians(10)  # between the input and the wanted facing
+_ASTRAY = 0.9  # of the most drift
+_SETTLING = 0.3  # an adult's m/s, below which a landing, stop or turn plays to its end
 
 
 class MatchingDriver(PlayerDriver):
@@ -39,6 +46,9 @@ class MatchingDriver(PlayerDriver):
             snapshot,
         )
         self.player, self._drift = Player(database, settings, count), Drift(count, database.body.size)
+        self._loops = LoopPlayer(self.player, count)
+        self._aside = np.zeros(count, bool)  # the input asks for a speed or a way that only loops have
+        self._gave_up = np.zeros(count, bool)  # this row's takes couldn't follow, or have played
         self.chosen = np.full(count, -1)  # the chooser's row
         self.switches = np.zeros(count, int)
         self._due = np.zeros(count)  # seconds until the next search
@@ -72,20 +82,38 @@ class MatchingDriver(PlayerDriver):
         takes = self.database.take_of_row[rows]
         player.start(instances, takes, (rows - self.database.poses.first_rows[takes]).astype(float))
         self._drift.reset(instances)
+        self._loops.grids[instances], self._aside[instances], self._gave_up[instances] = -1, False, False
+        self._change_over(instances, snapshot, np.zeros(len(instances)), entering=True)
         self._due[instances] = instances * _GOLDEN % 1 * player.settings.search_seconds  # a crowd takes turns
         return offset
 
     def advance(self, instances: Ints, progress: Floats, seconds: Floats) -> Floats:
         self.adopt(instances)
         snapshot, player = self._snapshot(), self.player
-        steps = player.play(instances, seconds * self.database.rate * self._drift.paces[instances], seconds)
-        controllers = player.move(instances, steps, snapshot)
-        controllers[:, 2] += self._warped(instances, snapshot, seconds)
-        self._drift.correct(instances, player, controllers, seconds, snapshot.velocities[instances, :2])
+        frames = seconds * self.database.rate * self.paces(instances)
+        controllers = player.move(instances, player.play(instances, frames, seconds), snapshot)
+        if (loops := self._loops.grids[instances] >= 0).any():
+            at = instances[loops]
+            self._warps[at] = self._loops.follow(at, controllers[loops], self._warps[at], snapshot, seconds[loops])
+        if not loops.all():
+            at, controllers = instances[~loops], controllers[~loops]
+            controllers[:, 2] += self._warped(at, snapshot, seconds[~loops]) + self._turn_ahead(at, snapshot)
+            self._drift.correct(at, player, controllers, seconds[~loops], snapshot.velocities[at, :2])
         self._due[instances] -= seconds
-        self._search_where_due(instances, snapshot)
+        chosen = self.chooser.choose(snapshot)[instances]
+        changed, self.chosen[instances] = chosen != self.chosen[instances], chosen
+        self._gave_up[instances] &= ~changed
+        searching = ~self._change_over(instances, snapshot, seconds)
+        if searching.any():
+            self._search_where_due(instances[searching], snapshot, changed[searching])
         player.pose(instances, snapshot, seconds, -self._warps[instances])
         return progress + seconds
+
+    def paces(self, instances: Ints) -> Floats:
+        paces, loops = self._drift.paces[instances], self._loops.grids[instances] >= 0
+        if loops.any():
+            paces[loops] = self._loops.paces(instances[loops], self._snapshot())
+        return paces
 
     def queries(self, instances: Ints) -> Floats:
         """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""
@@ -116,37 +144,113 @@ class MatchingDriver(PlayerDriver):
         self._warps[instances] = warps * (np.abs(warps) > 1e-4)
         return warps
 
-    def _search_where_due(self, instances: Ints, snapshot: Snapshot) -> None:
+    def _turn_ahead(self, instances: Ints, snapshot: Snapshot) -> Floats | float:
+        """A turn on the spot aims to end at the wanted facing, however quickly the controller gets there."""
+        if not self.chooser.once.any():
+            return 0.0
+        database, takes = self.database, self.player.takes[instances]
+        ends = database.roots[database.poses.first_rows[takes] + database.poses.frames[takes] - 1, 2]
+        left = ends - database.roots[self.player.rows(instances), 2]
+        turns = wrapped(snapshot.wanted_headings[instances] - snapshot.headings[instances])
+        return (turns - left) * self.chooser.plays_once(takes)
+
+    def _ending(self, instances: Ints, snapshot: Snapshot) -> Bools:
+        database, takes = self.database, self.player.takes[instances]
+        left = (database.poses.frames[takes] - 1 - self.player.frames[instances]) / database.rate
+        holds = database.loops[takes] | (database.jumps[takes] & snapshot.in_air[instances])
+        return ~holds & (left <= min(_FORCED_SEARCH_SECONDS, self.player.settings.end_margin / 2))
+
+    def _change_over(self, instances: Ints, snapshot: Snapshot, seconds: Floats, entering: bool = False) -> Bools:
+        """Plays loops where they are wanted. Returns where no search is."""
+        chooser, player, loops, chosen = self.chooser, self.player, self._loops, self.chosen[instances]
+        if not self.database.grids:
+            return np.zeros(len(instances), bool)
+        looping, levels, once = loops.grids[instances] >= 0, loops.levels[instances], chooser.once[chosen]
+        shares, ending = snapshot.acceleration_shares[instances], self._ending(instances, snapshot)
+        strafe = wrapped(heading_of(snapshot.input_accelerations[instances]) - snapshot.wanted_headings[instances])
+        stays = looping & (levels > IDLE) & (self._aside[instances] | (levels == ON_THE_SPOT))
+        self._aside[instances] = np.where(shares > 0, (shares < _FULL_STICK) | (np.abs(strafe) > _STRAFE), stays)
+        controllers = np.column_stack([snapshot.continuous_positions[instances, :2], snapshot.headings[instances]])
+        astray = length((player.roots[instances] - controllers)[:, :2]) > _ASTRAY * player.settings.max_drift
+        self._gave_up[instances] |= ~looping & np.where(once, ending & self._holds(instances), astray)
+        still = (shares == 0) & (snapshot.speeds[instances] < _SETTLING * self.database.body.size)
+        plays_on = chooser.blends[chosen] & ~looping & still & ~ending & ~snapshot.in_air[instances] & (not entering)
+        plays_on &= ~self.database.loops[player.takes[instances]]
+        plays_on &= self.database.contacts[player.rows(instances)].max(axis=1) > 0.5
+        wanted = chooser.blends[chosen] | self._gave_up[instances] | (self._aside[instances] & ~once)
+        wanted &= (chooser.grids[chosen] >= 0) & ~plays_on
+        if (new := wanted & ~looping).any():
+            loops.leave_gaps(instances[new], controllers[new], self._warps[instances[new]])
+        if wanted.any():
+            self._play_loops(instances[wanted], snapshot, seconds[wanted], entering)
+        return wanted | plays_on
+
+    def _holds(self, instances: Ints) -> Bools:
+        """Whether the playing take is one of the chosen row's."""
+        holds = np.zeros(len(instances), bool)
+        for search, members in self._by_search(instances):
+            holds[members] = search.holds(self.player.takes[instances[members]])
+        return holds
+
+    def _play_loops(self, instances: Ints, snapshot: Snapshot, seconds: Floats, entering: bool) -> None:
+        player = self.player
+        paces = np.where(self._loops.grids[instances] >= 0, self.paces(instances), 1)
+        takes, frames = self._loops.choose(instances, self.chooser.grids[self.chosen[instances]], snapshot, seconds)
+        if entering:
+            player.start(instances, takes, np.nan_to_num(frames))
+        elif (new := takes != player.takes[instances]).any():
+            instances, takes, frames = instances[new], takes[new], frames[new]
+            if (free := np.isnan(frames)).any():
+                frames[free] = self._nearest_frames(instances[free], takes[free])
+            player.switch(
+                instances, takes, frames, np.stack([paces[new], self._loops.paces(instances, snapshot, takes)])
+            )
+            self.switches[instances] += 1
+
+    def _nearest_frames(self, instances: Ints, takes: Ints) -> Ints:
+        """The phase of each loop that is most like the playing pose; of near ties, the first."""
+        poses, rows = self.database.poses, self._features.rows
+        frames = np.arange(poses.frames[takes].min() - 1)
+        gaps = rows[poses.first_rows[takes, None] + frames] - rows[self.player.rows(instances), None]
+        costs = (gaps[..., ~self._features.columns_of(*TRAJECTORY_KINDS)].astype(float) ** 2).sum(axis=-1)
+        least = costs.min(axis=1, keepdims=True)
+        return (costs <= least + TIE * (1 + least)).argmax(axis=1)
+
+    def _search_where_due(self, instances: Ints, snapshot: Snapshot, changed: Bools) -> None:
         player, settings = self.player, self.player.settings
         move = snapshot.input_accelerations[instances]
         move = move * (snapshot.acceleration_shares[instances] / np.maximum(length(move), 1e-12))[:, None]
         asked = np.column_stack([move, snapshot.wanted_headings[instances], snapshot.gaits[instances]])
-        change, chosen = asked - self._asked[instances], self.chooser.choose(snapshot)[instances]
+        change, looping = asked - self._asked[instances], self._loops.grids[instances] >= 0
         sharp = (length(change[:, :2]) > _SHARP_MOVE) | (np.abs(wrapped(change[:, 2])) > _SHARP_TURN)
-        sharp |= (change[:, 3] != 0) | (chosen != self.chosen[instances])
-        takes = player.takes[instances]
-        left = (self.database.poses.frames[takes] - 1 - player.frames[instances]) / self.database.rate
-        holds = self.database.loops[takes] | (self.database.jumps[takes] & snapshot.in_air[instances])
-        ending = ~holds & (left <= min(_FORCED_SEARCH_SECONDS, settings.end_margin / 2))
-        due = sharp | ending | (self._due[instances] <= 1e-9)
+        ending = self._ending(instances, snapshot)
+        due = sharp | (change[:, 3] != 0) | changed | looping | ending | (self._due[instances] <= 1e-9)
         if not due.any():
             return
-        instances = instances[due]
-        self.chosen[instances], self._asked[instances], self._due[instances] = (
-            chosen[due],
-            asked[due],
-            settings.search_seconds,
-        )
-        takes, ending, queries = takes[due], ending[due], self.queries(instances)
-        rows = np.full(len(instances), -1)
+        instances, ending, looping = instances[due], ending[due], looping[due]
+        self._asked[instances], self._due[instances] = asked[due], settings.search_seconds
+        queries, rows, chosen = self.queries(instances), np.full(len(instances), -1), self.chosen[instances]
         for search, members in self._by_search(instances):
-            must = ending[members] | ~search.holds(takes[members])
-            rows[members] = self._better_rows(search, instances[members], queries[members], must)
+            foreign = ~search.holds(player.takes[instances[members]])
+            if search.set.kind is DatabaseKind.SEARCH:
+                must = ending[members] | foreign
+                rows[members] = self._better_rows(search, instances[members], queries[members], must)
+            elif foreign.any():
+                rows[members[foreign]] = search.nearest(queries[members[foreign]])[0]
+        # Loops give way only to a take that goes about where the character will.
+        astray = looping & (self.chooser.grids[chosen] >= 0) & ~self.chooser.once[chosen]
+        if astray.any():
+            astray &= self._path_errors(queries, rows) > _FOLLOWS
+            self._gave_up[instances[astray]], rows[astray] = True, -1
         if (jumps := rows >= 0).any():
             instances, rows = instances[jumps], rows[jumps]
             takes = self.database.take_of_row[rows]
             self._jump_costs[instances] = (queries[jumps] - self._features.rows[rows]) ** 2
-            player.switch(instances, takes, (rows - self.database.poses.first_rows[takes]).astype(float))
+            frames = (rows - self.database.poses.first_rows[takes]).astype(float)
+            paces = np.where(looping[jumps], self.paces(instances), 1)
+            player.switch(instances, takes, frames, np.stack([paces, np.ones(len(takes))]))
+            self._drift.reset(instances[looping[jumps]])
+            self._loops.grids[instances] = -1
             self.switches[instances] += 1
 
     def _better_rows(self, search: PoseSearch, instances: Ints, queries: Floats, must: Bools) -> Ints:

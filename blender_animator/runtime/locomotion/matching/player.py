@@ -70,11 +70,15 @@ class Player:
         self._curve_offsets[instances] = self._curve_rates[instances] = 0
         self._poses[instances] = self._sample(takes, frames)
 
-    def switch(self, instances: Ints, takes: Ints, frames: Floats) -> None:
-        """Jump to these frames, keeping the difference in pose and velocity as offsets that fade."""
+    def switch(self, instances: Ints, takes: Ints, frames: Floats, paces: Floats) -> None:
+        """Jump to these frames, keeping the difference in pose and velocity as offsets that fade.
+
+        `paces` (2, instances) are those of the old takes and of the new.
+        """
         both = np.concatenate([self.takes[instances], takes]), np.concatenate([self.frames[instances], frames])
         (old, new), rates = np.split(np.arange(2 * len(instances)), 2), self._rates(*both)
         poses, velocities = self._sample(*both), self._lerp(self.database.velocities, *both)
+        rates, velocities = rates * paces.reshape(-1, 1, 1), velocities * paces.reshape(-1, 1)
         self._offsets[instances] = _difference(_shifted(poses[old], self._offsets[instances]), poses[new])
         self._offset_rates[instances] += rates[old] - rates[new]
         self._root_offsets[instances] += velocities[old] - velocities[new]

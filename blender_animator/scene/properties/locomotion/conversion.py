@@ -14,11 +14,14 @@ from ....model.locomotion import (
     ChooserTest,
     ClipRange,
     Database,
+    DatabaseKind,
     Feature,
     FeatureKind,
     LocomotionSet,
     Marker,
     MarkerKind,
+    Role,
+    TakeOverride,
 )
 from ...marks import engine_name
 from ...rate import scene_rate
@@ -46,6 +49,7 @@ def read_locomotion(rig: Object, report: Report) -> LocomotionSet | None:
         databases=tuple(_read_database(database, report) for database in stored.databases),
         chooser=Chooser(tuple(map(_read_row, stored.rows)), tuple(use.name for use in stored.fallback)),
         markers=tuple(read_marker(marker) for marker in stored.markers if marker.action),
+        overrides=tuple(_read_override(override) for override in stored.overrides if override.action),
         **{name: _read_numbers(getattr(stored, name), getattr(defaults, name)) for name in _GROUPS},
     )
 
@@ -64,7 +68,7 @@ def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | No
         write_numbers(getattr(stored, name), getattr(settings, name))
     write_schema(rig, settings.schema)
     for item, database in _refilled(stored.databases, settings.databases):
-        item.name = database.name
+        item.name, item.kind = database.name, database.kind.name
         for stored_take, take in _refilled(item.takes, [take for take in database.takes if take.clip in actions]):
             _write_take(stored_take, take, actions[take.clip])
     for item, row in _refilled(stored.rows, settings.chooser.rows):
@@ -74,7 +78,11 @@ def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | No
     for item, marker in _refilled(stored.markers, [marker for marker in settings.markers if marker.clip in actions]):
         item.action, item.kind, item.automatic = actions[marker.clip], marker.kind.name, marker.seconds is None
         item.frame = frame_at(item.action, marker.seconds or 0.0)
+        item.mirror = marker.mirror
+    for item, override in _refilled(stored.overrides, [each for each in settings.overrides if each.clip in actions]):
+        _write_override(item, override, actions[override.clip])
     stored.active_database = stored.active_row = stored.active_marker = 0
+    stored.active_override = min(stored.active_override, max(len(stored.overrides) - 1, 0))
 
 
 def _require_known_version(rig: Object) -> None:
@@ -108,7 +116,7 @@ def write_schema(rig: Object, schema: Iterable[Feature]) -> None:
 
 def read_marker(marker: Any) -> Marker:
     seconds = None if marker.automatic else _seconds_at(marker.action, marker.frame)
-    return Marker(clip_name(marker.action), MarkerKind[marker.kind], seconds)
+    return Marker(clip_name(marker.action), MarkerKind[marker.kind], seconds, marker.mirror)
 
 
 def frame_at(action: Action, seconds: float) -> float:
@@ -143,7 +151,25 @@ def _read_feature(rig: Object, feature: Any) -> Feature:
 def _read_database(database: Any, report: Report) -> Database:
     if not all(take.action for take in database.takes):
         report.warn(f"A take in the database '{database.name}' has no action. Choose one, or remove the take.")
-    return Database(database.name, tuple(_read_take(take) for take in database.takes if take.action))
+    takes = tuple(_read_take(take) for take in database.takes if take.action)
+    return Database(database.name, takes, DatabaseKind[database.kind])
+
+
+def _read_override(stored: Any) -> TakeOverride:
+    return TakeOverride(
+        clip_name(stored.action),
+        Role[stored.role],
+        None if stored.loop == "AUTO" else stored.loop == "YES",
+        _typed(stored.speed) if stored.use_speed else None,
+        _typed(stored.direction) if stored.use_direction else None,
+    )
+
+
+def _write_override(stored: Any, override: TakeOverride, action: Action) -> None:
+    stored.action, stored.role = action, override.role.name
+    stored.loop = "AUTO" if override.loop is None else "YES" if override.loop else "NO"
+    stored.use_speed, stored.speed = override.speed is not None, 1.0 if override.speed is None else override.speed
+    stored.use_direction, stored.direction = override.direction is not None, override.direction or 0.0
 
 
 def _read_take(take: Any) -> ClipRange:

@@ -1,5 +1,6 @@
 """Locomotion settings, saved in the .blend on the armature. Times within an action are its own frame numbers."""
 
+from math import tau
 from typing import Any
 
 import bpy
@@ -39,6 +40,35 @@ _MARKER_KINDS = (
     ("STOP", "Stop", "The marker is where the character comes to rest", 2),
     ("PIVOT", "Pivot", "The marker is where the character turns back", 3),
     ("TRAVEL", "Cycle", "The marker is the first frame", 4),
+)
+_DATABASE_KINDS = (
+    ("SEARCH", "Search", "Motion matching: keep jumping to the frame that fits best", 0),
+    ("BLEND", "Blend Loops", "Warp and blend an idle and some loops to every speed and direction", 1),
+    ("ONCE", "Play Once", "Play the take that fits best from its start to its end", 2),
+)
+_ROLES = (
+    ("AUTO", "Automatic", "Whichever role its name and motion show", 0),
+    ("NONE", "Leave Out", "Keep it out of locomotion", 1),
+    ("IDLE", "Idle", "It stands still", 2),
+    ("WALK", "Walk", "It walks, in any direction", 3),
+    ("RUN", "Run", "It runs, in any direction", 4),
+    ("SPRINT", "Sprint", "It runs faster than the run", 5),
+    ("CROUCH_IDLE", "Crouch Idle", "It keeps still, crouched", 6),
+    ("CROUCH_WALK", "Crouch Walk", "It walks crouched, in any direction", 7),
+    ("START", "Start", "It sets off from rest, with root motion", 8),
+    ("STOP", "Stop", "It comes to rest, with root motion", 9),
+    ("PIVOT", "Pivot", "It turns back while moving, with root motion", 10),
+    ("TURN", "Turn in Place", "It turns on the spot", 11),
+    ("JUMP", "Whole Jump", "It takes off, falls and lands", 12),
+    ("TAKE_OFF", "Take Off", "It leaves the ground", 13),
+    ("FALL", "Fall", "It is in the air", 14),
+    ("LAND", "Land", "It lands", 15),
+    ("HEAVY_LAND", "Heavy Landing", "It lands from a height", 16),
+)
+_LOOPS = (
+    ("AUTO", "Automatic", "It loops if it ends on its first pose", 0),
+    ("YES", "Loops", "It loops, even if its ends differ", 1),
+    ("NO", "Doesn't Loop", "It doesn't loop, even if its ends match", 2),
 )
 _GAITS = (
     ("WALK", "Walk", "All walk", 0),
@@ -106,6 +136,37 @@ class LocomotionDatabase(bpy.types.PropertyGroup):
     known_as: StringProperty(options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"})
     takes: CollectionProperty(type=LocomotionTake, description="The motion that it holds", **SAVED_LIST)
     active_take: _index("The take being edited")
+    kind: EnumProperty(name="Play", description="How its takes are played", items=_DATABASE_KINDS, **SAVED)
+
+
+class LocomotionOverride(bpy.types.PropertyGroup):
+    action: _action("The action that you know better than the automatic set-up")
+    role: EnumProperty(name="Role", description="What it is for. Set up again to apply", items=_ROLES, **SAVED)
+    loop: EnumProperty(name="Loop", description="Whether it repeats", items=_LOOPS, **SAVED)
+    use_speed: BoolProperty(name="Set Speed", description="Use this speed, and not the one its feet show", **SAVED)
+    speed: FloatProperty(
+        name="Speed",
+        description="The ground speed at which the loop plays at its own rate",
+        default=1.0,
+        min=0.0,
+        max=10_000.0,
+        soft_max=20.0,
+        unit="VELOCITY",
+        **SAVED,
+    )
+    use_direction: BoolProperty(
+        name="Set Direction", description="Use this direction, and not the one its feet show", **SAVED
+    )
+    direction: FloatProperty(
+        name="Direction",
+        description="Which way the loop travels: 0 is forward, and 90 is to the character's left",
+        subtype="ANGLE",
+        min=-tau,
+        max=tau,
+        step=100,
+        precision=0,
+        **SAVED,
+    )
 
 
 class LocomotionTime(bpy.types.PropertyGroup):
@@ -142,6 +203,12 @@ class LocomotionMarker(bpy.types.PropertyGroup):
         name="Find Marker", description="Find the marker's frame from the clip's travel", default=True, **SAVED
     )
     frame: _frame("Frame", "The action's frame at which the distance is zero", default=1.0)
+    mirror: BoolProperty(
+        name="Mirror",
+        description="Let a stop play as its mirror image, to suit the foot that is down",
+        default=True,
+        **SAVED,
+    )
 
 
 class LocomotionObstacle(bpy.types.PropertyGroup):
@@ -220,6 +287,8 @@ class LocomotionSettings(bpy.types.PropertyGroup):
     )
     markers: CollectionProperty(type=LocomotionMarker, description="Clips with distance curves", **SAVED_LIST)
     active_marker: _index("The distance curve being edited")
+    overrides: CollectionProperty(type=LocomotionOverride, description="Roles and speeds set by hand", **SAVED_LIST)
+    active_override: _index("The override being edited")
     preview: PointerProperty(type=LocomotionPreview, description="How it is tried out in the viewport", **SAVED)
 
 
@@ -228,6 +297,7 @@ CLASSES = (
     *chooser.CLASSES,
     LocomotionTake,
     LocomotionDatabase,
+    LocomotionOverride,
     LocomotionTime,
     LocomotionFeature,
     LocomotionMarker,
@@ -252,6 +322,7 @@ ACTIVE = {
     "rows": "active_row",
     "schema": "active_feature",
     "markers": "active_marker",
+    "overrides": "active_override",
     "obstacles": "active_obstacle",
 }
 

@@ -93,7 +93,7 @@ def test_jumps_and_reports_its_match():
     assert match.trajectory.at(0.5)[0] == pytest.approx(locomotion.controller.snapshot.trajectory.at(0.5)[0], abs=0.4)
     assert match.costs["foot position"] > 0
     match = play(locomotion, 0.6, jump=True)
-    assert (match.clip, match.databases) == ("Jump", ("Jump",))
+    assert (match.clip, match.databases) == ("Jump", ("Fall",))
     assert play(locomotion, 0.4).clip != "Jump"
 
 

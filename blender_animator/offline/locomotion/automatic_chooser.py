@@ -1,0 +1,47 @@
+"""Writes the chooser for the databases that automatic set-up makes."""
+
+from math import inf
+
+from ...model.locomotion import Chooser, ChooserRow, ChooserTest, DatabaseKind, Gait, Movement
+from .sorting import CROUCH_LOOPS, LOOPS, Sorting
+
+
+def automatic_chooser(sorting: Sorting, movement: Movement) -> Chooser:
+    """A row lists the loops beside its own takes, so that they stand in where those are missing or can't follow."""
+    names, walk = sorting.parts, movement.walk_speed
+
+    def row(name: str, tests: tuple[ChooserTest, ...], *databases: str) -> ChooserRow:
+        return ChooserRow(name, tests, tuple(database for database in databases if database in names))
+
+    def first(*databases: str) -> str:
+        return next((database for database in databases if database in names), "")
+
+    in_air, slow = ChooserTest("movement_mode"), ChooserTest("speed", 0, round(1.4 * walk, 2))
+    standing = ChooserTest("has_input", negate=True), ChooserTest("speed", 0, round(0.3 * walk, 2))
+    light, heavy = ChooserTest("just_landed_light"), ChooserTest("just_landed_heavy")
+    starting, pivoting = ChooserTest("is_starting"), ChooserTest("is_pivoting")
+    once = sorting.kinds.get("Jump") is DatabaseKind.ONCE
+    rows = [
+        row("Take Off", (in_air, ChooserTest("vertical_speed", 0, inf)), "Jump" if once else ""),
+        row("In Air", (in_air,), first("Fall", "Jump")),
+        row("Crouch", (ChooserTest("stance"), *[slow] * sorting.captured), "Crouch", CROUCH_LOOPS),
+        row("Heavy Landing", (heavy, *standing), first("Heavy Land", "Land"), first(CROUCH_LOOPS, LOOPS)),
+        row("Light Landing", (light, *standing), first("Land", "Heavy Land"), LOOPS),
+        row("Turn in Place", (ChooserTest("should_turn_in_place"),), "Turn", LOOPS),
+    ]
+    if not sorting.captured:
+        rows += [
+            row("Pivot", (pivoting,), "Pivot", LOOPS),
+            row("Start", (starting, ChooserTest("past_speed", 0, round(0.3 * walk, 2))), "Start", LOOPS),
+            row("Stop", (ChooserTest("is_stopping"),), "Stop", LOOPS),
+            row("Move", (), LOOPS),
+        ]
+        return Chooser(tuple(each for each in rows if each.databases), (LOOPS,))
+    gaits = ("Walk", (ChooserTest("gait", Gait.WALK, Gait.WALK), slow), ("Walk",)), ("Run", (), ("Run", "Walk"))
+    for gait, tests, databases in (each for each in gaits if each[0] in names):
+        rows += [
+            row(f"{gait} Pivot", (*tests, pivoting), *databases, LOOPS),
+            row(f"{gait} Start", (*tests, starting), *databases, LOOPS),
+            row(gait, tests, *databases, "Idle", LOOPS),
+        ]
+    return Chooser(tuple(each for each in rows if each.databases), row("", (), "Idle", "Walk", "Run", LOOPS).databases)
