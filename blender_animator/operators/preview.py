@@ -1,7 +1,7 @@
 """Bake, Preview and the transport."""
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Region
 
 from ..model.errors import Report
@@ -135,6 +135,22 @@ class BLENDER_ANIMATOR_OT_preview_state(_NeedsPreview):
         return run_job(self, lambda _report: previews.playback_of(previewed_model(context)).choose(self.state))
 
 
+class BLENDER_ANIMATOR_OT_vary_parameter(_NeedsModel):
+    bl_idname = "blender_animator.vary_parameter"
+    bl_label = "Vary Parameter"
+    bl_description = "Choose whether it differs from one character to the next"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    parameter: StringProperty(description="Its id", options={"HIDDEN"})
+    varies: BoolProperty(options={"HIDDEN"})
+
+    def execute(self, context: Context) -> Outcome:
+        rows = preview_settings(previewed_model(context)).varied
+        row = rows.get(self.parameter) or rows.add()
+        row.name, row.varies = self.parameter, self.varies
+        return {"FINISHED"}
+
+
 class BLENDER_ANIMATOR_OT_pick_instance(_NeedsPreview):
     bl_idname = "blender_animator.pick_instance"
     bl_label = "Pick Character"
@@ -179,5 +195,6 @@ CLASSES = (
     BLENDER_ANIMATOR_OT_stop_all_previews,
     BLENDER_ANIMATOR_OT_fire_trigger,
     BLENDER_ANIMATOR_OT_preview_state,
+    BLENDER_ANIMATOR_OT_vary_parameter,
     BLENDER_ANIMATOR_OT_pick_instance,
 )

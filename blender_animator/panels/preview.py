@@ -1,12 +1,18 @@
 """The Preview panel."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import bpy
 from bpy.types import Context, UILayout
 
+from ..model.graph import ParameterKind
+from ..nodes.lookup import graph_of
 from ..preview.playback import open_previews, playback_of, previewed_model
 from ..preview.player import Playback
 from ..preview.readout import texture_size
 from ..preview.settings import PreviewSettings, preview_settings
+from ..render.variety import varies_unasked
 from ..scene.translations import pgettext_iface
 from .base import ViewportPanel
 from .parameters import draw_live_parameters, draw_transport
@@ -101,6 +107,27 @@ class BLENDER_ANIMATOR_PT_preview_crowd(_Section):
         column = layout.column(align=True)
         for name in ("vary_phase", "vary_speed", "vary_heading", "vary_parameters"):
             column.prop(settings, name)
+        if tree := graph_of(previewed_model(context)):
+            _draw_varied(layout.column(align=True), settings, tree.parameters)
+
+
+def _draw_varied(layout: UILayout, settings: PreviewSettings, parameters: Iterable[Any]) -> None:
+    layout.use_property_split = False
+    for parameter in parameters:
+        choice, kind = settings.varied.get(parameter.uid), ParameterKind[parameter.kind]
+        varies, row = choice.varies if choice else varies_unasked(kind), layout.split(factor=0.4, align=True)
+        left = row.row()
+        left.alignment = "LEFT"
+        toggle = left.operator(
+            "blender_animator.vary_parameter",
+            text=parameter.name,
+            icon="CHECKBOX_HLT" if varies else "CHECKBOX_DEHLT",
+            emboss=False,
+            translate=False,
+        )
+        toggle.parameter, toggle.varies = parameter.uid, not varies
+        if varies and not varies_unasked(kind):
+            row.prop(choice, "share" if kind is ParameterKind.BOOL else "per_minute")
 
 
 class BLENDER_ANIMATOR_PT_preview_display(_Section):

@@ -78,7 +78,7 @@ def _replay(playback: Playback, times: Floats, report: Report) -> Iterator[Anima
     """The watched instance at each of `times`. The rules don't depend on the step size, so any steps will do."""
     animator, known = playback.watched_at_start(), {parameter.name for parameter in playback.parameters}
     changes, now = [], 0.0
-    for entry in playback.history:
+    for entry in playback.watched_history():
         if isinstance(entry, Step):
             now += entry.seconds
         elif entry.name not in known:

@@ -14,7 +14,7 @@ from ..render.variety import Variety
 from ..runtime.animator import Animator
 from ..runtime.classic.animator import ClassicAnimator
 from ..scene.properties.export import settings_of
-from .settings import preview_settings
+from .settings import choices_of, preview_settings
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class CrowdSpec:
             settings.layout,
             settings.spacing,
             points.tobytes(),
-            Variety(settings.seed, *amounts),
+            Variety(settings.seed, *amounts, choices_of(rig)),
             settings.classic_fps if settings.classic else 0,
             settings_of(rig).precision,
         )

@@ -1,6 +1,7 @@
 """One character's crowd as it plays. It holds no Blender data, which undo or loading would pull from under it."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -18,6 +19,7 @@ from ..offline.mesh.detail_levels import detail_levels_of
 from ..offline.mesh.weld import box_of
 from ..render.layout import turned
 from ..render.renderer import Crowd
+from ..render.variety import TICKS_A_SECOND
 from ..runtime.animator import Animator
 from ..runtime.events import PlaybackEvent, PlaybackEvents
 from .crowd_spec import CrowdSpec, footing_of
@@ -35,6 +37,13 @@ class Change:
     name: str
     value: float
     instance: int | None  # None for all
+
+
+@dataclass(frozen=True, slots=True)
+class Firing:
+    """Variety fired triggers. For whom is worked out again when needed, since a list would grow with the crowd."""
+
+    ticks: range
 
 
 class PlaybackDriver(Protocol):
@@ -69,7 +78,7 @@ class Playback:
         self.watched = 0
         self.watched_only = False  # whom `set_parameter` is for
         self.recent_events: deque[PlaybackEvent] = deque(maxlen=_RECENT)  # of the watched instance, newest last
-        self.history: list[Step | Change] = []  # since the crowd started
+        self.history: list[Step | Change | Firing] = []  # since the crowd started
         self.problem = ""  # why the last edit isn't shown
         self.warnings: list[str] = []
         self._set_for_all: dict[str, float] = {}
@@ -101,6 +110,7 @@ class Playback:
         self._set(name, value, self.watched if self.watched_only else None)
 
     def step(self, seconds: float) -> None:
+        first = int(self.animator.time * TICKS_A_SECOND)
         events = self.driver.step(self, seconds) if self.driver else self.animator.step(seconds)
         if events:
             self.recent_events.extend(events.of(self.watched))
@@ -108,6 +118,7 @@ class Playback:
             self.history[-1] = Step(last.seconds + seconds)
         else:
             self.history.append(Step(seconds))
+        self._fire(range(first, int(self.animator.time * TICKS_A_SECOND)))
         self._crowd = None
 
     def reset(self) -> None:
@@ -150,8 +161,17 @@ class Playback:
         self.reload(replace(self.character, detail_levels=detail_levels_of(self.character)))
 
     def watched_at_start(self) -> Animator:
-        """An animator of one instance, as the watched one began. Apply `history` to it to play the take again."""
+        """An animator of one instance, as the watched one began. `watched_history` plays its take again."""
         return self._in_first_state(self.spec.animator(self.character, self.box, self.watched))
+
+    def watched_history(self) -> Iterator[Step | Change]:
+        """`history`, with the triggers that Variety fired for the watched instance."""
+        for entry in self.history:
+            if isinstance(entry, Firing):
+                fired = self.spec.variety.firing(self.character.graph, entry.ticks, self.watched + 1)
+                yield from (Change(name, 1.0, self.watched) for name, chosen in fired.items() if chosen[-1])
+            else:
+                yield entry
 
     def footings(self, instances: slice) -> Floats:
         """Where the instances stand, shape (count, 3)."""
@@ -167,6 +187,12 @@ class Playback:
                 animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings
             )
         return self._crowd
+
+    def _fire(self, ticks: range) -> None:
+        fired = self.spec.variety.firing(self.character.graph, ticks, self.animator.count)
+        for name in fired.keys() & self.animator.parameters:  # a driver may play a graph of its own
+            self.animator.set(name, True, fired[name])
+        self.history += [Firing(ticks)] * bool(fired)
 
     def _in_first_state(self, animator: Animator) -> Animator:
         if self._first_state in _unconnected_states(animator):

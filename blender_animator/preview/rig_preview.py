@@ -14,7 +14,7 @@ from ..scene.properties.export import settings_of
 from .crowd_spec import CrowdSpec
 from .edits import Edits
 from .player import Playback
-from .settings import check_version, preview_settings
+from .settings import check_version, choices_of, preview_settings
 from .viewport import View
 
 _SIMPLIFY_FROM_TRIANGLES = 300_000  # any GPU draws fewer without help
@@ -106,5 +106,5 @@ class RigPreview:
 
 def _values_of(rig: Object) -> list[object]:
     settings = preview_settings(rig)
-    values = [getattr(settings, name) for name in type(settings).__annotations__ if name != "points"]
-    return [*values, settings.points and settings.points.session_uid, settings_of(rig).precision]
+    values = [getattr(settings, name) for name in type(settings).__annotations__ if name not in ("points", "varied")]
+    return [*values, choices_of(rig), settings.points and settings.points.session_uid, settings_of(rig).precision]

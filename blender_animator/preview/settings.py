@@ -4,10 +4,11 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 from ..model.errors import AnimatorError
-from ..scene.properties.saved import SAVED, stamp_version
+from ..render.variety import TICKS_A_SECOND, Choice
+from ..scene.properties.saved import SAVED, SAVED_LIST, stamp_version
 from ..scene.translations import OUR_SENSE
 
 VERSION = 1
@@ -27,6 +28,27 @@ COLORINGS = (
 
 def _has_points(_settings: object, candidate: bpy.types.Object) -> bool:
     return candidate.type in {"MESH", "CURVE", "CURVES", "POINTCLOUD", "SURFACE", "FONT"}
+
+
+class ParameterVariety(bpy.types.PropertyGroup):
+    """Its name is the parameter's id."""
+
+    varies: BoolProperty(name="Vary", description="Let it differ from one character to the next", **SAVED)
+    share: FloatProperty(
+        name="Share",
+        description="The share of characters that start with the opposite of its default",
+        default=0.5,
+        **_SHARE,
+    )
+    per_minute: FloatProperty(
+        name="Per Minute",
+        description="How many times a minute it fires for each character, on average",
+        default=4.0,
+        min=0.0,
+        soft_max=60.0,
+        max=60.0 * TICKS_A_SECOND,
+        **SAVED,
+    )
 
 
 class PreviewSettings(bpy.types.PropertyGroup):
@@ -68,9 +90,10 @@ class PreviewSettings(bpy.types.PropertyGroup):
     vary_heading: FloatProperty(name="Heading", description="How far each character may be turned", **_SHARE)
     vary_parameters: FloatProperty(
         name="Parameters",
-        description="The share of characters that start with random parameters, in the range that the graph uses",
+        description="The share of characters that start with random numbers, in the range that the graph uses",
         **_SHARE,
     )
+    varied: CollectionProperty(type=ParameterVariety, description="How each parameter varies", **SAVED_LIST)
     watched: IntProperty(
         name="Watch",
         description="The character whose state the panels and the Animator editor show. A ring marks it",
@@ -126,6 +149,10 @@ class PreviewSettings(bpy.types.PropertyGroup):
 
 def preview_settings(rig: Any) -> PreviewSettings:
     return rig.blender_animator_preview
+
+
+def choices_of(rig: bpy.types.Object) -> tuple[Choice, ...]:
+    return tuple(Choice(row.name, row.varies, row.share, row.per_minute) for row in preview_settings(rig).varied)
 
 
 @persistent

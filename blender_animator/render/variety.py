@@ -4,9 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.arrays import Floats
+from ..model.arrays import Bools, Floats
 from ..model.graph import Graph, Parameter, ParameterKind, blend_trees
 from ..runtime.animator import Animator
+
+TICKS_A_SECOND = 10  # moments at which random triggers may fire
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How one parameter varies."""
+
+    parameter: str  # its id
+    varies: bool
+    share: float = 0.5  # of a Bool: the instances that start with the opposite of its default
+    per_minute: float = 0.0  # of a trigger: how often it fires for each instance, on average
+
+
+def varies_unasked(kind: ParameterKind) -> bool:
+    """A Bool or a trigger may well mean death, so those vary only by choice."""
+    return kind in (ParameterKind.FLOAT, ParameterKind.INT)
 
 
 @dataclass(frozen=True)
@@ -17,7 +34,8 @@ class Variety:
     phase: float = 1.0
     speed: float = 0.1
     heading: float = 0.0
-    parameters: float = 0.0  # the share of instances that get a random value
+    parameters: float = 0.0  # the share of instances that get a random number
+    choices: tuple[Choice, ...] = ()
 
     def headings(self, count: int) -> Floats:
         return self.heading * np.pi * self._noise(0, count, -1)
@@ -28,13 +46,33 @@ class Variety:
         animator.speeds = 1 + self.speed * self._noise(1, count, -1)[first:]
         if self.phase and count > 1:
             animator.play(progress=self.phase * self._noise(2, count)[first:])
-        if not graph or not self.parameters:
+        if not graph:
             return
+        choices = {choice.parameter: choice for choice in self.choices}
         for place, parameter in enumerate(graph.parameters):
-            if parameter.kind is not ParameterKind.TRIGGER:
+            choice = choices.get(parameter.id, Choice(parameter.id, varies_unasked(parameter.kind)))
+            share = choice.share if parameter.kind is ParameterKind.BOOL else self.parameters
+            if choice.varies and share and parameter.kind is not ParameterKind.TRIGGER:
                 values = _spread(graph, parameter, self._noise(3 + 2 * place, count))
-                varied = self._noise(4 + 2 * place, count) > 1 - self.parameters
+                varied = self._noise(4 + 2 * place, count) > 1 - share
                 animator.set(parameter.name, np.where(varied, values, parameter.default)[first:])
+
+    def firing(self, graph: Graph | None, ticks: range, count: int) -> dict[str, Bools]:
+        """For each trigger that fires in these ticks, by name, the instances for which it does."""
+        rates = {
+            it.parameter: it.per_minute / 60 / TICKS_A_SECOND for it in self.choices if it.varies and it.per_minute
+        }
+        fired = {}
+        for place, parameter in enumerate(graph.parameters if graph and rates and ticks else ()):
+            if parameter.kind is ParameterKind.TRIGGER and parameter.id in rates:
+                chosen = np.zeros(count, bool)
+                for tick in ticks:
+                    chosen |= (
+                        np.random.default_rng([self.seed, 3 + 2 * place, tick]).random(count) < rates[parameter.id]
+                    )
+                chosen[0] = False
+                fired[parameter.name] = chosen
+        return {name: chosen for name, chosen in fired.items() if chosen.any()}
 
     def _noise(self, stream: int, count: int, low: float = 0.0) -> Floats:
         """Uniform up to 1. An instance keeps its value when the crowd grows."""
@@ -46,7 +84,7 @@ class Variety:
 def _spread(graph: Graph, parameter: Parameter, noise: Floats) -> Floats:
     """Values on both sides of every threshold that the graph holds the parameter against."""
     if parameter.kind is ParameterKind.BOOL:
-        return (noise < 0.5).astype(float)
+        return np.full(len(noise), float(not parameter.default))
     low, high = _range_of(graph, parameter)
     if parameter.kind is ParameterKind.INT:
         return np.floor(np.floor(low) + noise * (np.ceil(high) - np.floor(low) + 1))

@@ -18,7 +18,7 @@ from blender_animator.model.graph import (
 )
 from blender_animator.offline.asset import build_asset
 from blender_animator.render.layout import grid, scatter
-from blender_animator.render.variety import Variety
+from blender_animator.render.variety import Choice, Variety
 from blender_animator.runtime import Animator
 from tests.support.figures import figure
 
@@ -55,11 +55,17 @@ def varied(variety, count=400):
 
 
 def test_variety_spreads_phase_speed_and_parameters_but_spares_the_first():
-    animator = varied(Variety(phase=0.5, speed=0.2, parameters=1.0))
+    animator = varied(Variety(phase=0.5, speed=0.2, parameters=1.0, choices=(Choice("on", True),)))
     assert (np.ptp(animator.progress()), np.ptp(animator.speeds)) == pytest.approx((0.5, 0.4), abs=0.02)
     assert 0.1 < (animator.get("speed") > 3).mean() < 0.5 and 0.4 < animator.get("on").mean() < 0.6
     assert {0, 1, 2} <= set(animator.get("kind"))
     assert (animator.progress(0), animator.speeds[0], animator.get("speed", 0), animator.get("on", 0)) == (0, 1, 0, 0)
+
+
+def test_numbers_vary_unless_unticked_and_bools_only_if_ticked():
+    animator = varied(Variety(parameters=1.0, choices=(Choice("kind", False),)))
+    assert animator.get("speed").any() and not animator.get("kind").any() and not animator.get("on").any()
+    assert varied(Variety(choices=(Choice("on", True, 0.1),))).get("on").mean() == pytest.approx(0.1, abs=0.04)
 
 
 def test_a_seed_gives_each_instance_the_same_values_however_large_the_crowd():

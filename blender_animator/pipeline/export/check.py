@@ -28,13 +28,15 @@ def check_export(rig: Object, reading: RigCapture, folder: Path, report: Report)
     else:
         # With no classic files, it is the compressed clips that were measured.
         allowed = loaded.asset.error / model_scale(rig) if settings_of(rig).runtime_only else 0.0
-        matches = worst.share * (worst.distance - allowed) <= _EXACT * worst.distance and not worst.lacking
+        matches = worst.share * (worst.distance - allowed) <= _EXACT * worst.distance
+        matches &= not (worst.lacking or worst.misshown)
         (report.note if matches else report.warn)(_described(worst, matches, model_unit(rig)))
 
 
 def _described(worst: Deviation, matches: bool, unit: float) -> str:
     verdict = "The files match Blender" if matches else "The files differ from Blender"
     lacks = f"they lack {listed(worst.lacking, 12)}, which the clips move. In the rest, " if worst.lacking else ""
+    lacks = f"the visibility is wrong for {worst.misshown}. Also, " * bool(worst.misshown) + lacks
     when = f", in '{worst.clip}' at frame {worst.frame:g}" if worst.clip else ""
     return (
         f"{verdict}: {lacks}the worst distance is {worst.distance * unit * 1000:.3f} mm ({worst.share:.1e} of the "

@@ -28,7 +28,7 @@ from ...offline.locomotion.setup import with_locomotion
 from ...offline.mesh.detail_levels import detail_levels_of
 from ...scene.properties.clip_offers import refresh_stand_ins
 from ...scene.properties.export import set_clip_order, settings_of
-from ...scene.properties.rigs import actions_of, clip_name
+from ...scene.properties.rigs import actions_of, clip_name, drawn_of
 from ...scene.properties.saved import saved_path
 from ...scene.read.character import reading_steps
 from ...shaders.game import game_shaders
@@ -127,7 +127,7 @@ def _options(rig: Object, game: Game | None) -> ExportOptions:
 
 
 def _lost_bones(rig: Object, character: Character, out: Path, extras: Extras) -> list[str]:
-    if not character.meshes:
+    if not character.meshes or not drawn_of(rig):
         raise AnimatorError(
             f"'{rig.name}' has no visible mesh with faces. Show its meshes, parent one to it, or export only clips."
         )

@@ -116,7 +116,7 @@ def animating(rig: Object, actions: Sequence[Action]) -> list[Action]:
         return any(_animates(action, owner, rivals) for owner in owners)
 
     if any(leads_play(action) and not is_helper(action, cast.helpers) for action in bpy.data.actions):
-        return list(filter(leads_play, actions))
+        return [action for action in actions if leads_play(action) or cast.is_facial(action)]
     # With no actions of its own, the model's clips are those of its IK targets and its moving parts.
     return [action for action in actions if leads_play(action) or moves_members(cast, action)]
 

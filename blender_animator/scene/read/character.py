@@ -18,8 +18,9 @@ from ...model.steps import Steps, finish, part_of
 from ...offline.clips.root_motion import placed
 from .. import marks
 from ..properties.export import require_known_version, settings_of
+from ..properties.hidden_model import drawn_or_hidden
 from ..properties.relations import ancestors_of
-from ..properties.rigs import actions_of, drawn_of, is_imported
+from ..properties.rigs import actions_of, is_imported
 from .action_ranges import ActionRange, Track, rows_of, takes_to_read, tracks_of
 from .atlas import with_single_material
 from .borrowed_weights import donor_of
@@ -65,7 +66,7 @@ def reading_steps(rig: Object, report: Report, vet: Vetting = lambda _takes: Non
 def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
     spans = takes_to_read(rig, actions_of(rig))  # while the NLA is still the user's
     vet(spans)
-    objects = drawn_of(rig)
+    objects = drawn_or_hidden(rig)
     curves = yield from read_curves(rig, objects, spans, part_of(report, 0, 0))
     objects = curves.ever_shown(objects, report)
     with evaluator_for(rig) as evaluator:
@@ -133,7 +134,7 @@ def reread_clip(rig: Object, capture: RigCapture, action: Action, report: Report
         motion = finish(sample_takes(evaluator, [span], list(binding.rest.bones), free, report))
     direct = direct_keys(skeleton, binding, motion, [span])
     (keys,) = direct or finish(local_keys(skeleton, binding.model(motion), [span], part_of(report, 1, 1)))
-    curves = finish(reread_curves(rig, drawn_of(rig), span, capture.curves))
+    curves = finish(reread_curves(rig, drawn_or_hidden(rig), span, capture.curves))
     return placed(skeleton, Clip(span.name, span.rate, keys, root=span.root, curves=curves))
 
 

@@ -13,6 +13,7 @@ from ...model.errors import AnimatorError
 from ..columns import column
 from ..properties.cast import Cast, Roles
 from ..properties.clip_sources import roles_of
+from ..properties.hidden_model import drawn_or_hidden
 from ..properties.relations import moves_object
 from ..properties.rigs import actions_of
 from ..properties.visibility import is_drawable, visibility_curves
@@ -200,6 +201,8 @@ def evaluator_for(rig: Object, hiding: bool = False) -> Iterator[RigEvaluator]:
         # Undone in reverse: Blender evaluates the user's actions again, then the user's unkeyed changes go on top.
         undo.callback(bpy.context.view_layer.update)
         switched = {obj: curves for obj in cast.followers if is_drawable(obj) and (curves := visibility_curves(obj))}
+        if any(obj.hide_viewport for obj in cast.followers):
+            switched = {obj: [] for obj in drawn_or_hidden(rig) if obj.hide_viewport} | switched
         for obj in bpy.context.selected_objects if switched else ():  # hiding deselects
             undo.callback(obj.select_set, True)
         resting = [*_keyed_shapes(roles), *_unhidden(switched, hiding)]

@@ -8,6 +8,7 @@ from bpy.types import Object
 from ...model.errors import Report
 from ...model.names import listed
 from ..properties.export import settings_of
+from ..properties.hidden_model import drawn_or_hidden
 from ..properties.relations import BOUND, influencing
 from ..properties.rigs import drawn_of, followers_of
 from ..properties.units import ignores_unit_scale, scene_unit
@@ -40,7 +41,7 @@ def warn_of_model(root: Object, report: Report) -> None:
 
 
 def _warn_of_unseen(root: Object, report: Report) -> None:
-    drawn = drawn_of(root)
+    drawn = drawn_or_hidden(root)
     unseen = [obj for obj in drawn_of(root, left_out=True) if obj not in drawn and settings_of(obj).export_mesh]
     if not unseen:
         return

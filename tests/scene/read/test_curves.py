@@ -237,7 +237,7 @@ def test_the_check_finds_wrong_shapes_and_visibility(blender, puppet):
     assert worst.distance > 0.01 and worst.misshown == "'Prop' in 'Move' at frame 3"
 
 
-def later_an_action_of_shape_keys_is_a_clip_unless_its_track_names_another(blender, puppet):
+def test_an_action_of_shape_keys_is_a_clip_unless_its_track_names_another(blender, puppet):
     block, keys = add_shape(puppet.body, "Blink"), puppet.body.data.shape_keys
     for name in ("Talk", "Wink"):
         key_slot(
