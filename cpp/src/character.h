@@ -1,0 +1,65 @@
+// What a Character and a Workspace hold.
+#pragma once
+
+#include <atomic>
+
+#include "../include/blender_animator/animator.h"
+#include "clips.h"
+#include "graph.h"
+
+namespace blender_animator::detail {
+
+// A weighted sum of a curve's values, and the sum of those weights. A clip that doesn't animate it adds to neither.
+struct CurveMix {
+    double sum, weight;
+};
+
+struct CharacterData {
+    explicit CharacterData(Arena&& own) : arena(static_cast<Arena&&>(own)) {}
+
+    Arena arena;
+    std::atomic<uint32_t> owners{1};
+    uint32_t checksum = 0;
+    const char* text = nullptr;  // the file's strings. A Function is a place in it.
+    const file::RuntimeFile* file = nullptr;
+    Skeleton skeleton{};
+    List<Clip> clips{};
+    List<Clip> takes{};  // of the pose database
+    List<Graph> graphs{};
+    List<uint64_t> curve_keys{};
+    bool animates_curves = false;
+};
+
+struct Scratch {
+    explicit Scratch(Arena&& own) : arena(static_cast<Arena&&>(own)) {}
+
+    Arena arena;
+    Character character;
+    ClipReader* clips = nullptr;
+    Block* pose = nullptr;    // of all layers
+    Block* layer = nullptr;   // of one above the base
+    Block* term = nullptr;    // of one sample or driver
+    Block* merged = nullptr;  // of a layer's explicit poses
+    Matrix3x4* matrices = nullptr;
+    Matrix3x4* palette = nullptr;
+    Matrix3x4* term_palette = nullptr;
+    CurveMix* curves = nullptr;  // of a layer
+    CurveMix* term_curves = nullptr;
+    double* curve_values = nullptr;
+};
+
+// Adds a clip's tracks among `curves` to `mix`, which has a place for every curve. `subtract` takes off their start.
+void add_curves(const CharacterData& data, const Clip& clip, Moment moment, double weight, bool subtract, Range curves,
+                CurveMix* mix);
+
+// Null if memory runs out.
+Scratch* make_scratch(const Character& character);
+
+// The library's own way into its public classes.
+struct Access {
+    static const CharacterData* data(const Character& character) { return character.data_; }
+    static Scratch* scratch(Workspace& workspace) { return workspace.scratch_; }
+    static Crowd*& crowd(Animator& animator) { return animator.crowd_; }
+};
+
+}  // namespace blender_animator::detail

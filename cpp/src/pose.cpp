@@ -1,0 +1,284 @@
+#include "pose.h"
+
+#include "lanes.h"
+
+namespace blender_animator {
+namespace detail {
+namespace {
+
+using simd::Quad;
+
+constexpr size_t kRow = kBlockBones, kShear = kStretch + 3;
+
+constexpr float identity_of(size_t row) { return row >= kStretch && row < kShear ? 1.0F : 0.0F; }
+
+// Calls `work` with each block and each of its first lanes.
+template <class Work>
+BA_INLINE void for_lanes(Blocks blocks, Work work) {
+    for (uint32_t block = blocks.first; block < blocks.end; ++block) {
+        for (uint32_t lane = 0; lane < kBlockBones; lane += kLanes) work(block, lane);
+    }
+}
+
+struct KeyPair {
+    const float *before, *after;
+};
+
+BA_INLINE KeyPair part_of(const Keys& keys, uint32_t block, uint32_t part, uint32_t row) {
+    const int32_t offset = keys.offsets[block][part];
+    const float* still = keys.still[block].rows[row];
+    return offset < 0 ? KeyPair{still, still} : KeyPair{keys.before + offset, keys.after + offset};
+}
+
+template <bool Starts>
+BA_INLINE void sum_three_rows(KeyPair keys, Wide before, Wide after, float* sum) {
+    for (size_t place = 0; place < 3 * kRow; place += kLanes) {
+        const Wide later = Wide::load(keys.after + place);
+        const Wide rest = Starts ? later * after : multiply_add(later, after, Wide::load(sum + place));
+        multiply_add(Wide::load(keys.before + place), before, rest).store(sum + place);
+    }
+}
+
+template <bool Starts>
+BA_INLINE void sum_rotations(const Rotations& term, Wide weight, float* rows) {
+    if (Starts) return (term * weight).store(rows);
+    const Rotations sum = Rotations::load(rows);
+    multiply_add(term, signed_by(weight, dot(term, sum)), sum).store(rows);
+}
+
+template <bool Starts>
+void sum_keys(const Skeleton& skeleton, Blocks blocks, const Keys keys, float weight, Block* sum) {
+    const Wide after = Wide::all(keys.share), before = Wide::all(1 - keys.share), whole = Wide::all(weight);
+    const Wide weighted_before = before * whole, weighted_after = after * whole;
+    const uint8_t* live_rows = skeleton.live_rows;
+    for (uint32_t block = blocks.first; block < blocks.end; ++block) {
+        auto& rows = sum[block].rows;
+        if (const int32_t offset = keys.offsets[block][0]; offset < 0) {
+            for (uint32_t lane = 0; lane < kBlockBones; lane += kLanes) {
+                sum_rotations<Starts>(Rotations::load(keys.still[block].rows[0] + lane), whole, rows[0] + lane);
+            }
+        } else {
+            for (uint32_t lane = 0; lane < kBlockBones; lane += kLanes) {  // neighbouring keys have one sign
+                const Rotations term = multiply_add(Rotations::load(keys.before + offset + lane), before,
+                                                    Rotations::load(keys.after + offset + lane) * after);
+                sum_rotations<Starts>(term, whole / root(dot(term, term)), rows[0] + lane);
+            }
+        }
+        sum_three_rows<Starts>(part_of(keys, block, 1, kTranslation), weighted_before, weighted_after,
+                               rows[kTranslation]);
+        if (live_rows[block] == kStretch) continue;
+        const KeyPair stretch = part_of(keys, block, 2, kStretch);
+        sum_three_rows<Starts>(stretch, weighted_before, weighted_after, rows[kStretch]);
+        if (live_rows[block] == kShear) continue;
+        sum_three_rows<Starts>({stretch.before + 3 * kRow, stretch.after + 3 * kRow}, weighted_before, weighted_after,
+                               rows[kShear]);
+    }
+}
+
+template <bool Starts>
+void sum_pose(const Skeleton& skeleton, Blocks blocks, const Block* pose, float weight, Block* sum) {
+    const Wide whole = Wide::all(weight);
+    for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
+        sum_rotations<Starts>(Rotations::load(pose[block].rows[0] + lane), whole, sum[block].rows[0] + lane);
+        for (uint32_t row = kTranslation; row < skeleton.live_rows[block]; ++row) {
+            float* total = sum[block].rows[row] + lane;
+            const Wide term = Wide::load(pose[block].rows[row] + lane);
+            (Starts ? term * whole : multiply_add(term, whole, Wide::load(total))).store(total);
+        }
+    });
+}
+
+BA_INLINE Wide share_of(float weight, const float* mask, uint32_t block, uint32_t lane) {
+    return mask ? Wide::all(weight) * Wide::load(mask + block * kRow + lane) : Wide::all(weight);
+}
+
+// A row of an affine matrix, ready to multiply the rows of another.
+struct SpreadRow {
+    Quad x, y, z, w;
+
+    static BA_INLINE SpreadRow of(Quad row) {
+        return {simd::spread<0>(row), simd::spread<1>(row), simd::spread<2>(row), last_only(row)};
+    }
+    BA_INLINE Quad times(const Matrix3x4& matrix) const {
+        return multiply_add(x, Quad::load(matrix.m[0]), w) +
+               multiply_add(y, Quad::load(matrix.m[1]), z * Quad::load(matrix.m[2]));
+    }
+};
+
+}  // namespace
+
+Transform transform_of(const Skeleton& skeleton, const Block* pose, uint32_t bone) {
+    const uint32_t block = bone / kBlockBones;
+    float values[kBlockRows];
+    for (uint32_t row = 0; row < kBlockRows; ++row) {
+        values[row] = row < skeleton.live_rows[block] ? pose[block].rows[row][bone % kBlockBones] : identity_of(row);
+    }
+    Transform transform{};
+    std::memcpy(&transform, values, sizeof values);
+    return transform;
+}
+
+void set_transform(Block* pose, uint32_t bone, const Transform& transform) {
+    float values[kBlockRows];
+    std::memcpy(values, &transform, sizeof values);
+    for (uint32_t row = 0; row < kBlockRows; ++row)
+        pose[bone / kBlockBones].rows[row][bone % kBlockBones] = values[row];
+}
+
+void start_sum(const Skeleton& skeleton, Blocks blocks, const Keys& keys, float weight, Block* sum) {
+    sum_keys<true>(skeleton, blocks, keys, weight, sum);
+}
+
+void add_to_sum(const Skeleton& skeleton, Blocks blocks, const Keys& keys, float weight, Block* sum) {
+    sum_keys<false>(skeleton, blocks, keys, weight, sum);
+}
+
+void start_sum(const Skeleton& skeleton, Blocks blocks, const Block* pose, float weight, Block* sum) {
+    sum_pose<true>(skeleton, blocks, pose, weight, sum);
+}
+
+void add_to_sum(const Skeleton& skeleton, Blocks blocks, const Block* pose, float weight, Block* sum) {
+    sum_pose<false>(skeleton, blocks, pose, weight, sum);
+}
+
+void normalize(Blocks blocks, Block* pose) {
+    for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
+        float* rows = pose[block].rows[0] + lane;
+        normalized(Rotations::load(rows)).store(rows);
+    });
+}
+
+void subtract(const Skeleton& skeleton, Blocks blocks, const Block* first, Block* pose) {
+    for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
+        Rotations back = Rotations::load(first[block].rows[0] + lane);
+        back.w = Wide::all(0) - back.w;
+        (back * Rotations::load(pose[block].rows[0] + lane)).store(pose[block].rows[0] + lane);
+        for (uint32_t row = kTranslation; row < skeleton.live_rows[block]; ++row) {
+            float* values = pose[block].rows[row] + lane;
+            (Wide::load(values) - Wide::load(first[block].rows[row] + lane) + Wide::all(identity_of(row)))
+                .store(values);
+        }
+    });
+}
+
+void blend_toward(const Skeleton& skeleton, Blocks blocks, const Block* other, float weight, const float* mask,
+                  Block* pose) {
+    for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
+        const Wide share = share_of(weight, mask, block, lane);
+        float* rows = pose[block].rows[0] + lane;
+        nlerp(Rotations::load(rows), Rotations::load(other[block].rows[0] + lane), share).store(rows);
+        for (uint32_t row = kTranslation; row < skeleton.live_rows[block]; ++row) {
+            const Wide below = Wide::load(pose[block].rows[row] + lane);
+            const Wide way = Wide::load(other[block].rows[row] + lane) - below;
+            multiply_add(way, share, below).store(pose[block].rows[row] + lane);
+        }
+    });
+}
+
+void add_change(const Skeleton& skeleton, Blocks blocks, const Block* change, float weight, const float* mask,
+                Block* pose) {
+    const Rotations identity{Wide::all(0), Wide::all(0), Wide::all(0), Wide::all(1)};
+    for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
+        const Wide share = share_of(weight, mask, block, lane);
+        float* rows = pose[block].rows[0] + lane;
+        (Rotations::load(rows) * nlerp(identity, Rotations::load(change[block].rows[0] + lane), share)).store(rows);
+        for (uint32_t row = kTranslation; row < skeleton.live_rows[block]; ++row) {
+            float* values = pose[block].rows[row] + lane;
+            const Wide way = Wide::load(change[block].rows[row] + lane) - Wide::all(identity_of(row));
+            multiply_add(way, share, Wide::load(values)).store(values);
+        }
+    });
+}
+
+void to_matrices(const Skeleton& skeleton, Blocks blocks, const Block* pose, Matrix3x4* matrices) {
+    const uint8_t* live_rows = skeleton.live_rows;
+    for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
+        const auto load = [&](size_t row) { return Wide::load(pose[block].rows[row] + lane); };
+        const Rotations q = Rotations::load(pose[block].rows[0] + lane);
+        const Wide one = Wide::all(1), twice = Wide::all(2) / dot(q, q);
+        const Wide x = q.x * twice, y = q.y * twice, z = q.z * twice;
+        const Wide xx = q.x * x, yy = q.y * y, zz = q.z * z, xy = q.x * y, xz = q.x * z, yz = q.y * z;
+        const Wide xw = q.w * x, yw = q.w * y, zw = q.w * z;
+        const uint32_t live = live_rows[block];
+        const auto store_row = [&](size_t row, Wide a, Wide b, Wide c) {
+            if (live > kStretch) {
+                Wide stretched[3] = {a * load(kStretch), b * load(kStretch + 1), c * load(kStretch + 2)};
+                if (live > kShear) {
+                    stretched[0] = stretched[0] + b * load(kShear) + c * load(kShear + 1);
+                    stretched[1] = stretched[1] + a * load(kShear) + c * load(kShear + 2);
+                    stretched[2] = stretched[2] + a * load(kShear + 1) + b * load(kShear + 2);
+                }
+                a = stretched[0];
+                b = stretched[1];
+                c = stretched[2];
+            }
+            store_transposed(a, b, c, load(kTranslation + row), matrices[block * kRow + lane].m[row], 12);
+        };
+        store_row(0, one - (yy + zz), xy - zw, xz + yw);
+        store_row(1, xy + zw, one - (xx + zz), yz - xw);
+        store_row(2, xz - yw, yz + xw, one - (xx + yy));
+    });
+}
+
+void to_palette(const Skeleton& skeleton, Matrix3x4* matrices, Matrix3x4* palette) {
+    const int32_t* parents = skeleton.parents;
+    const Matrix3x4* inverse_bind = skeleton.inverse_bind;
+    for (uint32_t bone = 0, bones = skeleton.bones; bone < bones; ++bone) {
+        Matrix3x4& own = matrices[bone];
+        Quad x = Quad::load(own.m[0]), y = Quad::load(own.m[1]), z = Quad::load(own.m[2]);
+        if (parents[bone] >= 0) {
+            const Matrix3x4& parent = matrices[parents[bone]];
+            x = SpreadRow::of(Quad::load(parent.m[0])).times(own);
+            y = SpreadRow::of(Quad::load(parent.m[1])).times(own);
+            z = SpreadRow::of(Quad::load(parent.m[2])).times(own);
+            x.store(own.m[0]);
+            y.store(own.m[1]);
+            z.store(own.m[2]);
+        }
+        x = SpreadRow::of(x).times(inverse_bind[bone]);
+        y = SpreadRow::of(y).times(inverse_bind[bone]);
+        z = SpreadRow::of(z).times(inverse_bind[bone]);
+        x.store(palette[bone].m[0]);
+        z.store(palette[bone].m[1]);
+        y.store(palette[bone].m[2]);
+    }
+}
+
+Matrix3x4 model_matrix(const Skeleton& skeleton, const Matrix3x4* matrices, uint32_t bone) {
+    Matrix3x4 model = matrices[bone];
+    for (int32_t above = skeleton.parents[bone]; above >= 0; above = skeleton.parents[above]) {
+        model = matrices[above] * model;
+    }
+    return model;
+}
+
+void mix_matrices(size_t count, const Matrix3x4* a, float a_weight, const Matrix3x4* b, float b_weight,
+                  const Matrix3x4* sum, Matrix3x4* result) {
+    const Quad a_share = Quad::all(a_weight), b_share = Quad::all(b_weight);
+    for (size_t place = 0; place < count; ++place) {
+        for (size_t row = 0; row < 3; ++row) {
+            const Quad mixed =
+                multiply_add(Quad::load(a[place].m[row]), a_share, Quad::load(b[place].m[row]) * b_share);
+            (sum ? mixed + Quad::load(sum[place].m[row]) : mixed).store(result[place].m[row]);
+        }
+    }
+}
+
+Matrix3x4 with_axes_swapped(const Matrix3x4& matrix) {
+    const auto& m = matrix.m;
+    return {{{m[0][0], m[0][2], m[0][1], m[0][3]},
+             {m[2][0], m[2][2], m[2][1], m[2][3]},
+             {m[1][0], m[1][2], m[1][1], m[1][3]}}};
+}
+
+}  // namespace detail
+
+Matrix3x4 operator*(const Matrix3x4& outer, const Matrix3x4& inner) {
+    Matrix3x4 product{};
+    for (size_t row = 0; row < 3; ++row) {
+        detail::SpreadRow::of(simd::Quad::load(outer.m[row])).times(inner).store(product.m[row]);
+    }
+    return product;
+}
+
+}  // namespace blender_animator

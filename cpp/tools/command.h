@@ -1,0 +1,69 @@
+// What the commands of animator-play share. They take the flags of the Python ones, and refuse as those do.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <blender_animator/animator.h>
+
+namespace play {
+
+// Printed after "error: ", with exit code 1.
+struct Refusal {
+    std::string message;
+};
+
+struct Flag {
+    const char* name;
+    const char* value;  // what it takes, or null for a switch
+    const char* help;
+    bool required = false;
+};
+
+class Arguments;
+
+struct Command {
+    const char* name;
+    const char* summary;
+    std::vector<Flag> flags;
+    void (*run)(const Arguments& arguments);
+};
+
+// MODEL and flags, read as Python's argparse reads them.
+class Arguments {
+public:
+    Arguments(const Command& command, const std::vector<std::string>& words);
+
+    std::vector<std::string> all(const char* flag) const;
+    bool has(const char* flag) const { return !all(flag).empty(); }
+    double number(const char* flag, double otherwise, bool whole = false) const;
+
+    std::string model;
+    bool wants_help = false;
+
+private:
+    [[noreturn]] void refuse(const std::string& cause) const;
+    const Flag& flag_starting(const std::string& start) const;
+
+    const Command& command_;
+    std::vector<std::pair<const Flag*, std::string>> given_;
+};
+
+Command simulate_command();
+
+// Paths are UTF-8.
+std::string read_file(const std::string& path);
+// From NAME.character, or from the folder that holds it.
+blender_animator::Character load_character(const std::string& model);
+void warn(const std::string& message);
+
+// As Python's float(), repr() and json.dumps().
+bool parse_number(const std::string& text, double& number);
+std::string repr(double number);
+std::string repr(const std::string& text);
+std::string json(const std::string& text);
+std::string formatted(const char* format, double number);
+std::string lowered(std::string text);
+std::string stripped(const std::string& text);
+
+}  // namespace play
