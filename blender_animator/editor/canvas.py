@@ -8,7 +8,20 @@ import bpy
 import numpy as np
 
 from ..model.arrays import Floats
-from ..nodes.lookup import ANY, ENTRY, STATE, as_tree, corner_of, entries_of, root_of, transitions_of
+from ..model.graph import EXIT
+from ..nodes.lookup import (
+    ENTRY,
+    EXIT_NODE,
+    MACHINE,
+    SOURCES,
+    as_tree,
+    corner_of,
+    entries_of,
+    members_in,
+    root_of,
+    transitions_of,
+    trees_in,
+)
 from ..nodes.tree import AnimatorTree
 from .routes import Routes, inside, route
 
@@ -21,7 +34,7 @@ _PICK_PIXELS = 7
 
 
 def edited_tree(context: bpy.types.Context) -> AnimatorTree | None:
-    """The layer's tree that the context's editor shows, if it is an Animator editor."""
+    """The layer's or machine's tree that the context's editor shows, if it is an Animator editor."""
     return as_tree(getattr(context.space_data, "edit_tree", None))
 
 
@@ -35,6 +48,7 @@ class Arrow:
     source: Any  # node
     target: Any
     transition: Any  # None for Entry's
+    crosses: bool = False  # an end lies in another machine, and a node here stands in for it
 
 
 class Canvas:
@@ -76,7 +90,7 @@ class Canvas:
 
     @cached_property
     def nodes(self) -> list[Any]:
-        return [node for node in self.tree.nodes if node.bl_idname in (STATE, ENTRY, ANY)]
+        return [node for node in self.tree.nodes if node.bl_idname in (*SOURCES, EXIT_NODE)]
 
     def box(self, node: bpy.types.Node) -> Box:
         left, top = corner_of(node)
@@ -97,11 +111,28 @@ class Canvas:
         return self.to_pixels((right, (top + bottom) / 2 if node.hide else top - _SOCKET_DROP))
 
     @cached_property
+    def stand_ins(self) -> dict[str, Any]:
+        """By id, the node here that is, or holds, each state and machine."""
+        nodes = {node.uid: node for node in self.nodes if hasattr(node, "uid")}
+        machines = (node for node in self.nodes if node.bl_idname == MACHINE and node.tree)
+        return {member.uid: node for node in machines for member in members_in(node.tree)} | nodes
+
+    @cached_property
     def arrows(self) -> list[Arrow]:
-        states = {node.uid: node for node in self.nodes if node.bl_idname == STATE}
-        leads: list[tuple[Any, str, Any]] = [(entry, entry.target, None) for entry in entries_of(self.tree)]
-        leads += [(node, transition.target, transition) for node, transition in transitions_of(self.tree)]
-        return [Arrow(node, states[uid], transition) for node, uid, transition in leads if uid in states]
+        """What comes from outside a machine is drawn from its Entry, and what leaves it to its Exit."""
+        targets, ends = self.stand_ins, {node.bl_idname: node for node in self.nodes}
+        machines = (node for node in self.nodes if node.bl_idname == MACHINE and node.tree)
+        holders: dict[Any, Any] = {tree: node for node in machines for tree in trees_in(node.tree)}
+        arrows = [Arrow(it, targets[it.target], None) for it in entries_of(self.tree) if it.target in targets]
+        for node, transition in transitions_of(self.tree):
+            uid, is_here = transition.target, node.id_data == self.tree
+            source, target = node if is_here else holders.get(node.id_data), targets.get(uid)
+            if not is_here and (uid == EXIT or source == target):
+                continue
+            source, target = source or ends.get(ENTRY), target or ends.get(EXIT_NODE)
+            if source and target:
+                arrows.append(Arrow(source, target, transition, not is_here or getattr(target, "uid", EXIT) != uid))
+        return arrows
 
     @cached_property
     def routes(self) -> Routes:
@@ -116,7 +147,9 @@ class Canvas:
     def socket_at(self, pixel: Point) -> Any:
         """The node whose output is under the mouse."""
         reach = max(11 * self.zoom, 5 * self.scale)
-        return next((node for node in self.nodes if np.linalg.norm(self.socket(node) - pixel) <= reach), None)
+        return next(
+            (node for node in self.nodes if node.outputs and np.linalg.norm(self.socket(node) - pixel) <= reach), None
+        )
 
     def arrow_at(self, pixel: Point) -> Arrow | None:
         if self.node_at(pixel, margin=3):  # its edge is for resizing

@@ -6,9 +6,9 @@ From afar, where Blender's own text is too small to read, a node becomes a tile 
 from collections import defaultdict
 from typing import Any
 
-from ..nodes.lookup import ANY, ENTRY, STATE, entry_id
+from ..nodes.lookup import ANY, ENTRY, EXIT_NODE, MACHINE, MEMBERS, STATE, entry_id
 from .canvas import HEADER, Box, Canvas
-from .painter import ORANGE, TEXT, Color, Painter
+from .painter import ORANGE, TEXT, Color, Painter, faded
 from .words import node_name
 
 _FIRST: Color = (0.66, 0.37, 0.09, 1)
@@ -17,6 +17,8 @@ _SOCKET: Color = (0.8, 0.8, 0.8, 1)
 _OF_KIND: dict[str, Color] = {
     ENTRY: (0.13, 0.45, 0.22, 1),
     ANY: (0.15, 0.46, 0.48, 1),
+    EXIT_NODE: (0.55, 0.2, 0.2, 1),
+    MACHINE: (0.45, 0.28, 0.42, 1),
     "BLEND_1D": (0.22, 0.34, 0.55, 1),
     "BLEND_2D": (0.22, 0.34, 0.55, 1),
     "DISTANCE": (0.4, 0.3, 0.54, 1),
@@ -60,9 +62,15 @@ def _draw(painter: Painter, canvas: Canvas, boxes: dict[Any, Box], zoom: float, 
         color = TEXT if node == canvas.tree.nodes.active else ORANGE
         painter.outline(boxes[node], color, 100 if node.hide else _CORNER * zoom, 1.5)
     reach = 4.5 * max(canvas.zoom, 0.5 * canvas.scale)
-    painter.boxes([(*(at - reach), *(at + reach)) for at in map(canvas.socket, tiles)], _SOCKET, 100)
+    painter.boxes(
+        [(*(at - reach), *(at + reach)) for at in (canvas.socket(it) for it in tiles if it.outputs)], _SOCKET, 100
+    )
+    tiled = set(tiles)
     for node, box in boxes.items():
-        if node in tiles:
+        if node.bl_idname == MACHINE and not node.hide:  # a second edge shows that it holds more
+            gap = 4 * canvas.zoom
+            painter.outline((box[0] + gap, box[1] + gap, box[2] - gap, box[3] - gap), faded(TEXT, 0.5), zoom, 1)
+        if node in tiled:
             _name_tile(painter, node_name(node), box, zoom)
         else:
             middle, room = box[3] - HEADER * canvas.zoom / 2, box[2] - box[0] - 10 * canvas.zoom
@@ -70,7 +78,7 @@ def _draw(painter: Painter, canvas: Canvas, boxes: dict[Any, Box], zoom: float, 
 
 
 def _color(node: Any, first: str) -> Color:
-    if node.bl_idname == STATE and node.uid == first:
+    if node.bl_idname in MEMBERS and node.uid == first:
         return _FIRST
     if node.use_custom_color:
         red, green, blue = node.color

@@ -12,6 +12,7 @@ from .docks.blend import BlendDock
 from .docks.dock import Dock
 from .docks.event import EventDock
 from .docks.transition import TransitionDock
+from .words import is_timed
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ def dock_of(canvas: Canvas) -> Dock | None:
     held, state = Gestures.current().held_axes.get(canvas.region.as_pointer()), active_node(canvas.tree, (STATE,))
     dock: Dock | None = None
     if pair := active_transition(canvas.tree):
-        dock = TransitionDock(canvas, *pair, held)
+        dock = TransitionDock(canvas, *pair, held) if is_timed(pair[0]) else None
     elif state and state.motion in SINGLE_CLIPS and state.clip.action:
         dock = EventDock(canvas, state)
-    elif state and state.motion in BLEND_TREES and state.children:
+    elif state and state.motion in BLEND_TREES and state.rows_of(state.shown_tree()):
         dock = BlendDock(canvas, state, held)
     return dock if dock and dock.fits else None
 

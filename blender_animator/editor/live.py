@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..model.graph import ANY_STATE, Layer
+from ..model.graph import ANY_STATE, Layer, origin
+from ..model.nesting import flattened
 from ..nodes.lookup import graph_of, layer_place
 from ..nodes.problems import tree_problems
 from ..nodes.tree import AnimatorTree
@@ -90,7 +91,7 @@ def _just_fired(layer: Layer, state: str, recent: list[PlaybackEvent], now: floa
     entered = [it for it in recent if it.kind == "enter" and it.layer == layer.name]
     if not entered or not entered[0].time or now - entered[0].time >= _FLASH_SECONDS:
         return ""
-    before = entered[1].name if len(entered) > 1 else None
+    layer, before = flattened(layer), entered[1].name if len(entered) > 1 else None
     left = next((each.id for each in layer.states if each.name == before), layer.entry)
     cuts = [it for it in layer.transitions if it.target == state and it.duration < _FLASH_SECONDS]
-    return next((it.id for it in cuts if it.source in (left, ANY_STATE)), "")
+    return next((origin(it.id) for it in cuts if it.source in (left, ANY_STATE)), "")

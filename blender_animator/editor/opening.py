@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ..model.errors import AnimatorError
-from ..nodes.edits import own_tree
-from ..nodes.lookup import TREE
+from ..nodes.edits import own_tree, select_transition
+from ..nodes.lookup import TREE, is_writable, layer_tree, path_to
 from ..nodes.tidy import tidy
 from ..nodes.tree import AnimatorTree
 from ..scene.session import Session
@@ -52,11 +52,22 @@ def _split(context: bpy.types.Context) -> bpy.types.Area:
 
 def show_layer(space: Any, root: AnimatorTree, place: int) -> AnimatorTree:
     tree = own_tree(root, root.layers[place]) if root.layers else root
-    if space.edit_tree != tree:
-        space.path.start(root)
-        if tree != root:
-            space.path.append(tree)
+    show_tree(space, tree)
     return tree
+
+
+def show_tree(space: Any, tree: AnimatorTree) -> None:
+    """A layer's or a machine's, of the graph that the editor shows."""
+    if space.edit_tree == tree:
+        return
+    space.path.start(space.node_tree)
+    if (top := layer_tree(tree)) != space.node_tree:
+        space.path.append(top)
+    for machine in path_to(tree):
+        if is_writable(machine.tree):
+            machine.tree.name = f".{machine.draw_label()}"  # it shows in the editor's path
+        space.path.append(machine.tree, node=machine)
+    select_transition(tree, "")
 
 
 def frame_soon(area: bpy.types.Area, nodes: list[str] | None = None, *, sidebar: bool = False) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..nodes.lookup import STATE, TREE, graph_of, rivals_of, version_refusal
+from ..nodes.lookup import MEMBERS, TARGETS, TREE, graph_of, rivals_of, version_refusal
 from ..nodes.selection import active_node, selected_transitions
 from ..nodes.session import GraphSession
 from ..scene.properties.rigs import find_rig
@@ -19,13 +19,14 @@ from .gestures import Gestures, Pull, dock_of
 from .live import Live, live_of
 from .painter import BLUE, FAINT, GREEN, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
 from .routes import inside
-from .words import when
+from .words import event_text, when
 
 _PLAIN: Color = (0.8, 0.8, 0.8, 1)
 _MUTED = faded(_PLAIN, 0.25)
+_CROSSING: Color = (0.72, 0.6, 0.9, 1)
 _ASIDE = faded(_PLAIN, 0.4)
 _TANGLE = 20  # with more arrows than this, those of other nodes than the selected one are faint
-_ORDER = (_MUTED, _ASIDE, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
+_ORDER = (_MUTED, _ASIDE, _CROSSING, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
 _LABEL_GAPS = np.arange(9, 70, 6)[:, None]
 
 
@@ -82,7 +83,7 @@ def _draw_arrows(painter: Painter, canvas: Canvas, live: Live | None) -> None:
     for place, arrow in enumerate(canvas.arrows):
         color = _color(arrow, selected, live)
         aside = node and len(canvas.arrows) > _TANGLE and node not in (arrow.source, arrow.target)
-        by_color[_ASIDE if aside and color == _PLAIN else color].append(place)
+        by_color[_ASIDE if aside and color in (_PLAIN, _CROSSING) else color].append(place)
     segments, heads = canvas.to_pixels(routes.segments), canvas.to_pixels(routes.heads)
     for color in sorted(by_color, key=_ORDER.index):
         places, bold = by_color[color], color in (BLUE, GREEN)
@@ -99,17 +100,16 @@ def _color(arrow: Arrow, selected: set[str], live: Live | None) -> Color:
         return GREEN
     if arrow.transition.uid in selected:
         return BLUE
-    return _MUTED if arrow.transition.mute else _PLAIN
+    return _MUTED if arrow.transition.mute else _CROSSING if arrow.crosses else _PLAIN
 
 
 def _label_arrows(painter: Painter, canvas: Canvas, node: Any) -> None:
     """Say when each of the node's transitions fires, and in which order they are tried."""
-    order, unit = [transition.uid for transition in rivals_of(node)], canvas.scale
+    order, unit = {transition.uid: place for place, transition in enumerate(rivals_of(node), 1)}, canvas.scale
     boxes = np.array([canvas.pixel_box(each) for each in canvas.nodes])
     for arrow, head, (x, y) in zip(canvas.arrows, canvas.routes.heads, canvas.routes.directions, strict=True):
-        if arrow.source == node:
-            number = f"{order.index(arrow.transition.uid) + 1}.  " if len(order) > 1 else ""
-            text = number + when(arrow.transition)
+        if arrow.source == node and arrow.transition and arrow.transition.uid in order:
+            text = (f"{order[arrow.transition.uid]}.  " if len(order) > 1 else "") + when(node, arrow.transition)
             half = np.array([min(painter.width_of(text, 10), 170 * unit) / 2 + 5 * unit, 9 * unit])
             right = np.array([y, -x])
             places = canvas.to_pixels(head) + right * (unit * _LABEL_GAPS + np.abs(right) @ half)
@@ -119,9 +119,8 @@ def _label_arrows(painter: Painter, canvas: Canvas, node: Any) -> None:
 
 
 def _draw_playing(painter: Painter, canvas: Canvas, live: Live) -> None:
-    """The playing state gets an outline and a progress bar."""
-    state = next((node for node in canvas.nodes if getattr(node, "uid", "") == live.state), None)
-    if state:
+    """The playing state, or the machine that holds it, gets an outline and a progress bar."""
+    if state := canvas.stand_ins.get(live.state):
         left, bottom, right, top = canvas.pixel_box(state)
         size = max(canvas.zoom, 0.5 * canvas.scale)
         painter.outline((left, bottom, right, top), GREEN, 4 * canvas.zoom / canvas.scale, 2)
@@ -135,7 +134,7 @@ def _draw_pull(painter: Painter, canvas: Canvas, pull: Pull) -> None:
         return
     source, target = canvas.tree.nodes[pull.source], canvas.node_at(pull.mouse, margin=8)
     start, end = canvas.socket(source), np.array(pull.mouse, float)
-    if target and target.bl_idname == STATE:
+    if target and target.bl_idname in TARGETS:
         painter.outline(canvas.pixel_box(target), BLUE, 4, 2)
     painter.lines([[start, end]], BLUE, 2.5)
     painter.heads(end[None], (end - start)[None] / max(float(np.linalg.norm(end - start)), 1), 9, BLUE)
@@ -146,7 +145,7 @@ def _draw_events(painter: Painter, canvas: Canvas, live: Live) -> None:
     _, _, right, top = canvas.free
     unit = canvas.scale
     for place, fired in enumerate(live.events[:6]):
-        text, y = f"{fired.name}   {fired.time:.2f} s", top - (22 + 22 * place) * unit
+        text, y = f"{event_text(fired)}   {fired.time:.2f} s", top - (22 + 22 * place) * unit
         color = YELLOW if live.time - fired.time < 0.4 else FAINT
         left = right - 34 * unit - painter.width_of(text)
         painter.box((left, y - 10 * unit, right - 18 * unit, y + 10 * unit), PLATE, 4)
@@ -161,14 +160,16 @@ def _first_steps(context: bpy.types.Context) -> list[str]:
         return []
     return [
         pgettext_iface("{} has no Animator yet").format(rig.name),
-        pgettext_iface("Press Graph from Actions, in the header, to get a state for each of its actions."),
+        pgettext_iface("Press New Graph, in the header, to give it one."),
     ]
 
 
 def _next_step(canvas: Canvas) -> list[str]:
-    states = sum(node.bl_idname == STATE for node in canvas.nodes)
+    states = sum(node.bl_idname in MEMBERS for node in canvas.nodes)
     if not states:
         return [pgettext_iface("Add a state with Shift A, then type an action's name.")]
+    if states == 1 and not canvas.tree.is_layer:
+        return [pgettext_iface("Add states from Unused Actions in the sidebar, or with Shift A.")]
     if states > 1 and not any(arrow.transition for arrow in canvas.arrows):
         return [pgettext_iface("Drag from the dot on a state's right edge to another state to make a transition.")]
     return []

@@ -7,6 +7,7 @@ import bpy
 from ..model.character import Character
 from ..model.errors import Report
 from ..model.graph import ClipMotion, Graph, Target, clip_motions, graph_of_clips
+from ..model.names import listed
 from ..model.steps import finish
 from ..offline.graph.problem import Severity
 from ..offline.graph.problems import problems_of
@@ -17,6 +18,7 @@ from ..scene.read.character import reading_steps
 from .clips import marker_events
 from .compile import compile_graph
 from .lookup import graph_of
+from .overrides import foreign_actions
 
 
 def read_animated(rig: bpy.types.Object, report: Report) -> RigCapture:
@@ -30,7 +32,16 @@ def with_graph(rig: bpy.types.Object, character: Character, report: Report) -> C
     graph = read_graph(rig, character)
     if graph:
         _warn_of_errors(graph, character, report)
+        warn_of_foreign_actions(rig, report)
     return replace(character, graph=graph, locomotion=read_locomotion(rig, report))
+
+
+def warn_of_foreign_actions(rig: bpy.types.Object, report: Report) -> None:
+    if names := sorted(map(clip_name, foreign_actions(rig))):
+        report.warn(
+            f"'{rig.name}' doesn't export {listed(names)}, so it stands in its rest pose where the graph plays them. "
+            "Choose its own actions under Overrides."
+        )
 
 
 def _warn_of_errors(graph: Graph, character: Character, report: Report) -> None:

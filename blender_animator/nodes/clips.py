@@ -6,17 +6,25 @@ import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    EnumProperty,
     FloatProperty,
     FloatVectorProperty,
     PointerProperty,
     StringProperty,
 )
 
-from ..model.graph import Event
+from ..model.graph import SLOWEST_CHILD, Event
 from ..scene.properties.rigs import clip_name
+from ..scene.translations import OUR_SENSE, pgettext_iface
 from .event_functions import is_function, search_functions
 from .lookup import states_of
+from .parameters import NUMBERS, AnimatorParameterUse, choice_view
 from .session import on_edit
+
+TREE_MOTIONS = (
+    ("BLEND_1D", "1D Blend Tree", "Mix actions by one parameter, such as walk to run by speed", "IPO_LINEAR", 1),
+    ("BLEND_2D", "2D Blend Tree", "Mix actions by two parameters, such as strafing by direction", "MESH_GRID", 2),
+)
 
 
 def marker_events(action: bpy.types.Action) -> list[Event]:
@@ -62,6 +70,8 @@ class AnimatorEvent(bpy.types.PropertyGroup):
         search=search_functions,
         search_options={"SUGGESTION"},
     )
+    number: FloatProperty(name="Number", description="A number that the game gets with the event", options=set())
+    text: StringProperty(name="Text", description="A text that the game gets with the event")
     frame: FloatProperty(
         name="Frame",
         description="The action's frame at which it fires",
@@ -80,7 +90,44 @@ def _action_chosen(clip: Any) -> None:
             state.rename_uniquely(clip_name(clip.action))
 
 
-class AnimatorClip(bpy.types.PropertyGroup):
+class BlendsChildren:
+    """A state, or a row that is a blend tree itself."""
+
+    blend_x: PointerProperty(type=AnimatorParameterUse, description="A blend tree's first parameter")
+    blend_y: PointerProperty(type=AnimatorParameterUse, description="A 2D blend tree's second parameter")
+    blend_x_choice: choice_view("blend_x", NUMBERS, "Parameter", "The parameter that mixes the actions")
+    blend_y_choice: choice_view("blend_y", NUMBERS, "Parameter Y", "The second parameter that mixes the actions")
+    mirror: BoolProperty(
+        name="Mirror", description="Play it with left and right exchanged", translation_context=OUR_SENSE, options=set()
+    )
+
+    def blend_uses(self: Any) -> list[AnimatorParameterUse]:
+        """A blend tree's parameters, one for each axis."""
+        return [self.blend_x, self.blend_y] if self.motion == "BLEND_2D" else [self.blend_x]
+
+    def blend_title(self) -> str:
+        return pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in self.blend_uses()))
+
+
+class AnimatorClip(BlendsChildren, bpy.types.PropertyGroup):
+    """Also a row of a blend tree. A group can't hold its own kind, so a state lists the rows of all its trees."""
+
+    uid: StringProperty(description="Set if the row is a nested blend tree", options={"HIDDEN"})
+    parent: StringProperty(description="The id of the nested blend tree that the row is in", options={"HIDDEN"})
+    motion: EnumProperty(
+        name="Motion", description="How it mixes its actions", items=TREE_MOTIONS, default="BLEND_1D", options=set()
+    )
+    speed: FloatProperty(
+        name="Speed", description="How fast it plays in the blend tree", default=1, min=SLOWEST_CHILD, options=set()
+    )
+    offset: FloatProperty(
+        name="Offset",
+        description="How far ahead it plays, to line up its footfalls with the others': 0.5 is half of its clip",
+        soft_min=0,
+        soft_max=1,
+        step=1,
+        options=set(),
+    )
     action: PointerProperty(
         type=bpy.types.Action, name="Action", description="The action to play", update=on_edit(_action_chosen)
     )

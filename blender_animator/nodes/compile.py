@@ -26,12 +26,26 @@ from ..model.graph import (
     Parameter,
     ParameterKind,
     State,
+    SubMachine,
     Target,
     Transition,
+    entry_of,
 )
 from ..scene.properties.rigs import clip_name, engine_name
 from .clips import AnimatorClip, marker_events
-from .lookup import STATE, corner_of, entry_id, root_of, states_of, transitions_of, version_refusal
+from .lookup import (
+    ANY,
+    ENTRY,
+    corner_of,
+    entry_id,
+    machines_of,
+    root_of,
+    states_of,
+    transitions_of,
+    trees_in,
+    version_refusal,
+)
+from .overrides import Replacements, replacements_of
 from .states import AnimatorState
 from .transitions import AnimatorTransition
 from .tree import AnimatorLayer, AnimatorTree
@@ -42,13 +56,13 @@ def compile_graph(
 ) -> Graph:
     """What the user drew, finished or not, without the muted transitions.
 
-    `rig` gives the children of masked bones, and `bones`, if given, limits them to those that are exported.
+    `rig` gives its overrides and the children of masked bones. `bones`, if given, limits those to the exported ones.
     """
     root = root_of(tree)
     if refusal := version_refusal(root):
         raise AnimatorError(refusal)
     layers = tuple(
-        _layer(layer, layer.tree if place else root, _mask(layer, rig, bones))
+        _layer(layer, layer.tree if place else root, _mask(layer, rig, bones), replacements_of(rig))
         for place, layer in enumerate(root.layers)
     )
     parameters = tuple(
@@ -64,11 +78,33 @@ def typed(stored: float) -> float:
     return float(str(np.float32(stored))) + 0.0
 
 
-def _layer(layer: AnimatorLayer, tree: AnimatorTree | None, mask: tuple[str, ...] | None) -> Layer:
-    states = tuple(map(_state, states_of(tree))) if tree else ()
-    transitions = tuple(_transition(node, it) for node, it in (transitions_of(tree) if tree else ()) if not it.mute)
-    entry = entry_id(tree) if tree else ""
-    return Layer(layer.uid, layer.name, states, transitions, entry, typed(layer.weight), layer.mode == "ADDITIVE", mask)
+def _layer(layer: AnimatorLayer, top: AnimatorTree | None, mask: tuple[str, ...] | None, swaps: Replacements) -> Layer:
+    trees = trees_in(top) if top else []
+    holders = [machine for tree in trees for machine in machines_of(tree)]
+    homes = {machine.tree: machine.uid for machine in holders} | {top: ""}
+    leaving = [(node, it) for node, it in (transitions_of(top) if top else ()) if not it.mute]
+    return Layer(
+        layer.uid,
+        layer.name,
+        tuple(_state(node, homes[tree], swaps) for tree in trees for node in states_of(tree)),
+        tuple(_transition(source_id(node, homes), it) for node, it in leaving),
+        entry_id(top) if top else "",
+        typed(layer.weight),
+        layer.mode == "ADDITIVE",
+        mask,
+        layer.weight_parameter.uid,
+        tuple(
+            SubMachine(it.uid, it.draw_label(), entry_id(it.tree) if it.tree else "", homes[it.id_data], _position(it))
+            for it in holders
+        ),
+    )
+
+
+def source_id(node: Any, homes: dict[Any, str]) -> str:
+    """`homes` are the machines' ids by their trees."""
+    return (
+        ANY_STATE if node.bl_idname == ANY else entry_of(homes[node.id_data]) if node.bl_idname == ENTRY else node.uid
+    )
 
 
 def _mask(layer: AnimatorLayer, rig: bpy.types.Object | None, kept: Collection[str] | None) -> tuple[str, ...] | None:
@@ -86,38 +122,52 @@ def _mask(layer: AnimatorLayer, rig: bpy.types.Object | None, kept: Collection[s
     return tuple(dict.fromkeys(names))
 
 
-def _state(node: AnimatorState) -> State:
+def _position(node: bpy.types.Node) -> tuple[float, float]:
     x, y = corner_of(node)
-    speed_parameter = node.speed_parameter.uid
-    return State(
-        node.uid, node.draw_label(), _motion(node), node.loop, typed(node.speed), speed_parameter, (typed(x), typed(-y))
-    )
+    return typed(x), typed(-y)
 
 
-def _motion(node: AnimatorState) -> Motion:
+def _state(node: AnimatorState, machine: str, swaps: Replacements) -> State:
+    settings = node.loop, typed(node.speed), node.speed_parameter.uid, _position(node), node.mirror, machine
+    return State(node.uid, node.draw_label(), _motion(node, swaps), *settings)
+
+
+def _motion(node: AnimatorState, swaps: Replacements) -> Motion:
     kind = node.motion
     if kind == "CLIP":
-        return compile_clip(node.clip)
+        return compile_clip(node.clip, swaps)
     if kind == "DISTANCE":
-        return DistanceMotion(compile_clip(node.clip), DistanceMode[node.distance_mode])
-    if kind == "MATCHING":
-        return MatchingMotion(node.database)
-    children = (BlendChild(compile_clip(it), (typed(it.position[0]), typed(it.position[1]))) for it in node.children)
-    return BlendTree(tuple(use.uid for use in node.blend_uses()), tuple(children))
+        return DistanceMotion(compile_clip(node.clip, swaps), DistanceMode[node.distance_mode])
+    return MatchingMotion(node.database) if kind == "MATCHING" else compile_blend_tree(node, node, swaps)
 
 
-def compile_clip(clip: AnimatorClip) -> ClipMotion:
-    action = clip.action
-    events = [Event(typed(event.time), event.function.strip()) for event in clip.events]
+def compile_blend_tree(state: AnimatorState, tree: Any, swaps: Replacements) -> BlendTree:
+    """`tree` is the state, or one of its rows."""
+    children = (
+        BlendChild(
+            compile_blend_tree(state, row, swaps) if row.uid else compile_clip(row, swaps),
+            (typed(row.position[0]), typed(row.position[1])),
+            typed(row.speed),
+            typed(row.offset),
+            row.mirror,
+        )
+        for row in state.rows_of(tree)
+    )
+    return BlendTree(tuple(use.uid for use in tree.blend_uses()), tuple(children))
+
+
+def compile_clip(clip: AnimatorClip, swaps: Replacements) -> ClipMotion:
+    action = swaps.get(clip.action, clip.action)
+    events = [Event(typed(it.time), it.function.strip(), typed(it.number), it.text) for it in clip.events]
     if action and clip.use_markers and (marked := marker_events(action)):
         events = sorted(marked + events, key=lambda event: event.time)
     return ClipMotion(clip_name(action) if action else clip.missing, tuple(events))
 
 
-def _transition(node: Any, stored: AnimatorTransition) -> Transition:
+def _transition(source: str, stored: AnimatorTransition) -> Transition:
     return Transition(
         stored.uid,
-        node.uid if node.bl_idname == STATE else ANY_STATE,
+        source,
         stored.target,
         tuple(Condition(it.parameter.uid, Comparison[it.comparison], typed(it.value)) for it in stored.conditions),
         stored.has_exit_time,
@@ -126,4 +176,5 @@ def _transition(node: Any, stored: AnimatorTransition) -> Transition:
         typed(stored.duration),
         stored.interruptible,
         stored.to_self,
+        stored.interrupts,
     )

@@ -1,16 +1,19 @@
-"""A state for each action, in frames of related names."""
+"""States for actions: a first graph, or all of them in frames of related names."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 import bpy
 
 from ..scene.properties.rigs import actions_of, clip_name
 from ..scene.translations import pgettext_data
-from .edits import add_node, add_terminals, new_tree, set_entry
-from .lookup import STATE, corner_of, entry_id, graph_of, states_of, used_actions
+from .edits import add_node, add_terminals, beside_states, new_tree, set_entry
+from .lookup import STATE, corner_of, entry_id, graph_of, members_of, root_of, states_of, used_actions
+from .looping import loops
+from .naming import name_words
+from .overrides import played_actions
 from .session import quiet
 from .states import STATE_WIDTH, AnimatorState
 from .tree import AnimatorTree
@@ -18,40 +21,58 @@ from .tree import AnimatorTree
 _FEW = 12  # up to here there are no frames, and there is room for arrows between the states
 _ROW, _GUTTER, _FRAME_GAP = 100, 110, 70
 _ASPECT = 1.3  # between a whole window and an editor beside the viewport
-_WORD = re.compile(r"\d*[A-Z]?[a-z]+|\d*[A-Z]+(?![a-z])|[^\W\d_]+")
 
 Family = tuple[str, list[bpy.types.Action]]
 
 
-def graph_for(rig: bpy.types.Object) -> AnimatorTree:
-    """The rig's graph. A rig without one gets a new one, with a state for each of its actions."""
+def graph_for(rig: bpy.types.Object, *, small: bool = True) -> AnimatorTree:
+    """The rig's graph, or a new one with a state for each action. Of many, a `small` one takes only the idle."""
     tree = graph_of(rig)
     if tree is None:
         tree = rig.blender_animator.graph = new_tree(rig.name)  # type: ignore[attr-defined]
-        add_states(tree, actions_of(rig))
+        actions = actions_of(rig)
+        add_states(tree, [_plainest_idle(actions)] if small and len(actions) > _FEW else actions)
     return tree
 
 
 def unused_actions(root: AnimatorTree, rig: bpy.types.Object) -> list[bpy.types.Action]:
-    used = used_actions(root)
+    used = used_actions(root) | played_actions(root, rig)
     return [action for action in actions_of(rig) if action not in used]
+
+
+def _plainest_idle(actions: Sequence[bpy.types.Action]) -> bpy.types.Action:
+    idles = [action for action in actions if "idle" in action.name.casefold()]
+    return min(idles, key=lambda action: len(action.name), default=actions[0])
 
 
 def add_state(tree: AnimatorTree, action: bpy.types.Action | None, corner: tuple[float, float]) -> AnimatorState:
     state = add_node(tree, STATE, corner)
     if action:
+        root = root_of(tree)
         with quiet():
             state.clip.action = action
+            state.loop = loops(action, next((obj for obj in bpy.data.objects if graph_of(obj) == root), None))
         state.rename_uniquely(clip_name(action))
         state.width = _width(action)
     return state
 
 
+def free_corner(tree: AnimatorTree) -> tuple[float, float]:
+    """The first place for a state, in columns of four from the first one, that leaves room for arrows."""
+    taken = [(*corner_of(node), node.width) for node in tree.nodes if node.bl_idname != "NodeFrame"]
+    left, top = beside_states(tree, 0)
+    corners = ((left + 220 + 280 * (place // 4), top - 150 * (place % 4)) for place in count())
+    return next(
+        (x, y)
+        for x, y in corners
+        if all(abs(y - high) > 110 or not -230 < x - at < width + 40 for at, high, width in taken)
+    )
+
+
 def add_states(tree: AnimatorTree, actions: Sequence[bpy.types.Action]) -> None:
     """Lay them out to the right of what is there. The plainest idle becomes the entry of a layer that has none."""
-    idles = [action for action in actions if "idle" in action.name.casefold()]
-    first = min(idles, key=lambda action: len(action.name), default=actions[0] if actions else None)
-    present = states_of(tree)
+    first = _plainest_idle(actions) if actions else None
+    present = members_of(tree)
     left = max((corner_of(state)[0] + state.width + 2 * _GUTTER for state in present), default=0.0)
     top = max((corner_of(state)[1] for state in present), default=0.0)
     ordered = sorted(actions, key=lambda action: action != first)
@@ -79,7 +100,7 @@ def _lay_out_few(tree: AnimatorTree, actions: list[bpy.types.Action], left: floa
 
 def _families(actions: list[bpy.types.Action]) -> list[Family]:
     """Group by the first word that tells names apart. The first action's family comes first, and it leads it."""
-    words = [_WORD.findall(action.name.rpartition("|")[2]) or [""] for action in actions]
+    words = [name_words(action.name) or [""] for action in actions]
     while all(len(name) > 1 and name[0] == words[0][0] for name in words):
         words = [name[1:] for name in words]
     by_word = defaultdict(list)

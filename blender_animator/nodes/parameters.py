@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from ..model.locomotion import LOCOMOTION_VALUES
 from ..model.names import unique_name
 from ..scene.translations import USERS_NAMES, pgettext_iface, pgettext_tip
-from .lookup import all_sources_of, parameter_by_id, parameter_uses, root_of
+from .lookup import all_parameter_uses, all_sources_of, parameter_by_id, root_of
 from .naming import kept_items
 from .session import on_edit
 
@@ -39,11 +39,10 @@ def _keep_uses_current(parameter: "AnimatorParameter") -> None:
     root = root_of(parameter.id_data)
     others = {other.name for other in root.parameters if other != parameter}
     parameter.name = unique_name(parameter.name.strip() or "Parameter", others)
-    for node in all_sources_of(root):
-        for use in parameter_uses(node):
-            # Making a deleted parameter again mends whatever used it.
-            if use.uid == parameter.uid or (use.uid and use.name == parameter.name and not use.find()):
-                use.point_at(parameter)
+    for use in all_parameter_uses(root):
+        # Making a deleted parameter again mends whatever used it.
+        if use.uid == parameter.uid or (use.uid and use.name == parameter.name and not use.find()):
+            use.point_at(parameter)
 
 
 def _kind_changed(parameter: "AnimatorParameter") -> None:

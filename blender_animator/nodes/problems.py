@@ -13,13 +13,13 @@ from ..scene.rate import scene_rate
 from ..scene.read.action_ranges import take_of
 from .build import apply_graph
 from .compile import compile_graph
-from .lookup import used_actions
+from .overrides import played_actions
 from .tree import AnimatorTree
 
 
 def tree_problems(root: AnimatorTree, rig: bpy.types.Object | None, fps: float = USUAL_FPS) -> list[Problem]:
     """Writes nothing. Without a rig, every action counts as a clip. `fps` is the classic game's."""
-    used = used_actions(root)
+    used = played_actions(root, rig)
     actions = [action for action in (actions_of(rig) if rig else bpy.data.actions) if action in used]
     clips = tuple((clip_name(action), _timing(action, rig)) for action in actions)
     masked = rig and any(layer.use_mask for layer in root.layers)

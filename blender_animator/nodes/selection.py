@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .lookup import ANY, ENTRY, STATE, transitions_of
+from .lookup import EXIT_NODE, SOURCES, states_of, transitions_of
 from .states import TransitionSource
 from .transitions import AnimatorTransition
 from .tree import AnimatorTree
@@ -19,7 +19,13 @@ def active_transition(tree: AnimatorTree) -> tuple[TransitionSource, AnimatorTra
     return min(selected, key=lambda pair: pair[1].uid != tree.active_transition, default=None)
 
 
-def active_node(tree: AnimatorTree, kinds: tuple[str, ...] = (STATE, ANY, ENTRY)) -> Any:
+def selected_states(tree: AnimatorTree) -> list[Any]:
+    """The active one first."""
+    active = tree.nodes.active
+    return sorted((state for state in states_of(tree) if state.select), key=lambda state: state != active)
+
+
+def active_node(tree: AnimatorTree, kinds: tuple[str, ...] = (*SOURCES, EXIT_NODE)) -> Any:
     """The active node if it is selected, or else the only selected one, as after a box select."""
     node = tree.nodes.active
     if not (node and node.select):

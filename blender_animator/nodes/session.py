@@ -18,6 +18,7 @@ class GraphSession(Session):
     followed: dict[int, tuple[int, int]] = field(default_factory=dict)  # editor -> the rig and graph it last showed
     # The nodes that the editor being drawn will paint over. Their buttons would take clicks unseen, so they get none.
     painted_over: set[str] = field(default_factory=set)
+    holders: dict[int, tuple[int, str]] = field(default_factory=dict)  # a machine's tree -> where its node last was
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The three kinds of node: State, Entry and Any State."""
+"""The nodes: State, Sub-State Machine, Entry, Exit and Any State."""
 
 from typing import Any
 
@@ -8,17 +8,30 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 from ..model.names import unique_name
 from ..scene.properties.locomotion.settings import locomotion_settings
 from ..scene.translations import pgettext_iface
-from .clips import AnimatorClip
-from .lookup import ANY, ENTRY, SOCKET, STATE, TREE, graph_of, root_of, states_of
+from .clips import TREE_MOTIONS, AnimatorClip, BlendsChildren
+from .lookup import (
+    ANY,
+    ENTRY,
+    EXIT_NODE,
+    MACHINE,
+    SOCKET,
+    STATE,
+    TREE,
+    graph_of,
+    layer_tree,
+    members_in,
+    root_of,
+    states_of,
+)
 from .naming import new_id
 from .parameters import NUMBERS, AnimatorParameterUse, choice_view
 from .session import GraphSession
+from .stored import add_views_of_all
 from .transitions import AnimatorTransition
 
 MOTIONS = (
     ("CLIP", "Clip", "Play one action", "ACTION", 0),
-    ("BLEND_1D", "1D Blend Tree", "Mix actions by one parameter, such as walk to run by speed", "IPO_LINEAR", 1),
-    ("BLEND_2D", "2D Blend Tree", "Mix actions by two parameters, such as strafing by direction", "MESH_GRID", 2),
+    *TREE_MOTIONS,
     ("DISTANCE", "Distance Matching", "Play an action by distance, so that feet don't slide", "DRIVER_DISTANCE", 3),
     ("MATCHING", "Motion Matching", "Search a database for the pose that best suits the movement", "VIEWZOOM", 4),
 )
@@ -29,6 +42,7 @@ _DISTANCE_MODES = (
     ("SCALE_RATE", "Scale Rate", "Play by time, faster or slower to suit the ground speed", 2),
 )
 STATE_WIDTH = 150
+STATE_SETTINGS = "loop", "speed", "mirror"
 
 
 def _as_label(name: str) -> str:
@@ -78,8 +92,8 @@ class TransitionSource(_AnimatorNode):
     transitions: CollectionProperty(type=AnimatorTransition, description="The transitions that leave this node")
 
 
-class AnimatorEntry(_AnimatorNode):
-    """Points at the state in which the layer starts"""
+class AnimatorEntry(TransitionSource):
+    """Points at the state in which the layer or the sub-state machine starts"""
 
     bl_idname = ENTRY
     bl_label = "Entry"
@@ -87,6 +101,18 @@ class AnimatorEntry(_AnimatorNode):
     bl_width_default = 110
 
     target: StringProperty(description="The id of the state in which the layer starts", options={"HIDDEN"})
+
+
+class AnimatorExit(_AnimatorNode):
+    """A transition to it leaves the sub-state machine, and goes on by that machine's transitions"""
+
+    bl_idname = EXIT_NODE
+    bl_label = "Exit"
+    bl_icon = "SCREEN_BACK"
+    bl_width_default = 110
+
+    def init(self, _context: bpy.types.Context) -> None:
+        self.inputs.new(SOCKET, "In")
 
 
 class AnimatorAnyState(TransitionSource):
@@ -98,22 +124,58 @@ class AnimatorAnyState(TransitionSource):
     bl_width_default = 110
 
 
-class AnimatorState(TransitionSource):
-    """Plays an action, a blend tree or locomotion"""
-
-    bl_idname = STATE
-    bl_label = "State"
+class _Member(TransitionSource):
     bl_width_default = STATE_WIDTH
 
     uid: StringProperty(description="Stays the same when the state is renamed", options={"HIDDEN"})
     long_name: StringProperty(description="The whole name, when the label can't hold it", options={"HIDDEN"})
+    title: StringProperty(
+        name="Name",
+        description="The name by which the game knows the state",
+        get=lambda state: state.long_name if _as_label(state.long_name) == state.label else state.label,
+        set=lambda state, name: state.rename_uniquely(name),
+    )
+
+    def init(self, _context: bpy.types.Context) -> None:
+        self.uid = new_id()
+        self.outputs.new(SOCKET, "Out")
+        self.inputs.new(SOCKET, "In")
+
+    def draw_label(self) -> str:
+        """Its name. Until it has one, Blender's name for the node keeps it apart from the others."""
+        return self.title or self.name
+
+    def rename(self, name: str) -> None:
+        self.label = _as_label(name)
+        self.long_name = "" if self.label == name else name
+
+    def rename_uniquely(self, name: str) -> None:
+        others = members_in(layer_tree(self.id_data))
+        self.rename(unique_name(name.strip(), {other.draw_label() for other in others if other != self}))
+
+
+class AnimatorMachine(_Member):
+    """Holds states of its own. Tab goes in and out"""
+
+    bl_idname = MACHINE
+    bl_label = "Sub-State Machine"
+    bl_icon = "NODETREE"
+
+    tree: PointerProperty(type=bpy.types.NodeTree, description="Holds its nodes")
+
+
+class AnimatorState(BlendsChildren, _Member):
+    """Plays an action, a blend tree or locomotion"""
+
+    bl_idname = STATE
+    bl_label = "State"
+
     motion: EnumProperty(
         name="Motion", description="What the state plays", items=MOTIONS, default="CLIP", options=set()
     )
     clip: PointerProperty(type=AnimatorClip, description="What a clip or distance matching state plays")
     children: CollectionProperty(type=AnimatorClip, description="What a blend tree mixes")
-    blend_x: PointerProperty(type=AnimatorParameterUse, description="A blend tree's first parameter")
-    blend_y: PointerProperty(type=AnimatorParameterUse, description="A 2D blend tree's second parameter")
+    shown: StringProperty(description="The id of the nested blend tree that is being edited", options={"HIDDEN"})
     distance_mode: EnumProperty(
         name="Mode",
         description="How distance picks the frame",
@@ -136,46 +198,25 @@ class AnimatorState(TransitionSource):
         name="Speed", description="How fast it plays: 1 is the action's own pace", default=1, min=0, options=set()
     )
     speed_parameter: PointerProperty(type=AnimatorParameterUse, description="Multiplies the speed")
-
-    title: StringProperty(
-        name="Name",
-        description="The name by which the game knows the state",
-        get=lambda state: state.long_name if _as_label(state.long_name) == state.label else state.label,
-        set=lambda state, name: state.rename_uniquely(name),
-    )
-    blend_x_choice: choice_view("blend_x", NUMBERS, "Parameter", "The parameter that mixes the actions")
-    blend_y_choice: choice_view("blend_y", NUMBERS, "Parameter Y", "The second parameter that mixes the actions")
     speed_choice: choice_view("speed_parameter", NUMBERS, "Multiplier", "A parameter that multiplies the speed")
-
-    def init(self, _context: bpy.types.Context) -> None:
-        self.uid = new_id()
-        self.outputs.new(SOCKET, "Out")
-        self.inputs.new(SOCKET, "In")
-
-    def draw_label(self) -> str:
-        """The state's name. Until it has one, Blender's name for the node keeps it apart from the others."""
-        return self.title or self.name
-
-    def rename(self, name: str) -> None:
-        self.label = _as_label(name)
-        self.long_name = "" if self.label == name else name
-
-    def rename_uniquely(self, name: str) -> None:
-        tree: Any = self.id_data
-        self.rename(unique_name(name.strip(), {state.draw_label() for state in states_of(tree) if state != self}))
 
     def clips(self) -> list[AnimatorClip]:
         """The clips that the chosen kind of motion plays."""
         if self.motion in BLEND_TREES:
-            return list(self.children)
+            return [row for row in self.children if not row.uid]
         return [self.clip] if self.motion in SINGLE_CLIPS else []
 
-    def blend_uses(self) -> list[AnimatorParameterUse]:
-        """A blend tree's parameters, one for each axis."""
-        return [self.blend_x, self.blend_y] if self.motion == "BLEND_2D" else [self.blend_x]
+    def rows_of(self, tree: Any) -> list[AnimatorClip]:
+        """The children of the state's own blend tree, or of a nested one."""
+        return [row for row in self.children if row.parent == ("" if tree == self else tree.uid)]
 
-    def blend_title(self) -> str:
-        return pgettext_iface("Blend by {}").format(", ".join(use.name or "?" for use in self.blend_uses()))
+    def shown_tree(self) -> Any:
+        return next((row for row in self.children if row.uid and row.uid == self.shown), self)
+
+    def path_to(self, tree: Any) -> list[AnimatorClip]:
+        """The nested trees down to this one."""
+        parent = next((row for row in self.children if tree != self and row.uid and row.uid == tree.parent), self)
+        return [] if tree == self else [*self.path_to(parent), tree]
 
     def draw_row(self, layout: bpy.types.UILayout, upper: bool) -> None:
         layout.alignment = "EXPAND"
@@ -191,3 +232,10 @@ class AnimatorState(TransitionSource):
             row.label(text=self.database or pgettext_iface("Motion Matching"), icon=icon, translate=False)
         else:
             row.label(text=self.blend_title(), icon=icon, translate=False)
+
+
+add_views_of_all(
+    AnimatorState,
+    (*STATE_SETTINGS, "speed_choice"),
+    lambda state: [other for other in states_of(state.id_data) if other.select],
+)

@@ -14,9 +14,12 @@ from bpy.props import (
 )
 
 from ..scene.translations import OUR_SENSE
+from .lookup import layer_tree, members_in, state_by_id, transitions_of
 from .naming import kept_items
 from .parameters import KIND_ICONS, AnimatorParameterUse, choice_view, whole_view
+from .stored import add_views_of_all
 
+TRANSITION_SETTINGS = "has_exit_time", "exit_time", "offset", "duration", "interruptible", "to_self", "interrupts"
 _COMPARISONS = (
     ("EQUALS", "Equals", "The parameter has this value", 0),
     ("NOT_EQUAL", "Not Equal", "The parameter has any other value", 1),
@@ -77,6 +80,15 @@ class AnimatorCondition(bpy.types.PropertyGroup):
             self.value = self.value_int if kind == "INT" else self.value != 0
 
 
+def _targets(transition: Any) -> dict[str, str]:
+    return {node.draw_label(): node.uid for node in members_in(layer_tree(transition.id_data))}
+
+
+def _target_name(transition: Any) -> str:
+    target = state_by_id(transition.id_data, transition.target)
+    return "" if target is None else target.draw_label() if hasattr(target, "uid") else target.bl_label
+
+
 class AnimatorTransition(bpy.types.PropertyGroup):
     uid: StringProperty(description="Identifies the transition in its graph", options={"HIDDEN"})
     target: StringProperty(description="The id of the state it leads to", options={"HIDDEN"})
@@ -129,3 +141,22 @@ class AnimatorTransition(bpy.types.PropertyGroup):
         description="Also fire while the target is already the current state, which starts it again",
         options=set(),
     )
+    interrupts: BoolProperty(
+        name="Interrupts Cross-Fades",
+        description="Start at once even during another cross-fade, as a hit or a death should",
+        options=set(),
+    )
+    target_choice: StringProperty(
+        name="To",
+        description="Where it leads. It can be a state in any sub-state machine of the layer",
+        search=lambda transition, _context, _typed: list(_targets(transition)),
+        get=_target_name,
+        set=lambda transition, name: setattr(transition, "target", _targets(transition).get(name, transition.target)),
+    )
+
+
+add_views_of_all(
+    AnimatorTransition,
+    (*TRANSITION_SETTINGS, "mute"),
+    lambda transition: [other for _, other in transitions_of(transition.id_data) if other.select],
+)

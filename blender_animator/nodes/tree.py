@@ -16,7 +16,7 @@ from ..scene.properties.rigs import find_rig
 from ..scene.translations import OUR_SENSE
 from ..scene.versions import RELATIVE_PATH_OPTIONS
 from .lookup import TREE, graph_of, root_of
-from .parameters import AnimatorParameter
+from .parameters import NUMBERS, AnimatorParameter, AnimatorParameterUse, choice_view
 from .session import GraphSession, is_quiet, on_edit
 from .tidy import tidy
 
@@ -61,6 +61,10 @@ class AnimatorLayer(bpy.types.PropertyGroup):
         subtype="FACTOR",
         options=set(),
     )
+    weight_parameter: PointerProperty(type=AnimatorParameterUse, description="Multiplies the weight")
+    weight_choice: choice_view(
+        "weight_parameter", (*NUMBERS, "BOOL"), "Multiplier", "A parameter, from 0 to 1, that multiplies the weight"
+    )
     mode: EnumProperty(
         name="Mode",
         description="How it joins the layers before it",
@@ -83,7 +87,8 @@ class AnimatorTree(bpy.types.NodeTree):
     bl_use_group_interface = False
 
     version: IntProperty(description="The version of the saved data; 0 until the tree is set up", options={"HIDDEN"})
-    is_layer: BoolProperty(description="Holds one layer of another graph", options={"HIDDEN"})
+    is_layer: BoolProperty(description="Holds a layer or a machine of another graph", options={"HIDDEN"})
+    is_machine: BoolProperty(description="Holds a sub-state machine", options={"HIDDEN"})
     parameters: CollectionProperty(type=AnimatorParameter, description="The values that the game sets")
     layers: CollectionProperty(type=AnimatorLayer, description="The base layer, then those that play over it")
     blending: EnumProperty(
@@ -102,6 +107,7 @@ class AnimatorTree(bpy.types.NodeTree):
         options=RELATIVE_PATH_OPTIONS,
     )
     active_parameter: IntProperty(name="Parameter", description="Double-click to rename it", options=set())
+    active_action: IntProperty(name="Action", description="Press + to give it a state", options=set())
     active_transition: StringProperty(description="The id of the transition in the sidebar", options={"HIDDEN"})
 
     @classmethod

@@ -103,7 +103,7 @@ def _is_deforming(rig: Object, bone: str) -> bool:
 
 def _graph_digest(rig: Object) -> object:
     if tree := graph_of(rig):
-        return tree.session_uid, revision(tree)
+        return tree.session_uid, revision(tree, rig)
     return [(marker.name, marker.frame) for action in bpy.data.actions for marker in action.pose_markers]  # its events
 
 

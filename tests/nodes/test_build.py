@@ -94,7 +94,7 @@ def test_applying_a_graph_keeps_what_a_graph_does_not_hold(built):
 
 
 def test_a_later_version_is_refused_and_left_alone(built):
-    built.tree.version = 2
+    built.tree.version = 3
     built.tree.nodes.remove(built.states["Move"])
     assert len(built.states["Idle"].transitions) == 1
     with pytest.raises(AnimatorError, match=r"'Hero'.*Update the add-on"):

@@ -40,7 +40,7 @@ def test_a_tree_made_with_blenders_own_new_sets_itself_up(blender):
     state = tree.nodes.new("BlenderAnimatorState")
     state.clip.action = blender.data.actions.new("Idle")
     layer = compile_graph(tree).layers[0]
-    assert (tree.version, tree.use_fake_user) == (1, True)
+    assert (tree.version, tree.use_fake_user) == (2, True)
     assert (layer.entry, layer.states[0].name) == (state.uid, "Idle")
 
 
@@ -132,7 +132,7 @@ def test_saving_reopening_and_appending_keep_everything(built, blender, tmp_path
     blender.ops.wm.save_as_mainfile(filepath=path)
     blender.ops.wm.open_mainfile(filepath=path)
     assert compile_graph(blender.data.node_groups["Hero"]) == full_graph()
-    assert blender.data.node_groups["Hero"].version == 1
+    assert blender.data.node_groups["Hero"].version == 2
     for link in (False, True):
         blender.ops.wm.read_homefile(use_empty=True)
         with blender.data.libraries.load(path, link=link) as (_, wanted):

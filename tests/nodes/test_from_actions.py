@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from blender_animator.sample.gait import RUN, WALK
 from tests.support.trees import add_rig
 
 _WORDS = ("1H_Melee", "2H_Ranged", "Walking", "Running", "Jump", "Sit", "Death", "DualwieldMeleeAttack", "걷기")
@@ -38,3 +39,52 @@ def test_a_second_click_adds_only_what_is_new(blender, built):
     assert (after.states[:-1], after.transitions, after.entry) == (before.states, before.transitions, before.entry)
     assert after.states[-1].motion.clip == "Wave"
     assert after.states[-1].position[0] > max(state.position[0] for state in before.states) + 150
+
+
+def test_a_first_graph_of_many_actions_is_small_and_grows_from_the_unused(blender, editor):
+    from blender_animator.nodes.compile import compile_graph
+    from blender_animator.nodes.from_actions import unused_actions
+    from blender_animator.nodes.problems import tree_problems
+
+    blender.data.objects.remove(blender.data.objects["Hero"])
+    rig, _ = add_rig(blender, [name for name in MANY if name != "Idle"])
+    blender.ops.blender_animator.open_editor()
+    tree = rig.blender_animator.graph
+    assert ([it.name for it in compile_graph(tree).layers[0].states], tree_problems(tree, rig)) == (["Idle"], [])
+    assert tree.blending == "LOCAL"
+    editor.show(tree)
+    before = len(unused_actions(tree, rig))
+    for name in MANY[:6]:
+        blender.ops.blender_animator.add_unused_action(action=name)
+    assert len({it.position for it in compile_graph(tree).layers[0].states}) == 7
+    assert len(unused_actions(tree, rig)) == before - 6
+
+
+def test_only_what_loops_loops(blender):
+    from blender_animator.nodes.looping import loops
+    from blender_animator.scene.versions import fcurves_of
+
+    rig, actions = add_rig(blender, ["Walk", "Swim", "Jump_Idle", "Attack", "Kneel", "Roll", "FlyLoop", "걷기"])
+    for name in ("Kneel", "FlyLoop"):
+        fcurves_of(actions[name], rig)[0].keyframe_points[2].co.y += 0.5
+    actions["Roll"].use_cyclic = True
+    assert [name for name, action in actions.items() if not loops(action, rig)] == ["Attack", "Kneel"]
+
+
+def test_thresholds_come_from_the_speeds_of_clips_on_the_spot(blender, editor):
+    blender.ops.blender_animator.add_sample()
+    rig = blender.context.object
+    editor.show(rig.blender_animator.graph)
+    blender.ops.blender_animator.add_state(motion="BLEND_1D")
+    blender.ops.blender_animator.add_blend_child()
+    state = editor.space.edit_tree.nodes.active
+    with pytest.raises(RuntimeError, match="A row has no action"):
+        blender.ops.blender_animator.fit_thresholds()
+    for row, name in zip(state.children, ("Idle", "Walk", "Run"), strict=True):
+        row.action = next(it.action for it in rig.blender_animator.clips if it.action.name.startswith(name))
+    state.children[2].speed = 2
+    blender.ops.blender_animator.fit_thresholds()
+    assert [row.position[0] for row in state.children] == pytest.approx([0, WALK, 2 * RUN], rel=0.03)
+    state.motion = "BLEND_2D"
+    blender.ops.blender_animator.fit_thresholds()
+    assert state.children[1].position[:] == pytest.approx((0, WALK), abs=0.04)

@@ -130,6 +130,6 @@ def test_a_later_version_shows_its_refusal_and_nothing_to_edit(blender, built, e
     from blender_animator.panels.graph.base import EditorPanel
 
     editor.select(built.states["Idle"])
-    built.tree.layers[1].tree.version = 2
+    built.tree.layers[1].tree.version = 3
     shown = [panel.bl_label for panel in EditorPanel.__subclasses__() if panel.poll(blender.context)]
     assert shown == ["Problems"]

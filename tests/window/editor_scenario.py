@@ -291,7 +291,7 @@ def disable_and_enable(ui):
     addon_utils.enable(EXTENSION, default_set=True)
     yield from ui.screenshot()
     same = hands.graph() == full_graph()
-    hands.tree.version = 2
+    hands.tree.version = 3
     hands.node("Idle")["motion"] = 99  # one that only the later version knows
     yield from ui.show_sidebar(hands.area)
     yield from ui.screenshot("later version")

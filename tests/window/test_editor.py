@@ -36,3 +36,8 @@ def test_a_problem_leads_to_its_arrow_in_another_layer_and_is_fixed(window):
 
 def test_a_graph_in_use_survives_disabling_the_add_on(window):
     assert window("editor_scenario:disable_and_enable", size=(800, 600)).result
+
+
+def test_states_are_grouped_entered_wired_and_ungrouped_by_keys(window):
+    drawn = window("machines_scenario:group_and_enter", size=(1400, 950)).result
+    assert drawn == [["Moving", "Jump"], ["Strafe", "Exit"], ["Entry of Moving", "Strafe"]]

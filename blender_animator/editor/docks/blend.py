@@ -23,12 +23,13 @@ def _axis_around(values: list[float], start: float, end: float) -> Axis:
 
 class BlendDock(Dock):
     def __init__(self, canvas: Canvas, state: Any, axes: tuple[Axis, Axis] | None = None) -> None:
-        self.state, self.is_plane = state, state.motion == "BLEND_2D"
+        self.tree = state.shown_tree()
+        self.rows, self.is_plane = state.rows_of(self.tree), self.tree.motion == "BLEND_2D"
         if self.is_plane:
             self.height, self.widest = 250, 300
         super().__init__(canvas)
-        self.uses = state.blend_uses()
-        self.positions = np.array([child.position for child in state.children], float)
+        self.uses = self.tree.blend_uses()
+        self.positions = np.array([child.position for child in self.rows], float)
         self.axes = axes or (
             _axis_around(self.positions[:, 0].tolist(), self.left, self.right),
             _axis_around(self.positions[:, 1].tolist(), self.y(self.height - 10), self.y(_RULER + 9)),
@@ -39,7 +40,7 @@ class BlendDock(Dock):
         return across.clamped(position[0]), up.clamped(position[1]) if self.is_plane else self.y(50)
 
     def draw(self, painter: Painter, live: Live | None) -> None:
-        self.draw_heading(painter, self.state.blend_title(), pgettext_iface("Drag the points"))
+        self.draw_heading(painter, self.tree.blend_title(), pgettext_iface("Drag the points"))
         self.draw_ruler(painter, self.axes[0], _RULER, self.axes[0].step(45 * self.unit))
         (self._draw_rows if self.is_plane else self._draw_weights)(painter)
         values = [live.values.get(use.uid, 0.0) if live else use.default for use in self.uses]
@@ -47,10 +48,10 @@ class BlendDock(Dock):
         children, weights = blend_weights(space, np.array(values)[:, None])
         for child, weight in zip(children[:, 0], weights[:, 0], strict=True):
             painter.dot(*self.point(self.positions[child]), 14 * weight**0.5, faded(BLUE, 0.3))
-        for child in self.state.children:
+        for child in self.rows:
             x, y = self.point(child.position)
             painter.dot(x, y, 4, BLUE)
-            name = child.action.name if child.action else child.missing or "?"
+            name = child.blend_title() if child.uid else child.action.name if child.action else child.missing or "?"
             room = 2 * min(x - self.box[0], self.box[2] - x, 55 * self.unit)
             painter.text(x, y - 14 * self.unit, name, size=10, align=0.5, room=room)
         x, y = self.point(values)
@@ -78,7 +79,7 @@ class BlendDock(Dock):
         distances = np.linalg.norm([np.subtract(self.point(it), pixel) for it in self.positions], axis=1)
         if distances.min() > 10 * self.unit:
             return None
-        child, before = self.state.children[int(distances.argmin())], self.positions[distances.argmin()]
+        child, before = self.rows[int(distances.argmin())], self.positions[distances.argmin()]
 
         def move(to: Point, fine: bool) -> None:
             for place, axis in enumerate(self.axes[: len(self.uses)]):

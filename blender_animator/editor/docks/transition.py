@@ -25,7 +25,7 @@ class TransitionDock(Dock):
 
     def draw(self, painter: Painter, live: Live | None) -> None:
         overlap, axis, transition = self.overlap, self.axis, self.transition
-        title = f"{transition_name(self.node, transition)}:  {when(transition)}"
+        title = f"{transition_name(self.node, transition)}:  {when(self.node, transition)}"
         self.draw_heading(painter, title, pgettext_iface("Drag the fade, its end or the lower clip"))
         self.draw_ruler(painter, axis, _RULER, axis.step(55 * self.unit), " s")
         self._draw_clip(painter, _SOURCE, 0, overlap.source_length, overlap.source_loops, (0, overlap.end))

@@ -51,6 +51,10 @@ class BLENDER_ANIMATOR_OT_add_event(_AsksForFunction, StateOperator):
 
     clip: IntProperty(description="Which of the state's clips", options={"HIDDEN", "SKIP_SAVE"})
     frame: FloatProperty(name="Frame", description="When it fires", step=100, precision=1, options={"SKIP_SAVE"})
+    number: FloatProperty(
+        name="Number", description="A number that the game gets with the event", options={"SKIP_SAVE"}
+    )
+    text: StringProperty(name="Text", description="A text that the game gets with the event", options={"SKIP_SAVE"})
     as_marker: BoolProperty(
         name="As Pose Marker", description="Put it on the action, so that it fires in every state that plays it"
     )
@@ -65,12 +69,17 @@ class BLENDER_ANIMATOR_OT_add_event(_AsksForFunction, StateOperator):
         self.draw_function(self.layout)
         self.layout.prop(self, "frame")
         self.layout.prop(self, "as_marker")
+        row = self.layout.row(align=True)
+        row.enabled = not self.as_marker  # which holds only a name
+        row.prop(self, "number")
+        row.prop(self, "text", text="", placeholder="Text")
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         clip = self.state(context).clips()[self.clip]
         if not self.as_marker:
             event = clip.events.add()
             event.function, event.frame = self.function.strip(), self.frame
+            event.number, event.text = self.number, self.text
         elif _add_marker(self, clip.action, self.frame):
             clip.use_markers = True
         else:

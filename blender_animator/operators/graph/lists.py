@@ -90,7 +90,7 @@ class BLENDER_ANIMATOR_OT_show_layer(bpy.types.Operator):
         root = edited_root(context)
         if not root or not 0 <= self.index < len(root.layers):
             return {"CANCELLED"}
-        if self.index != _shown_place(context):
+        if self.index != _shown_place(context) or edited_tree(context).is_machine:
             show_layer(context.space_data, root, self.index)
             frame_soon(context.area)
         return redrawn(context)

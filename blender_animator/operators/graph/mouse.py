@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, StringProperty
 from ...editor import gestures
 from ...editor.canvas import Canvas, Point, edited_tree
 from ...nodes.edits import connect, remove_transitions, select_node, select_transition
-from ...nodes.lookup import STATE, is_writable
+from ...nodes.lookup import ANY, ENTRY, EXIT_NODE, SOURCES, TARGETS, is_writable
 from ...nodes.selection import active_node, selected_transitions
 from ...nodes.tidy import tidy
 from ...scene.translations import pgettext_iface, pgettext_tip
@@ -48,7 +48,7 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
                 _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
             return {"CANCELLED"}
         source = canvas.socket_at(mouse) or (event.ctrl and not event.shift and canvas.node_at(mouse))
-        if source and writable:
+        if source and source.outputs and writable:
             _ops.blender_animator.make_transition("INVOKE_DEFAULT", True, source=source.name, held=True)
             return {"CANCELLED"}
         if arrow := canvas.arrow_at(mouse):
@@ -98,10 +98,11 @@ class BLENDER_ANIMATOR_OT_make_transition(_Gesture):
 
     source: StringProperty(description="The node to start from; the active one if empty", options={"SKIP_SAVE"})
     held: BoolProperty(description="The mouse button is down, and letting go ends it", options={"SKIP_SAVE"})
+    branch: BoolProperty(description="From a machine's Entry: a transition with conditions", options={"SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         canvas = Canvas(context.area)
-        source = canvas.tree.nodes.get(self.source) or active_node(canvas.tree)
+        source = canvas.tree.nodes.get(self.source) or active_node(canvas.tree, SOURCES)
         if source is None:
             self.report({"ERROR"}, "Select the state that the transition should leave")
             return {"CANCELLED"}
@@ -131,8 +132,13 @@ class BLENDER_ANIMATOR_OT_make_transition(_Gesture):
 
     def _drop(self, canvas: Canvas, mouse: Point) -> Outcome:
         target, (left, bottom, right, top) = canvas.node_at(mouse, margin=8), canvas.free
-        if target and target.bl_idname == STATE:
-            connect(canvas.tree.nodes[self.source], target)
+        source = canvas.tree.nodes[self.source]
+        if (
+            target
+            and target.bl_idname in TARGETS
+            and (target.bl_idname != EXIT_NODE or source.bl_idname not in (ANY, ENTRY))
+        ):
+            connect(source, target, branch=self.branch)
             return {"FINISHED"}
         if target:
             self.report({"WARNING"}, "A transition must end on a state")

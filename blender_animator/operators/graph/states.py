@@ -7,11 +7,11 @@ from bpy.props import EnumProperty, FloatVectorProperty, IntProperty, StringProp
 
 from ...editor.canvas import Canvas, edited_root, edited_tree
 from ...editor.live import actions_for
-from ...nodes.edits import connect, move_priority, select_node, select_transition, set_entry
-from ...nodes.from_actions import add_state
-from ...nodes.lookup import STATE, rivals_of, states_of, transition_by_id
+from ...editor.opening import frame_soon
+from ...nodes.edits import connect, fill_blend_tree, move_priority, select_node, select_transition, set_entry
+from ...nodes.from_actions import add_state, free_corner
+from ...nodes.lookup import MEMBERS, STATE, members_of, rivals_of, transition_by_id
 from ...nodes.naming import kept_items
-from ...nodes.parameters import NUMBERS
 from ...nodes.selection import active_node, active_transition
 from ...nodes.states import BLEND_TREES, MOTIONS, SINGLE_CLIPS
 from ...nodes.tidy import tidy
@@ -56,15 +56,28 @@ class BLENDER_ANIMATOR_OT_add_state(GraphOperator):
         if self.motion not in SINGLE_CLIPS:
             state.rename_uniquely("Motion Matching" if self.motion == "MATCHING" else "Blend Tree")
         if self.motion in BLEND_TREES:
-            numbers = [parameter for parameter in edited_root(context).parameters if parameter.kind in NUMBERS]
-            for use, parameter in zip((state.blend_x, state.blend_y), numbers, strict=False):
-                use.point_at(parameter)
-            for position in ((0, 0), (1, 0), (0, 1))[: 2 + (self.motion == "BLEND_2D")]:
-                state.children.add().position = position
-        if len(states_of(tree)) == 1:
+            state.loop = True
+            fill_blend_tree(state)
+        if len(members_of(tree)) == 1:
             set_entry(tree, state.uid)
         select_node(tree, state)
         tidy(tree)
+
+
+class BLENDER_ANIMATOR_OT_add_unused_action(GraphOperator):
+    """Add a state that plays this action"""
+
+    bl_idname = "blender_animator.add_unused_action"
+    bl_label = "Add State"
+
+    action: StringProperty(name="Action", description="The action that it plays")
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        tree = edited_tree(context)
+        add_state(tree, _action_named(context, self.action), free_corner(tree))
+        tidy(tree)
+        frame_soon(context.area)
+        return redrawn(context)
 
 
 def _action_items(_operator: Any, context: bpy.types.Context | None) -> list[tuple[Any, ...]]:
@@ -110,39 +123,17 @@ class StateOperator(GraphOperator):
 
 
 class BLENDER_ANIMATOR_OT_set_entry(StateOperator):
-    """Start the layer in this state"""
+    """Start the layer, or the sub-state machine, here"""
 
     bl_idname = "blender_animator.set_entry"
     bl_label = "Set as Entry State"
 
+    @staticmethod
+    def state(context: bpy.types.Context) -> Any:
+        return active_node(edited_tree(context), MEMBERS)
+
     def execute(self, context: bpy.types.Context) -> Outcome:
         set_entry(edited_tree(context), self.state(context).uid)
-        return redrawn(context)
-
-
-class BLENDER_ANIMATOR_OT_add_blend_child(StateOperator):
-    """Add an action to the blend tree"""
-
-    bl_idname = "blender_animator.add_blend_child"
-    bl_label = "Add Action"
-
-    def execute(self, context: bpy.types.Context) -> Outcome:
-        children = self.state(context).children
-        beyond = max((child.position[0] for child in children), default=-1) + 1
-        children.add().position = (beyond, 0)
-        return redrawn(context)
-
-
-class BLENDER_ANIMATOR_OT_remove_blend_child(StateOperator):
-    """Remove this action from the blend tree"""
-
-    bl_idname = "blender_animator.remove_blend_child"
-    bl_label = "Remove Action"
-
-    index: IntProperty(description="Its place in the blend tree")
-
-    def execute(self, context: bpy.types.Context) -> Outcome:
-        self.state(context).children.remove(self.index)
         return redrawn(context)
 
 
@@ -228,8 +219,7 @@ CLASSES = (
     BLENDER_ANIMATOR_OT_add_state,
     BLENDER_ANIMATOR_OT_add_next_state,
     BLENDER_ANIMATOR_OT_set_entry,
-    BLENDER_ANIMATOR_OT_add_blend_child,
-    BLENDER_ANIMATOR_OT_remove_blend_child,
+    BLENDER_ANIMATOR_OT_add_unused_action,
     BLENDER_ANIMATOR_OT_show_transition,
     BLENDER_ANIMATOR_OT_move_transition,
     BLENDER_ANIMATOR_OT_add_condition,

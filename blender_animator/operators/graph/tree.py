@@ -7,7 +7,7 @@ from bpy.props import FloatProperty, IntProperty, StringProperty
 
 from ...editor.canvas import edited_root, edited_tree
 from ...editor.live import problems_in, rig_for, rig_of
-from ...editor.opening import frame_soon, open_editor, show_layer
+from ...editor.opening import frame_soon, open_editor, show_layer, show_tree
 from ...model.errors import Report
 from ...nodes.edits import select_node, select_transition
 from ...nodes.from_actions import add_states, graph_for, unused_actions
@@ -40,7 +40,7 @@ class _RigOperator(bpy.types.Operator):
 
 
 class BLENDER_ANIMATOR_OT_open_editor(_RigOperator):
-    """Show the character's graph in the Animator editor. A character without one gets a state for each action"""
+    """Show the character's graph in the Animator editor. A character without one gets a new graph"""
 
     bl_idname = "blender_animator.open_editor"
     bl_label = "Open Animator"
@@ -64,7 +64,7 @@ class BLENDER_ANIMATOR_OT_graph_from_actions(_RigOperator):
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         rig = find_rig(context)
-        is_new, root = graph_of(rig) is None, graph_for(rig)
+        is_new, root = graph_of(rig) is None, graph_for(rig, small=False)
         if not is_writable(root):
             self.report({"ERROR"}, f"The graph '{root.name}' is linked, or from a later version, and can't be changed")
             return {"CANCELLED"}
@@ -126,15 +126,17 @@ class BLENDER_ANIMATOR_OT_show_problem(bpy.types.Operator):
         if problem is None:
             return {"CANCELLED"}
         place = next((place for place, layer in enumerate(root.layers) if layer.uid == problem.layer), None)
-        tree = edited_tree(context) if place is None else show_layer(context.space_data, root, place)
+        tree: Any = edited_tree(context) if place is None else show_layer(context.space_data, root, place)
         nodes: list[Any] = []
         if pair := transition_by_id(tree, problem.transition):
+            show_tree(context.space_data, tree := pair[0].id_data)
             select_transition(tree, problem.transition)
             nodes = [pair[0], state_by_id(tree, pair[1].target)]
         elif state := state_by_id(tree, problem.state):
+            show_tree(context.space_data, tree := state.id_data)
             select_node(tree, state)
             nodes = [state]
-        frame_soon(context.area, [node.name for node in nodes if node] or None)
+        frame_soon(context.area, [node.name for node in nodes if node and node.id_data == tree] or None)
         return redrawn(context)
 
 

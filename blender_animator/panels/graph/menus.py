@@ -7,8 +7,8 @@ from bpy.types import Context
 
 from ...editor.canvas import edited_tree
 from ...editor.live import actions_for
-from ...nodes.lookup import ANY, ENTRY, STATE, entries_of
-from ...nodes.selection import active_node, selected_transitions
+from ...nodes.lookup import ANY, ENTRY, EXIT_NODE, MACHINE, MEMBERS, SOURCES, entries_of
+from ...nodes.selection import active_node, selected_states, selected_transitions
 from ...nodes.states import MOTIONS
 from ..widgets import button, with_arguments
 
@@ -33,7 +33,13 @@ def draw_add_menu(menu: Any, context: Context) -> None:
     for motion, label, _, icon, _ in MOTIONS:
         button(layout, "add_state", *(("NODE", "Empty State") if motion == "CLIP" else (icon, label)), motion=motion)
     layout.separator()
-    others = [(ANY, "Any State", "STICKY_UVS_DISABLE"), (ENTRY, "Entry", "PLAY"), ("NodeFrame", "Frame", "MENU_PANEL")]
+    button(layout, "add_machine", "NODETREE", None)
+    others = [
+        (ANY, "Any State", "STICKY_UVS_DISABLE"),
+        (ENTRY, "Entry", "PLAY"),
+        (EXIT_NODE, "Exit", "SCREEN_BACK"),
+        ("NodeFrame", "Frame", "MENU_PANEL"),
+    ]
     for kind, label, icon in others:
         if kind != ENTRY or not entries_of(tree):
             with_arguments(layout.operator("node.add_node", text=label, icon=icon), type=kind, use_transform=True)
@@ -43,16 +49,24 @@ def draw_add_menu(menu: Any, context: Context) -> None:
 
 def draw_node_menu(menu: Any, context: Context) -> None:
     tree, layout = edited_tree(context), menu.layout
-    node = active_node(tree) if tree else None
-    if not node and not (tree and selected_transitions(tree)):
+    kinds = {node.bl_idname for node in tree.nodes if node.select} if tree else set()
+    if not kinds and not (tree and selected_transitions(tree)):
         return
     layout.operator_context = "INVOKE_REGION_WIN"
-    if node is None:
+    if not kinds:
         button(layout, "delete_transitions", "TRASH", None)
-    else:
+    if node := active_node(tree, SOURCES):
         button(layout, "make_transition", "FORWARD", None)
-        if node.bl_idname == STATE:
+        if node.bl_idname in MEMBERS:
             button(layout, "set_entry", "HOME", None)
+    if len(selected_states(tree) or selected_transitions(tree)) > 1:
+        layout.operator_menu_enum("blender_animator.copy_to_selected", "part", icon="COPYDOWN")
+    if kinds:
+        button(layout, "select_transitions", "RESTRICT_SELECT_OFF", None)
+        button(layout, "group_states", "NODETREE", None)
+    if MACHINE in kinds:
+        button(layout, "edit_machine", "NONE", None)
+        button(layout, "ungroup_states", "NONE", None)
     layout.separator()
 
 

@@ -6,14 +6,24 @@ from bpy.types import Context, UILayout
 
 from ...editor.canvas import edited_root, edited_tree
 from ...editor.docks.overlap import overlap_of
-from ...editor.words import node_name, transition_name, when
-from ...nodes.event_functions import is_function
-from ...nodes.lookup import ANY, ENTRY, STATE, entry_id, rivals_of, state_by_id
-from ...nodes.selection import active_node, active_transition
-from ...nodes.states import SINGLE_CLIPS
+from ...editor.words import is_timed, node_name, transition_name, when
+from ...nodes.lookup import (
+    ANY,
+    ENTRY,
+    EXIT_NODE,
+    MACHINE,
+    MEMBERS,
+    STATE,
+    entry_id,
+    rivals_of,
+    state_by_id,
+    targets_by_id,
+)
+from ...nodes.selection import active_node, active_transition, selected_states, selected_transitions
 from ...scene.translations import pgettext_iface
 from ..widgets import button, hint, settings_column, with_arguments
 from .base import EditorPanel, draw_first_parameter
+from .motion import draw_events, draw_motion
 
 
 class BLENDER_ANIMATOR_PT_state(EditorPanel):
@@ -22,111 +32,90 @@ class BLENDER_ANIMATOR_PT_state(EditorPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and active_node(edited_tree(context)) is not None
+        tree = edited_tree(context)
+        return super().poll(context) and (active_node(tree) is not None or len(selected_states(tree)) > 1)
 
     def draw_header(self, context: Context) -> None:
-        self.layout.label(text=active_node(edited_tree(context)).bl_label)
+        if (count := len(selected_states(edited_tree(context)))) > 1:
+            self.layout.label(text=pgettext_iface("{} States").format(count), translate=False)
+        else:
+            self.layout.label(text=active_node(edited_tree(context)).bl_label)
 
     def draw(self, context: Context) -> None:
         layout, tree = self.layout, edited_tree(context)
-        node = active_node(tree)
-        if node.bl_idname == ENTRY:
-            first = state_by_id(tree, node.target)
-            text = pgettext_iface("The layer starts in {}.").format(node_name(first)) if first else ""
-            hint(layout, context, f"{text} {pgettext_iface('Drag from Entry to the state that should play first.')}")
+        if len(states := selected_states(tree)) > 1:
+            _draw_settings(settings_column(layout), states[0], "_of_all")
+            _draw_copying(layout, node_name(states[0]))
+            button(layout, "group_states", "NODETREE", None)
             return
+        node = active_node(tree)
+        if node.bl_idname in MEMBERS:
+            row = layout.row(align=True)
+            row.prop(node, "title", text="", placeholder=node.name, translate=False)
+            row.operator("blender_animator.set_entry", text="", icon="HOME", depress=entry_id(tree) == node.uid)
         if node.bl_idname == STATE:
-            _draw_state(layout, node)
+            column = settings_column(layout)
+            draw_motion(column, node)
+            _draw_settings(column, node, "")
+            draw_events(layout, node)
+        if node.bl_idname == MACHINE:
+            row = layout.row(align=True)
+            button(row, "edit_machine", "NODETREE", "Edit")
+            button(row, "ungroup_states", "NONE", None)
+        if advice := _advice(node):
+            hint(layout, context, advice)
+        if node.bl_idname == EXIT_NODE or (node.bl_idname == ENTRY and not tree.is_machine):
+            return
         header, body = layout.panel("animator_transitions")
         header.label(text="Transitions")
-        button(header, "make_transition", "ADD")
-        if body:
+        button(header, "make_transition", "ADD", branch=True)
+        if body and (rivals_of(node) or node.bl_idname != ENTRY):
             _draw_priorities(body, context, node, None)
 
 
-def _draw_state(layout: UILayout, state: Any) -> None:
-    row, is_entry = layout.row(align=True), entry_id(state.id_data) == state.uid
-    row.prop(state, "title", text="", placeholder=state.name, translate=False)
-    row.operator("blender_animator.set_entry", text="", icon="HOME", depress=is_entry)
-    column = settings_column(layout)
-    column.prop(state, "motion")
-    if state.motion == "MATCHING":
-        column.prop(state, "database", placeholder="Chooser")
-    elif state.motion in SINGLE_CLIPS:
-        column.prop(state.clip, "action")
-    else:
-        _draw_blend_tree(column, state)
-    if state.motion == "DISTANCE":
-        column.prop(state, "distance_mode")
-    speed = column.column(align=True)
-    speed.prop(state, "speed")
-    speed.prop(state, "speed_choice")
-    column.prop(state, "loop")
-    if clips := state.clips():
-        header, body = layout.panel("animator_events")
-        header.label(text="Events")
-        if len(clips) == 1:
-            button(header, "add_event", "ADD", clip=0)
-        for place, clip in enumerate(clips if body else ()):
-            if len(clips) > 1:
-                row = body.row()
-                row.label(text=clip.action.name if clip.action else "?", icon="ACTION", translate=False)
-                button(row, "add_event", "ADD", clip=place)
-            _draw_events(body, clip, place)
+def _advice(node: Any) -> str:
+    if node.bl_idname == ENTRY:
+        first = state_by_id(node.id_data, node.target)
+        parts = [pgettext_iface("It starts in {}.").format(node_name(first))] if first else []
+        parts.append(pgettext_iface("Drag from Entry to the state that should play first."))
+        if node.id_data.is_machine:
+            parts.append(pgettext_iface("To start elsewhere on a condition, press + below."))
+        return " ".join(parts)
+    if node.bl_idname == EXIT_NODE:
+        return pgettext_iface(
+            "A transition to Exit goes on by the machine's own transitions, or else by the Entry outside."
+        )
+    return pgettext_iface("Its transitions are taken when a state in it leads to Exit.") * (node.bl_idname == MACHINE)
 
 
-def _draw_blend_tree(layout: UILayout, state: Any) -> None:
-    axes = len(state.blend_uses())
+def _draw_settings(layout: UILayout, state: Any, ending: str) -> None:
+    speed = layout.column(align=True)
+    speed.prop(state, f"speed{ending}")
+    speed.prop(state, f"speed_choice{ending}")
+    row = layout.row()
+    row.prop(state, f"loop{ending}")
+    if ending or state.mirror or state.motion not in ("DISTANCE", "MATCHING"):
+        row.prop(state, f"mirror{ending}")
+
+
+def _draw_copying(layout: UILayout, name: str) -> None:
     column = layout.column(align=True)
-    for choice in ("blend_x_choice", "blend_y_choice")[:axes]:
-        column.prop(state, choice)
-    column = layout.column(align=True)
-    column.use_property_split = False
-    for place, child in enumerate(state.children):
-        split = column.split(factor=0.62 if axes == 1 else 0.47, align=True)
-        split.prop(child, "action", text="", placeholder=child.missing or pgettext_iface("Action"), translate=False)
-        row = split.row(align=True)
-        for axis in range(axes):
-            row.prop(child, "position", index=axis, text="")
-        button(row, "remove_blend_child", "REMOVE", index=place)
-    button(column, "add_blend_child", "ADD", None)
-
-
-def _draw_events(layout: UILayout, clip: Any, place: int) -> None:
-    markers = [
-        (at, it) for at, it in enumerate(clip.action.pose_markers if clip.action else ()) if is_function(it.name)
-    ]
-    column = layout.column(align=True)
-    for index, event in enumerate(clip.events):
-        _draw_event(column, event, "function", clip=place, index=index, is_marker=False)
-    if markers or not clip.use_markers:
-        layout.prop(clip, "use_markers")
-        if markers and not clip.action.is_editable:
-            layout.label(text="Linked action: edit them in its file", icon="LINKED")
-        column = layout.column(align=True)
-        column.active, column.enabled = clip.use_markers, bool(clip.action and clip.action.is_editable)
-        for index, marker in markers:
-            _draw_event(column, marker, "name", clip=place, index=index, is_marker=True)
-
-
-def _draw_event(layout: UILayout, event: Any, function: str, **which: Any) -> None:
-    split = layout.split(factor=0.68, align=True)
-    split.prop(event, function, text="", placeholder="Script::Method")
-    row = split.row(align=True)
-    row.prop(event, "frame", text="")
-    button(row, "remove_event", "REMOVE", **which)
+    column.label(text=pgettext_iface("Copy from {}:").format(name), translate=False)
+    row = column.row(align=True)
+    button(row, "copy_to_selected", "NONE", "Settings", part="SETTINGS")
+    button(row, "copy_to_selected", "NONE", "Conditions", part="CONDITIONS")
 
 
 def _draw_priorities(layout: UILayout, context: Context, node: Any, shown: Any) -> None:
     """The node's transitions in the order in which they are tried."""
-    rivals, column = rivals_of(node), layout.column(align=True)
+    rivals, targets, column = rivals_of(node), targets_by_id(node.id_data), layout.column(align=True)
     if not rivals:
         hint(layout, context, pgettext_iface("Drag from the dot on its right edge to another state."))
     for place, transition in enumerate(rivals):
         row = column.row(align=True)
         name = row.row(align=True)
         name.active = not transition.mute
-        text = f"{node_name(state_by_id(node.id_data, transition.target))}:  {when(transition)}"
+        text = f"{node_name(targets.get(transition.target))}:  {when(node, transition)}"
         call = name.operator(
             "blender_animator.show_transition", text=text, translate=False, icon="FORWARD", depress=transition == shown
         )
@@ -147,10 +136,18 @@ class BLENDER_ANIMATOR_PT_transition(EditorPanel):
 
     def draw(self, context: Context) -> None:
         layout, (node, transition) = self.layout, active_transition(edited_tree(context))
-        row = layout.row(align=True)
-        row.label(text=transition_name(node, transition), translate=False)
-        row.prop(transition, "mute", text="", icon="HIDE_ON" if transition.mute else "HIDE_OFF", emboss=False)
+        selected = selected_transitions(edited_tree(context))
+        ending, row = "_of_all" * (len(selected) > 1), layout.row(align=True)
+        if ending:
+            row.label(text=pgettext_iface("{} Transitions").format(len(selected)), translate=False)
+        else:
+            row.label(text=node_name(node), translate=False)
+            row.prop(transition, "target_choice", text="", icon="FORWARD")
+        row.prop(transition, f"mute{ending}", text="", icon="HIDE_ON" if transition.mute else "HIDE_OFF", emboss=False)
         row.operator("blender_animator.delete_transitions", text="", icon="TRASH", emboss=False)
+        if ending:
+            _draw_timing(layout, node, transition, ending)
+            _draw_copying(layout, transition_name(node, transition))
 
         column = layout.column(align=True)
         for place, condition in enumerate(transition.conditions):
@@ -160,25 +157,30 @@ class BLENDER_ANIMATOR_PT_transition(EditorPanel):
         else:
             draw_first_parameter(column, pgettext_iface("For a condition, add a parameter:"))
 
-        column = settings_column(layout)
-        row = column.row(heading="Exit Time", align=True)
-        row.prop(transition, "has_exit_time", text="")
-        cell = row.row()
-        cell.active = transition.has_exit_time
-        cell.prop(transition, "exit_time", text="")
-        times = column.column(align=True)
-        times.prop(transition, "duration")
-        times.prop(transition, "offset")
-        _draw_overlap(layout, node, transition)
-        column = layout.column(align=True)
-        column.prop(transition, "interruptible")
-        if node.bl_idname == ANY:
-            column.prop(transition, "to_self")
-        if len(rivals_of(node)) > 1:
+        if not ending and is_timed(node):
+            _draw_timing(layout, node, transition, "")
+        if not ending and len(rivals_of(node)) > 1:
             header, body = layout.panel("animator_priority")
             header.label(text="Priority")
             if body:
                 _draw_priorities(body, context, node, transition)
+
+
+def _draw_timing(layout: UILayout, node: Any, transition: Any, ending: str) -> None:
+    column = settings_column(layout)
+    row = column.row(heading="Exit Time", align=True)
+    row.prop(transition, f"has_exit_time{ending}", text="")
+    cell = row.row()
+    cell.active = transition.has_exit_time
+    cell.prop(transition, f"exit_time{ending}", text="")
+    times = column.column(align=True)
+    times.prop(transition, f"duration{ending}")
+    times.prop(transition, f"offset{ending}")
+    if not ending:
+        _draw_overlap(layout, node, transition)
+    column = layout.column(align=True)
+    for name in ("interruptible", "interrupts", "to_self")[: 3 if node.bl_idname == ANY else 1]:
+        column.prop(transition, name + ending)
 
 
 def _draw_condition(row: UILayout, condition: Any, place: int) -> None:

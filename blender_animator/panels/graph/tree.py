@@ -7,7 +7,7 @@ from bpy.types import Context, UILayout
 
 from ...editor.canvas import edited_root, edited_tree
 from ...editor.live import rig_for, rig_of
-from ...nodes.lookup import TREE, graph_of, layer_place
+from ...nodes.lookup import TREE, graph_of, layer_place, path_to
 from ...nodes.parameters import KIND_ICONS
 from ...preview.playback import playback_of
 from ...scene.properties.rigs import find_rig
@@ -38,7 +38,7 @@ class BLENDER_ANIMATOR_PT_graph_start(EditorPanel):
             hint(layout, context, pgettext_iface("No character plays this graph yet."))
             button(layout, "use_graph", "LINKED", pgettext_iface("Use for {}").format(rig.name))
         else:
-            button(layout, "graph_from_actions", "NODETREE", None)
+            button(layout, "open_editor", "NODETREE", "New Graph")
 
 
 class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
@@ -130,7 +130,7 @@ class BLENDER_ANIMATOR_PT_graph_layers(EditorPanel):
         if not root.layers:
             return
         layer, column = root.layers[shown], settings_column(layout)
-        for name in ("name", "mode", "weight", "use_mask") if shown else ("name",):
+        for name in ("name", "mode", "weight", "weight_choice", "use_mask") if shown else ("name",):
             column.prop(layer, name)
         if shown and layer.use_mask:
             row = layout.row()
@@ -151,18 +151,32 @@ class BLENDER_ANIMATOR_PT_graph_settings(EditorPanel):
             column.prop(edited_root(context), name)
 
 
+def _draw_breadcrumb(layout: UILayout, root: Any, tree: Any) -> None:
+    if not (path := path_to(tree)):
+        return
+    row = layout.row(align=True)
+    for depth, name in enumerate((root.layers[layer_place(root, tree)].name, *(it.draw_label() for it in path))):
+        icon: Any = "RIGHTARROW" if depth else "NONE"
+        call = row.operator(
+            "blender_animator.edit_machine", text=name, icon=icon, translate=False, depress=depth == len(path)
+        )
+        with_arguments(call, leave=True, depth=depth)
+    layout.separator()
+
+
 def draw_header(header: Any, context: Context) -> None:
     if getattr(context.space_data, "tree_type", "") != TREE:
         return
     layout, root = header.layout, edited_root(context)
     layout.separator()
     if not edited_tree(context):
-        button(layout, "graph_from_actions", "NODETREE", None)
+        button(layout, "open_editor", "NODETREE", "New Graph")
         return
     if len(root.layers) > 1:
         name = root.layers[layer_place(root, edited_tree(context))].name
         layout.popover("BLENDER_ANIMATOR_PT_graph_layers", text=name, icon="RENDERLAYERS", translate=False)
         layout.separator()
+    _draw_breadcrumb(layout, root, edited_tree(context))
     rig = find_rig(context)
     if graph_of(rig) == root:
         draw_transport(layout, rig)
