@@ -18,7 +18,7 @@ SUMMARY = "Export a character or a static model for the game."
 
 _SETTINGS = (
     *("unit_scale", "sample_rate", "bones", "single_material", "atlas_size", "detail_levels", "check"),
-    *("precision", "runtime_only", "transform_texture"),
+    *("precision", "runtime_only", "transform_texture", "only_used_clips"),
     *("mesh_dialect", "clip_dialect", "max_bones", "max_frames", "ascii_names", "keep_materials"),
 )
 _CLIP_SWITCHES = ("in_place", "recentre", "face_forward", "follow_body")
@@ -63,6 +63,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="also export this slot, NLA strip or mix, or 'all'",
     )
+    add("--only-used-clips", action=switch, help="export just the clips that the graph or the locomotion plays")
     add("--rate", dest="sample_rate", type=_positive, metavar="FPS", help="frames a second (the scene's)")
     add("--precision", type=_positive, metavar="METRES", help="how far compression may move a vertex (0.0001 on 2 m)")
     add("--locomotion", action="store_true", help="add a locomotion set made from the clips")

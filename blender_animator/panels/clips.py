@@ -93,6 +93,8 @@ class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
             _draw_list(layout, settings)
         if new:
             _draw_new(layout.box(), new)
+        if settings.graph or settings.only_used_clips:
+            layout.prop(settings, "only_used_clips")
         if offers := offers_of(rig):
             _draw_offers(layout.box(), offers)
         if settings.active_clip < len(settings.clips) and settings.clips[settings.active_clip].action:

@@ -88,3 +88,19 @@ def test_thresholds_come_from_the_speeds_of_clips_on_the_spot(blender, editor):
     state.motion = "BLEND_2D"
     blender.ops.blender_animator.fit_thresholds()
     assert state.children[1].position[:] == pytest.approx((0, WALK), abs=0.04)
+
+
+def test_an_export_can_leave_out_what_the_graph_does_not_play(blender, tmp_path):
+    from blender_animator.formats import load_character
+    from blender_animator.model.errors import Report
+    from blender_animator.pipeline.export.job import export_character
+
+    rig, _ = add_rig(blender, [*MANY[:12], "Idle"])
+    blender.ops.blender_animator.open_editor()
+    for only, count, words in ((False, 13, "plays 1 of the 13 clips"), (True, 1, "keeps 1 of the 13 clips")):
+        rig.blender_animator.only_used_clips, report = only, Report()
+        export_character(rig, tmp_path, "Hero", report)
+        assert len(load_character(tmp_path / "Models" / "Hero").clips) == count
+        assert len(list(tmp_path.rglob("*.clip"))) == count
+        assert words in " ".join(report.notes)
+    assert len(rig.blender_animator.clips) == 13

@@ -128,7 +128,8 @@ class BLENDER_ANIMATOR_OT_show_problem(bpy.types.Operator):
         place = next((place for place, layer in enumerate(root.layers) if layer.uid == problem.layer), None)
         tree: Any = edited_tree(context) if place is None else show_layer(context.space_data, root, place)
         nodes: list[Any] = []
-        if pair := transition_by_id(tree, problem.transition):
+        pair: Any = transition_by_id(tree, problem.transition)
+        if pair:
             show_tree(context.space_data, tree := pair[0].id_data)
             select_transition(tree, problem.transition)
             nodes = [pair[0], state_by_id(tree, pair[1].target)]

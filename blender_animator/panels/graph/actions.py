@@ -12,6 +12,7 @@ from ...model.names import listed
 from ...nodes.from_actions import unused_actions
 from ...nodes.lookup import graph_of
 from ...nodes.overrides import foreign_actions, overrides_of
+from ...scene.properties.export import settings_of
 from ...scene.properties.rigs import find_rig
 from ...scene.translations import pgettext_iface
 from ..base import ViewportPanel
@@ -57,6 +58,7 @@ class BLENDER_ANIMATOR_PT_unused_actions(EditorPanel):
         column.template_list(
             "BLENDER_ANIMATOR_UL_unused_actions", "", bpy.data, "actions", edited_root(context), "active_action", rows=6
         )
+        column.prop(settings_of(rig_of(edited_root(context))), "only_used_clips", text="Export Only Used Clips")
 
 
 class BLENDER_ANIMATOR_UL_overrides(bpy.types.UIList):

@@ -26,6 +26,7 @@ from ...model.steps import Steps, T, finish, part_of
 from ...nodes.character import with_graph
 from ...offline.locomotion.setup import with_locomotion
 from ...offline.mesh.detail_levels import detail_levels_of
+from ...offline.used_clips import with_used_clips
 from ...scene.properties.clip_offers import refresh_stand_ins
 from ...scene.properties.export import set_clip_order, settings_of
 from ...scene.properties.rigs import actions_of, clip_name, drawn_of
@@ -88,6 +89,7 @@ def export_steps(
 
     def write() -> tuple[Character, list[Path]]:
         full = with_locomotion(character, report) if extras.locomotion else character
+        full = with_used_clips(full, settings.only_used_clips, report) if whole else full
         full = replace(full, detail_levels=detail_levels_of(full)) if detailed else full
         return full, write_export(full, out, options, part_of(report, read_by, written_by))
 

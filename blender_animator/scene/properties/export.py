@@ -132,6 +132,9 @@ class AnimatorSettings(bpy.types.PropertyGroup):
         update=names_a_bone,
         **SAVED,
     )
+    only_used_clips: BoolProperty(
+        name="Only Used Clips", description="Export just the clips that the graph or the locomotion plays", **SAVED
+    )
     order_is_set: BoolProperty(
         name="Keep This Order",
         description="Export the clips in the order of this list. Off, clips that were exported before keep their "
