@@ -191,8 +191,10 @@ def test_the_check_finds_the_worst_place(blender, tmp_path):
     puppet.body.shape_key_add(name="Basis")
     bulge = puppet.body.shape_key_add(name="Bulge")
     bulge.data[29].co.z += 0.01
-    for frame, value in ((1, 0), (5, 1), (7, 0)):
-        changed(bulge, value=value).keyframe_insert("value", frame=frame)
+    for block in bulge.id_data.key_blocks:
+        block.interpolation = "KEY_LINEAR"
+    for frame, time in ((1, 0), (5, bulge.frame), (7, 0)):  # absolute shape keys aren't exported
+        changed(bulge.id_data, use_relative=False, eval_time=time).keyframe_insert("eval_time", frame=frame)
     puppet.settings.check = True
     verdict = export(puppet.rig, tmp_path).warnings[-1]
     assert "10.000 mm" in verdict and "vertex 29 of 'Body', near bone 'hand', in 'Move' at frame 5" in verdict

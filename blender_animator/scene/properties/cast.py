@@ -103,14 +103,21 @@ class Cast:
         return partners_by_track()
 
     def is_facial(self, action: Action) -> bool:
-        """Whether it keys nothing but shape keys, the model's among them, and isn't part of another action's clip."""
+        """Whether it is a clip of nothing but the model's shape keys, and not a part of other clips."""
         paths = [curve.data_path for bag in all_channels(action) for curve in bag.fcurves[:1]]
         if not paths or not all(path.startswith("key_blocks") for path in paths):
             return False
         tracks = {name for name, own in self.partners.items() if any(bag.id_data == action for bag in own.values())}
         others = (other for other in bpy.data.actions if other != action) if tracks else ()
         is_partner = any(tracks.intersection(track_names(other, self.leads)) for other in others)
-        return not is_partner and any(it.id_type == "KEY" and it in self.movers for it in self.roles(action))
+        keys = [it for it in self.roles(action) if it.id_type == "KEY" and it in self.movers]
+        return not is_partner and any(not self._always_plays(key, action) for key in keys)
+
+    def _always_plays(self, key: Any, action: Action) -> bool:
+        """Shape keys that were simply keyed have one action, which Blender plays whichever one the rig has."""
+        others = (bag for other in bpy.data.actions if other != action for bag in all_channels(other))
+        is_active = action.users == 1 and key.animation_data and key.animation_data.action == action
+        return bool(is_active) and not any(key in self.claimants(bag) for bag in others)
 
     def _main_channels(self, action: Action, bags: list[Any]) -> Any:
         main = channels_of(action, self.rig)

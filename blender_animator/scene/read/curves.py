@@ -117,6 +117,14 @@ def _sample(
         sampled = [_Sampled([it], _reset_value(it) if it in overwritten else it.value(graph), {}) for it in sources]
         # With no clip playing, these still have a driver, or an action that is no clip's.
         restless = [own for own in sampled if own.sources[0].is_driven or _is_played(own.sources[0])]
+        own_keys = [
+            it for it in sources if it.role is Role.SHAPE and it.owner not in evaluator.driven and _is_played(it)
+        ]
+        if own_keys and takes:
+            report.note(
+                f"The shape keys of {listed(sorted({it.holder for it in own_keys}))} have their own action, which "
+                "plays in every clip. To make it a clip instead, give it a fake user."
+            )
         for done, take in enumerate(takes):
             report.progress(done / len(takes), take.name)
             stepped = sampled if take.roles is None else restless

@@ -13,10 +13,13 @@ ShapeTakes = dict[tuple[str, Key], Any]  # the channels that each Key plays in e
 
 
 def shape_takes_of(loaded: Loaded) -> ShapeTakes:
+    """Those that belong to no take of an object are left to be clips by themselves."""
     found: ShapeTakes = {}
     for key in filter(None, (getattr(obj.data, "shape_keys", None) for obj in loaded.objects)):
         for track in key.animation_data.nla_tracks if key.animation_data else ():  # from glTF
             found[track.name, key] = track.strips and channels_in_use(track.strips[0])
+        if key.animation_data and key.animation_data.action:  # a take, which mustn't play in the others
+            key.animation_data.action.use_fake_user = True
         for take, obj, action in ((t, *pair) for t, actions in loaded.takes.items() for pair in actions.items()):
             twin: Action | None = bpy.data.actions.get(key.name + action.name.removeprefix(obj.name))  # from FBX
             bags = [bag for bag in all_channels(action) if getattr(slot_of(bag), "identifier", "") == f"KE{key.name}"]

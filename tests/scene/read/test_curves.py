@@ -52,7 +52,7 @@ def drive(owner, path, source, expression, data_path=None, **target):
     driver = owner.driver_add(path).driver
     variable = driver.variables.new()
     variable.name, variable.type, driver.expression = "x", "SINGLE_PROP" if data_path else "TRANSFORMS", expression
-    for name, value in {"id": source, "data_path": data_path or "", **target}.items():
+    for name, value in {**target, "id": source, "data_path": data_path or ""}.items():
         setattr(variable.targets[0], name, value)
 
 
@@ -119,12 +119,12 @@ def test_drivers_are_baked_and_a_follower_gets_the_shapes(blender, puppet):
     body, rig = puppet.body, puppet.rig
     bulge, echo = add_shape(body, "Bulge"), add_shape(body, "Echo", 1)
     drive(bulge, "value", rig, "0.5 + x", bone_target="arm", transform_type="ROT_X", transform_space="LOCAL_SPACE")
-    drive(echo, "value", body, "x * x", 'data.shape_keys.key_blocks["Bulge"].value')
+    drive(echo, "value", bulge.id_data, "x * x", 'key_blocks["Bulge"].value', id_type="KEY")
     add_action(rig, "Kick", ["leg"])
     character = read(rig)
     assert_as_blender(blender, character)
     assert {curve.bone for curve in character.curves} == {character.skeleton.index("arm")}
-    assert [curve.default for curve in character.curves] == [0.5, 0.25]
+    assert [curve.default for curve in character.curves] == pytest.approx([0.5, 0.25])
     assert {clip.name: len(clip.curves) for clip in character.clips} == {"Kick": 0, "Move": 2}
 
     brows = add_object("Brows", body.data.copy(), rig)
@@ -248,6 +248,17 @@ def test_an_action_of_shape_keys_is_a_clip_unless_its_track_names_another(blende
     track.strips.new("Talk", 1, blender.data.actions["Talk"])
     clips = {clip.name: clip.curves[VALUE, "Blink"][-1] for clip in read(puppet.rig).clips}
     assert clips == {"Move": 1, "Wink": 0}
+
+
+def test_shape_keys_that_were_simply_keyed_play_as_in_blender(blender, puppet):
+    block, report = add_shape(puppet.body, "Blink"), Report()
+    for frame, block.value in ((1, 0), (5, 1)):
+        block.keyframe_insert("value", frame=frame)
+    character = read(puppet.rig, report)
+    assert [clip.name for clip in character.clips] == ["Move"] and "plays in every clip" in report.notes[0]
+    assert_as_blender(blender, character)
+    block.id_data.animation_data.action.use_fake_user = True
+    assert sorted(len(clip.curves) for clip in read(puppet.rig).clips) == [0, 1]
 
 
 def test_a_model_without_clips_has_shape_keys_for_the_game(blender):
