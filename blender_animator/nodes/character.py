@@ -6,11 +6,13 @@ import bpy
 
 from ..model.character import Character
 from ..model.errors import Report
-from ..model.graph import ClipMotion, Graph, Target, clip_motions, graph_of_clips
+from ..model.graph import ClipMotion, Graph, Layer, Target, clip_motions, graph_of_clips
 from ..model.names import listed
+from ..model.skeleton import Skeleton
 from ..model.steps import finish
 from ..offline.graph.problem import Severity
 from ..offline.graph.problems import problems_of
+from ..scene.marks import engine_name
 from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
 from ..scene.read.capture import RigCapture
@@ -55,10 +57,22 @@ def _warn_of_errors(graph: Graph, character: Character, report: Report) -> None:
 def read_graph(rig: bpy.types.Object, character: Character) -> Graph | None:
     """The rig's graph for `character`. A rig without one gets a state for each clip if its actions have events."""
     if tree := graph_of(rig):
-        return compile_graph(tree, rig, set(character.skeleton.names))
+        graph = compile_graph(tree, rig, set(character.skeleton.names))
+        return replace(graph, layers=tuple(_with_carried(layer, rig, character.skeleton) for layer in graph.layers))
     events = {clip_name(action): tuple(marker_events(action)) for action in actions_of(rig)}
     plain = graph_of_clips([clip.name for clip in character.clips])
     states = tuple(replace(it, motion=ClipMotion(it.name, events.get(it.name, ()))) for it in plain.layers[0].states)
     if not any(motion.events for state in states for motion in clip_motions(state.motion)):
         return None
     return replace(plain, layers=(replace(plain.layers[0], states=states),))
+
+
+def _with_carried(layer: Layer, rig: bpy.types.Object, skeleton: Skeleton) -> Layer:
+    """The bones of props and their rigs can't be chosen for a mask, so they go with the bone that holds them."""
+    if not layer.mask or not rig.pose:
+        return layer
+    own, mask = {engine_name(bone.bone) for bone in rig.pose.bones}, list(layer.mask)
+    for name, parent in zip(skeleton.names, skeleton.parents.tolist(), strict=True):
+        if name not in own and name not in mask and parent >= 0 and skeleton.names[parent] in mask:
+            mask.append(name)
+    return replace(layer, mask=tuple(mask))

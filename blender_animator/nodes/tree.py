@@ -12,6 +12,7 @@ from bpy.props import (
 )
 
 from ..model.names import unique_name
+from ..scene.properties.bone_links import names_a_bone
 from ..scene.properties.rigs import find_rig
 from ..scene.translations import OUR_SENSE
 from ..scene.versions import RELATIVE_PATH_OPTIONS
@@ -35,7 +36,7 @@ _TARGETS = (
 
 
 class AnimatorMaskBone(bpy.types.PropertyGroup):
-    name: StringProperty(name="Bone", description="A bone that the layer moves")
+    name: StringProperty(name="Bone", description="A bone that the layer moves", update=names_a_bone)
     children: BoolProperty(name="With Children", description="Also move every bone below this one", options=set())
 
 

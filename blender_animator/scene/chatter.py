@@ -2,24 +2,25 @@
 
 import io
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-
-import bpy
-
-_ROUTINE = re.compile(r"\| INFO: |^Info: |^FBX version|^glTF import finished|^\s*$")
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Pass on only what is out of the ordinary. A failure's traceback is dropped: its error holds the cause."""
-    log = io.StringIO()
-    with redirect_stdout(log), redirect_stderr(log):
+    """Drop what Blender prints. A failure's error holds its cause, and what a file lacks is found when it is read."""
+    import bpy  # the command line needs this module before Blender is loaded
+
+    with ExitStack() as undo:
+        if bpy.app.background:  # a window shows no console, and on Windows may have none
+            sink = undo.enter_context(tempfile.TemporaryFile()).fileno()
+            undo.enter_context(redirected(1, sink))
+            undo.enter_context(redirected(2, sink))
+        undo.enter_context(redirect_stdout(io.StringIO()))
+        undo.enter_context(redirect_stderr(io.StringIO()))
         yield
-    sys.stderr.writelines(line for line in log.getvalue().splitlines(keepends=True) if not _ROUTINE.search(line))
 
 
 @contextmanager
@@ -32,13 +33,6 @@ def without_driver_probing() -> Iterator[None]:
         finally:
             log.seek(0)
             os.write(2, b"".join(line for line in log if b"EGL_BAD_MATCH" not in line))
-
-
-@contextmanager
-def without_progress() -> Iterator[None]:
-    """With no window, a renderer's C code prints its progress on standard output."""
-    with tempfile.TemporaryFile() as log, redirected(1, log.fileno()) if bpy.app.background else nullcontext():
-        yield
 
 
 @contextmanager

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Action, AnimData, FCurve, NlaStrip, Object
 
+from .columns import column
+
 HAS_SLOTS = bpy.app.version >= (4, 4)
+HAS_NEWER_FBX_IMPORTER = bpy.app.version >= (4, 5)
 
 # For DIR_PATH and FILE_PATH properties: from 4.5 a path that starts with // is an error unless it is declared.
 RELATIVE_PATH_OPTIONS: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
@@ -150,9 +154,24 @@ def assignment_of(data: AnimData) -> list[tuple[str, Any]]:
     return [(name, getattr(data, name)) for name in ("action", *slotted)]
 
 
-def import_fbx(path: Path, **options: Any) -> None:
-    """Load an FBX file with Blender's own importer. `options` are those of `import_scene.fbx`."""
-    if bpy.app.version[:2] == (5, 0):  # the Python importer of 5.0 fails on files with lamps
+def copy_to_slot(curves: Any, action: Action, owner: Object) -> None:
+    """Give the action a new slot for `owner`, with copies of curves that an importer made."""
+    strip: Any = action.layers[0].strips[0]
+    channels = strip.channelbag(action.slots.new("OBJECT", owner.name), ensure=True)
+    for curve in curves:
+        theirs, ours = (
+            curve.keyframe_points,
+            channels.fcurves.new(curve.data_path, index=curve.array_index).keyframe_points,
+        )
+        ours.add(len(theirs))
+        ours.foreach_set("interpolation", column(theirs, "interpolation", dtype=np.int32))
+        for name in ("co", "handle_left", "handle_right"):
+            ours.foreach_set(name, column(theirs, name, 2).ravel())
+
+
+def import_fbx(path: Path, newer: bool = False, **options: Any) -> None:
+    """Load an FBX file with one of Blender's own importers. `options` are those of `import_scene.fbx`."""
+    if newer or bpy.app.version[:2] == (5, 0):  # the Python importer of 5.0 fails on files with lamps
         native: Any = bpy.ops.wm.fbx_import
         known = native.get_rna_type().properties.keys()
         native(filepath=str(path), **{name: options[name] for name in options if name in known})

@@ -12,12 +12,16 @@ from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.names import listed
 from ...scene import marks
+from ...scene.properties.cast import Cast
 from ...scene.properties.export import set_clip_order
-from ...scene.properties.rigs import ancestors_of, armature_of, meshes_of
+from ...scene.properties.relations import ancestors_of
+from ...scene.properties.rigs import armature_of, drawn_of, meshes_of, outermost, posed_by
+from ...scene.properties.visibility import is_drawable
 from ...scene.sources.animated_nodes import bake_nodes
 from ...scene.sources.bvh import read_bvh
 from ...scene.sources.importers import SUFFIXES, Loaded, is_unnamed, load_file
 from ...scene.sources.shape_takes import keep_shape_takes, shape_takes_of, stash_shape_takes
+from ...scene.versions import HAS_SLOTS, copy_to_slot, fcurves_of
 from ...scene.write.body import SKIN, add_body, body_of
 from ...scene.write.character import build_character
 from ...scene.write.state import data_of, new_object, select_only
@@ -47,7 +51,7 @@ def open_source(source: Path, more: Sequence[Path], report: Report, trust_script
         model = _convert(source, report)
     if more:
         add_animations(model, more, report)
-    if model.type == "ARMATURE" and not _meshes(model):
+    if model.type == "ARMATURE" and not drawn_of(model, left_out=True):
         add_body(model, report)
         report.note(f"{source.name} has a skeleton but no mesh, so it was given a simple body.")
     return model
@@ -74,15 +78,13 @@ def _convert(source: Path, report: Report) -> Object:
         rig = new_object(source.stem, bpy.data.armatures.new(source.stem))
         model.parent, model = rig, rig
         bpy.context.view_layer.update()
-    if _meshes(model) and (loose := [mesh.name for mesh in meshes if not armature_of(mesh)]):
-        report.warn(
-            f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "
-            "To keep them, parent them to it in Blender."
-        )
     rigid = [mesh for mesh in _meshes(model) if not any(modifier.type == "ARMATURE" for modifier in mesh.modifiers)]
     holders = {obj for mesh in rigid for obj in (mesh, *ancestors_of(mesh))} & set(model.children_recursive)
     props = [obj for obj in loaded.objects if obj in holders and obj in movers]
-    if props or movers & set(ancestors_of(model)):
+    company = Cast(model)
+    if HAS_SLOTS and any(loaded.takes_of(rig) != loaded.takes_of(*ancestors_of(rig)) for rig in company.armatures[1:]):
+        kept = _as_slots(loaded, model, [obj for obj in loaded.objects if obj in company.members])
+    elif props or movers & set(ancestors_of(model)):
         # The armature object stops moving, so what hung from it needs a bone too.
         props += [obj for obj in model.children if obj in holders and obj not in props and obj.parent_type != "BONE"]
         kept = bake_nodes(model, props, loaded, report)
@@ -90,7 +92,22 @@ def _convert(source: Path, report: Report) -> Object:
         kept = {name: actions[model] for name, actions in loaded.takes_of(model).items() if model in actions}
     _keep_only(kept, loaded, model, source)
     set_clip_order(model, [action for action in bpy.data.actions if action in kept.values()])
+    if (drawn := drawn_of(model, left_out=True)) and (loose := [mesh.name for mesh in meshes if mesh not in drawn]):
+        report.warn(
+            f"{source.name}: {listed(loose)} don't follow the skeleton, so they are left out. "
+            "To keep them, parent them to it in Blender."
+        )
     return model
+
+
+def _as_slots(loaded: Loaded, model: Object, objects: Sequence[Object]) -> dict[str, Action]:
+    """One action for each take, with a slot for each object. Bones of another armature can't be baked onto `model`."""
+    kept = {}
+    for take, actions in loaded.takes_of(*objects).items():
+        kept[take] = main = actions.get(model) or next(iter(actions.values()))
+        for obj in (obj for obj, action in actions.items() if action != main):
+            copy_to_slot(fcurves_of(actions[obj], obj), main, obj)
+    return kept
 
 
 def _keep_only(kept: dict[str, Action], loaded: Loaded, model: Object, source: Path) -> None:
@@ -117,12 +134,15 @@ def _model_among(objects: list[Object], source: Path, report: Report) -> Object:
     """The armature that was set up for export or moves the most, or else a root above all the meshes."""
     rigs = [obj for obj in objects if obj.type == "ARMATURE" and data_of(obj).bones]
     sizes = {rig: sum(len(cast(bpy.types.Mesh, mesh.data).vertices) for mesh in meshes_of(rig)) for rig in rigs}
-    meshes = [obj for obj in objects if obj.type == "MESH" and obj.visible_get()]
+    meshes = [obj for obj in objects if is_drawable(obj) and obj.visible_get()]
     if rigs:
         active = bpy.context.view_layer.objects.active
         chosen = armature_of(active) if active and source.suffix.lower() == ".blend" else None
-        rig = max(rigs, key=lambda rig: (sizes[rig] > 0, rig == chosen, sizes[rig], len(data_of(rig).bones)))
-        if others := [other.name for other in rigs if other != rig and sizes[other] and rig not in ancestors_of(other)]:
+        rig = max(rigs, key=lambda rig: (sizes[rig], len(data_of(rig).bones)))
+        chosen = posed_by(chosen) if chosen else None
+        rig = chosen if sizes.get(chosen) else posed_by(outermost(rig))
+        company = Cast(rig).armatures
+        if others := [other.name for other in rigs if sizes[other] and other not in company]:
             report.warn(
                 f"{source.name} holds more than one character. '{rig.name}' is used, and not {listed(others)}. "
                 "To choose another, make it the active object and save the scene as a .blend."

@@ -11,7 +11,7 @@ from ...model.names import distinct_names
 from .. import marks
 from ..versions import channels_in_use, slot_of, sounding_strips
 from .cast import Cast
-from .clip_sources import keyed_range, mix_source, source_of, spare_channels, strips_of
+from .clip_sources import keyed_range, mix_source, source_of, spare_channels, strip_of, strips_of
 from .export import clip_settings, set_clip_order, settings_of
 from .rigs import actions_of, clip_name, moves_members
 
@@ -33,7 +33,7 @@ def offers_of(rig: Object) -> list[Offer]:
     cast, actions, rows = Cast(rig), actions_of(rig, left_out=True), settings_of(rig).clips
     exported = actions_of(rig)
     found = [*_slots(cast, exported), *_strips(cast, actions), *_mix(cast, actions)]
-    added = {(row.source, row.origin, row.slot_handle, row.strip) for row in rows if row.action}
+    added = {(row.source, row.origin, row.slot_handle, _strip_name(cast, row)) for row in rows if row.action}
     found = [it for it in found if (it.source, it.origin, it.slot_handle, it.strip) not in added]
     names = distinct_names((it.name for it in found), taken=map(clip_name, actions)) if found else []
     others = (action for action in bpy.data.actions if action not in actions and moves_members(cast, action))
@@ -41,6 +41,11 @@ def offers_of(rig: Object) -> list[Offer]:
         *(replace(offer, name=name) for offer, name in zip(found, names, strict=True)),
         *(Offer("ACTION", action.name, action, is_lost=False) for action in others),
     ]
+
+
+def _strip_name(cast: Cast, row: Any) -> str:
+    strip = strip_of(cast, row) if row.source == "STRIP" else None
+    return strip.name if strip else str(row.strip)
 
 
 def _slots(cast: Cast, actions: list[Action]) -> Iterator[Offer]:
@@ -142,10 +147,11 @@ def add_offer(rig: Object, offer: Offer) -> Action:
 def refresh_stand_ins(rig: Object) -> None:
     """Give each the frames and pose markers of what it stands for, which is where events and takes look them up."""
     cast = Cast(rig)
-    for action in [row.action for row in settings_of(rig).clips if row.source != "ACTION" and row.action]:
-        source = source_of(cast, action)
+    for row in (row for row in settings_of(rig).clips if row.source != "ACTION" and row.action):
+        action, source = row.action, source_of(cast, row.action)
         if source.problem or action.library:
             continue
+        row.strip = _strip_name(cast, row)
         if not action.use_frame_range or action.frame_range[:] != (source.first, source.last):
             action.use_frame_range, action.frame_range = True, (source.first, source.last)
         if source.action is None:

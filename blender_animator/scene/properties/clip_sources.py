@@ -33,7 +33,7 @@ def source_of(cast: Cast, action: Action) -> ClipSource:
     if row.source == "MIX":
         source, lost = mix_source(cast), "the NLA plays nothing"
     elif row.source == "STRIP":
-        strip = _strip_of(cast, row)
+        strip = strip_of(cast, row)
         source, lost = strip_source(strip) if strip else None, f"the NLA strip '{row.strip}' is gone"
     else:
         bags = all_channels(row.origin) if row.origin else []
@@ -89,7 +89,7 @@ def strips_of(owners: Iterable[ID]) -> Iterator[tuple[Any, NlaStrip]]:
         yield from ((track, strip) for track in data.nla_tracks for strip in track.strips if strip.action)
 
 
-def _strip_of(cast: Cast, row: Any) -> NlaStrip | None:
+def strip_of(cast: Cast, row: Any) -> NlaStrip | None:
     """By its name, or, once that has changed, by the frames that it cuts out."""
     strips = [strip for _, strip in strips_of(cast.members) if strip.action == row.origin]
     named = [strip for strip in strips if strip.name == row.strip]

@@ -17,22 +17,22 @@ def find_rig(context: Context) -> Object | None:
     """The active armature, or the armature of the active object, or the scene's only one."""
     active = context.view_layer.objects.active
     if active and (rig := armature_of(active)):
-        return _posed_by(rig)
+        return posed_by(rig)
     rigs = [obj for obj in context.scene.objects if obj.type == "ARMATURE"]
     if len(rigs) > 1:  # a metarig or a leftover beside the character is no candidate
         rigs = [rig for rig in rigs if meshes_of(rig)]
-        rigs = [rig for rig in rigs if _outermost(rig) == rig]
+        rigs = [rig for rig in rigs if outermost(rig) == rig]
     return rigs[0] if len(rigs) == 1 else None
 
 
-def _posed_by(armature: Object) -> Object:
+def posed_by(armature: Object) -> Object:
     """The skinned rig, if `armature` is its control rig, or else `armature`."""
     others = (obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and obj != armature)
     posed = [obj for obj in others if armature in Cast(obj).controls and meshes_of(obj)]
     return posed[0] if len(posed) == 1 and not has_skin(armature) else armature
 
 
-def _outermost(rig: Object) -> Object:
+def outermost(rig: Object) -> Object:
     """The skinned rig that holds it, as a hand does a bow, or else `rig`."""
     return [rig, *(obj for obj in reached([rig], holders_of) if obj.type == "ARMATURE" and has_skin(obj))][-1]
 

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...model.arrays import Bools, Floats
-from ..chatter import quietly, without_progress
+from ..chatter import quietly
 from ..columns import column
 from .images import pixels_of
 from .placement import Placement
@@ -98,7 +98,7 @@ class Canvas:
         self._mesh.materials.clear()
         self._mesh.materials.append(material)
         margin = 0 if self._is_square else _MARGIN
-        with without_progress(), quietly():
+        with quietly():
             bpy.ops.object.bake(type="EMIT", uv_layer=_NAME, margin=margin, margin_type="EXTEND", use_clear=True)
         return pixels_of(image)[..., :3]
 

@@ -14,7 +14,7 @@ from ..columns import column
 from ..properties.cast import Cast, Roles
 from ..properties.clip_sources import roles_of
 from ..properties.hidden_model import drawn_or_hidden
-from ..properties.relations import moves_object
+from ..properties.relations import moves_object, reached
 from ..properties.rigs import actions_of
 from ..properties.visibility import is_drawable, visibility_curves
 from ..versions import assign_channels, assignment_of, playing_fcurves
@@ -50,7 +50,9 @@ class RigEvaluator:
         """Evaluate these too from now on."""
         if self._scene != bpy.context.scene:
             shown = self._scene.collection.objects
-            for obj in set(objects) - set(shown):
+            # What a parent instances on its vertices or faces is looked for in the scene.
+            wanted = reached(objects, lambda obj: obj.children if obj.instance_type in ("VERTS", "FACES") else ())
+            for obj in set(wanted) - set(shown):
                 shown.link(obj)
 
     def play(self, action: Action | None) -> None:

@@ -19,11 +19,12 @@ from ...offline.retarget.source import SourceAnimation
 from .. import marks
 from ..chatter import quietly
 from ..columns import column, matrices
-from ..properties.rigs import ancestors_of
+from ..properties.relations import ancestors_of
 from ..rate import scene_rate
-from ..versions import HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
+from ..versions import HAS_NEWER_FBX_IMPORTER, HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
 from ..write.armature import armature_skeleton
-from ..write.state import Additions, data_of, leave_mode, scratch_work
+from ..write.state import Additions, all_or_nothing, data_of, leave_mode, scratch_work
+from .quantised import importable
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
 
@@ -71,19 +72,18 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
     try:
         with quietly():
             if is_fbx:
-                import_fbx(path, use_image_search=not for_motion, use_custom_normals=not for_motion)
+                _import_fbx(path, use_image_search=not for_motion, use_custom_normals=not for_motion)
             else:
-                bpy.ops.import_scene.gltf(
-                    filepath=str(path), disable_bone_shape=True, import_pack_images=not for_motion
-                )
+                with importable(path) as file:
+                    bpy.ops.import_scene.gltf(
+                        filepath=str(file), disable_bone_shape=True, import_pack_images=not for_motion
+                    )
     except RuntimeError as error:
         cause = next(
             (line for line in reversed(str(error).splitlines()) if line and not line.startswith("Location")), ""
         )
-        way_out = "binary FBX 2013 or later" if is_fbx else "glTF 2.0"
-        raise AnimatorError(
-            f"Blender can't import {path.name} ({cause.removeprefix('Error: ')}). Export it again as {way_out}."
-        ) from error
+        cause = cause.removeprefix("Error: ")
+        raise AnimatorError(f"Blender can't import {path.name} ({cause}). {_way_out(cause, is_fbx)}") from error
     objects = additions.objects()
     takes = _fbx_takes(objects, additions.actions()) if is_fbx else _gltf_takes(objects)
     if is_fbx:
@@ -92,6 +92,27 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
         for actions in takes.values():
             _mark_rate(actions)
     return Loaded(objects, takes)
+
+
+def _import_fbx(path: Path, **options: bool) -> None:
+    """The older importer goes first, because clips are named as it names them."""
+    try:
+        with all_or_nothing():
+            import_fbx(path, False, **options)
+    except RuntimeError:  # as on text, files from before 2011, and an armature that hangs from a bone
+        if not HAS_NEWER_FBX_IMPORTER:
+            raise
+        import_fbx(path, True, **options)
+
+
+def _way_out(cause: str, is_fbx: bool) -> str:
+    if "ASCII" in cause:
+        return "Use Blender 4.5 or later, or export it again as binary FBX."
+    if "meshopt" in cause:
+        return "Use Blender 5.2 or later, or run gltfpack without -c."
+    if "basisu" in cause:
+        return "Run gltfpack without -tc, or export it again with PNG or JPEG images."
+    return f"Export it again as {'FBX 2013 or later' if is_fbx else 'glTF 2.0'}."
 
 
 def _make_visible(objects: list[Object]) -> None:
@@ -113,7 +134,8 @@ def _fbx_takes(objects: list[Object], actions: list[Action]) -> dict[str, dict[O
             # Blender's exporter puts the object's name into the take's, and its importer the layer's name after it.
             own = len(parts) > 1 and (parts[0] == re.sub(r"\.\d{3}$", "", owner.name) or len(parts) > 2)
             name = parts[1] if own else parts[0]
-            takes[name if owner not in takes[name] else "|".join(parts)][owner] = action
+            slotted = [obj for obj in objects if _has_slot(action, obj)]
+            takes[name if owner not in takes[name] else "|".join(parts)] |= dict.fromkeys(slotted or [owner], action)
         elif owners := [obj for obj in objects if _has_slot(action, obj)]:
             takes[action.name.split("|")[-1]].update(dict.fromkeys(owners, action))
         elif rig := next((obj for obj in objects if obj.type == "ARMATURE" and _keys_bones(action, obj)), None):

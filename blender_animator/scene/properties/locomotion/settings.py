@@ -17,6 +17,7 @@ from bpy.types import Action, Object
 
 from ....model.names import distinct_as_blender
 from ...translations import OUR_SENSE
+from ..bone_links import names_a_bone
 from ..export import settings_of
 from ..rigs import actions_of
 from ..saved import SAVED, SAVED_LIST
@@ -90,7 +91,7 @@ def _frame(name: str, description: str, **details: Any) -> Any:
 
 
 def _bone(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, **SAVED)
+    return StringProperty(name=name, description=description, update=names_a_bone, **SAVED)
 
 
 def _index(description: str) -> Any:
