@@ -14,7 +14,7 @@ DT = 1 / 60
 
 @dataclass(frozen=True)
 class Walk:
-    gaps: np.ndarray  # (ticks, 2) from each foot's skin down to the ground where they are nearest; negative is inside
+    gaps: np.ndarray  # (ticks, 2) from each foot's skin to the ground; negative is inside
     planted: np.ndarray  # (ticks, 2)
     joints: np.ndarray  # (ticks, bones, 3)
     positions: np.ndarray  # (ticks, 3)
@@ -30,8 +30,8 @@ def foot_vertices(character, foot):
     return [part[(carried[parts[1]] * parts[2]).sum(axis=1) > 0.5] for part in parts]
 
 
-def skinned(animator, positions, joints, weights):
-    matrices = np.einsum("nk,nkij->nij", weights, animator.skin_matrices(0)[joints, :3])
+def skinned(animator, skin, positions, joints, weights):
+    matrices = np.einsum("nk,nkij->nij", weights, skin[joints, :3])
     model = np.einsum("nij,nj->ni", matrices[..., :3], positions) + matrices[..., 3]
     return turned(model, animator.headings[0]) + animator.positions[0]
 
@@ -41,8 +41,9 @@ def measured(character, animator, terrain, steps):
     feet, rows, events = [foot_vertices(character, foot) for foot in character.asset.ik.body.feet], [], []
     heads = character.skeleton.bind[:, :3, 3], np.arange(len(character.skeleton))[:, None]
     for happened in steps:
-        gaps = [(skin[:, 2] - terrain.height(skin)).min() for skin in (skinned(animator, *foot) for foot in feet)]
-        joints = skinned(animator, *heads, np.ones_like(heads[1]))
+        skin = animator.skin_matrices(0)
+        gaps = [terrain.distance(skinned(animator, skin, *foot)).min() for foot in feet]
+        joints = skinned(animator, skin, *heads, np.ones_like(heads[1]))
         rows.append((gaps, animator.ik.contacts[0] > 0.95, joints, animator.positions[0].copy()))
         events += happened
     return Walk(*map(np.array, zip(*rows, strict=True)), events)

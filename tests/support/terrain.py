@@ -15,6 +15,16 @@ class Terrain:
     def height(self, points):
         return np.interp(-points[..., 1], self.distances + 1e-9 * np.arange(len(self.distances)), self.heights)
 
+    def distance(self, points):
+        """To the nearest face, and negative under the ground."""
+        corners = np.column_stack([-self.distances, self.heights])
+        near = np.searchsorted(self.distances, -points[:, 1].mean())
+        corners = corners[max(near - 6, 0) : near + 6]
+        offsets, sides = points[:, None, 1:] - corners[:-1], np.diff(corners, axis=0)
+        along = np.clip((offsets * sides).sum(axis=-1) / (sides**2).sum(axis=-1), 0, 1)
+        nearest = np.linalg.norm(offsets - along[..., None] * sides, axis=-1).min(axis=1)
+        return np.copysign(nearest, points[:, 2] - self.height(points))
+
     def query(self, points, _instances):
         ahead, behind = (self.height(np.add(points, (0, step, 0))) for step in (1e-4, -1e-4))
         slopes = np.where(np.abs(ahead - behind) < 1e-3, (ahead - behind) / 2e-4, 0)

@@ -21,6 +21,8 @@ from .contacts import contacts_of, treadmill_of
 
 # Distances are an adult's; BipedBones.size scales them.
 _HEEL, _TIP = 0.06, 0.19  # behind and ahead of the ankle, where no mesh tells
+_LEEWAY = 0.008  # by which the mesh's sole may differ from the floor that the clips stand on
+_SHOE = 0.12  # the height of the skin that can meet a step
 _SAME_PLACE = 0.05
 _CHOSEN = IKSettings()
 _LEVEL_GAZE = np.cos(np.radians(25))
@@ -106,13 +108,14 @@ def _sole(
     ankle, joint = pose[foot, :3, 3], pose[toe, :3, 3]
     has_toe = length((joint - ankle)[:2]) > 0.02 * body.size
     skin = _skin_of(skeleton, meshes, foot, pose) - ankle
-    skin = skin[skin[:, 2] < skin[:, 2].min(initial=np.inf) + 0.05 * body.size]
+    skin = skin[skin[:, 2] < skin[:, 2].min(initial=np.inf) + _SHOE * body.size]
     way = joint - ankle if has_toe else skin.mean(axis=0) if len(skin) else facings[flat]
     way = unit(way * (1, 1, 0)) if has_toe or way @ facings[flat] > 0.02 * body.size else facings[flat]
     along = skin @ way if len(skin) > 3 else np.array([-_HEEL, _TIP]) * body.size
     heel, tip = min(along.min(), -0.01 * body.size), max(along.max(), (joint - ankle) @ way + 0.03 * body.size)
     ball = (joint - ankle) @ way if has_toe else 0.3 * heel + 0.7 * tip
-    bottom = ankle[2] + skin[:, 2].min() if len(skin) else joint[2] - body.sole
+    floor, leeway = joint[2] - body.sole, _LEEWAY * body.size
+    bottom = np.clip(ankle[2] + skin[:, 2].min(), floor - leeway, floor + leeway) if len(skin) else floor
     under = np.array([*ankle[:2], bottom])
     points = (
         _vector(invert(pose[bone]) @ (*(under + way * distance), 1))

@@ -140,7 +140,7 @@ class BodyIK:
         if ground:
             frames = self._legs.frames(model)[:, [0, 1, 1], :, :3]
             soles = turned(np.einsum("npsij,spj->nspi", frames, self._soles), headings[..., None])
-            feet = Feet(hips, knees, ankles, shifts, soles, contacts * ~self.feet.lock.is_stepping()[instances])
+            feet = Feet(hips, knees, ankles, soles, shifts, contacts * ~self.feet.lock.is_stepping()[instances])
             shifts, tilts, rises = self._fit.step(instances, feet, at, ground, dt)
         self.feet.shifts[instances], self.feet.tilts[instances] = turned(shifts, -headings), turned(tilts, -headings)
         self.feet.rises[instances] = rises
