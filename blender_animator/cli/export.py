@@ -66,6 +66,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--only-used-clips", action=switch, help="export just the clips that the graph or the locomotion plays")
     add("--rate", dest="sample_rate", type=_positive, metavar="FPS", help="frames a second (the scene's)")
     add("--precision", type=_positive, metavar="METRES", help="how far compression may move a vertex (0.0001 on 2 m)")
+    add("--foot-ik", action="store_true", help="add foot lock, ground IK, footsteps and look-at to any graph")
     add("--locomotion", action="store_true", help="add a locomotion set made from the clips")
 
     add = parser.add_argument_group("root motion", "CLIP may be 'all', and these may be repeated").add_argument
@@ -116,7 +117,7 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
         try:
             apply_choices(rig, _choices(arguments))
             # The type checker takes every pointer in Blender's half to be set, so it can't see that `game` is optional.
-            extras = Extras(arguments.locomotion, arguments.protect_bones, game)  # type: ignore[arg-type]
+            extras = Extras(arguments.locomotion, arguments.protect_bones, game, arguments.foot_ik)  # type: ignore[arg-type]
             export_character(rig, arguments.out, name, report, extras)
         except AnimatorError as refusal:
             raise AnimatorError(f"{arguments.source.name}: {refusal}") from refusal

@@ -8,6 +8,7 @@ from enum import IntEnum, StrEnum
 from math import inf, radians
 
 from .graph import ParameterKind
+from .ik_settings import IKSettings
 
 
 class Gait(IntEnum):
@@ -278,6 +279,7 @@ class LocomotionSet:
     matching: Matching = Matching()
     markers: tuple[Marker, ...] = ()
     overrides: tuple[TakeOverride, ...] = ()
+    ik: IKSettings = IKSettings()  # noqa: RUF009 (it is frozen)
 
 
 def covering_trajectory(settings: LocomotionSet) -> TrajectorySettings:

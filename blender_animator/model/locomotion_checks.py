@@ -4,6 +4,7 @@ from dataclasses import asdict
 from math import isfinite
 
 from .errors import AnimatorError, Report
+from .ik_settings import LONGEST_SECONDS
 from .locomotion import LOCOMOTION_VALUES, LocomotionSet
 
 _ABOVE_ZERO = {
@@ -18,11 +19,14 @@ def check_settings(settings: LocomotionSet, report: Report) -> None:
     trajectory = settings.trajectory
     groups = (settings.movement, settings.thresholds, settings.matching, trajectory.idle, trajectory.moving)
     numbers = [item for group in groups for item in asdict(group).items()]
+    numbers += [(name, value) for name, value in asdict(settings.ik).items() if not isinstance(value, str)]
     numbers += [("feature weight", feature.weight) for feature in settings.schema]
     for name, value in numbers:
         if not isfinite(value) or value < 0 or (value == 0 and name in _ABOVE_ZERO):
             least = "above 0" if name in _ABOVE_ZERO else "0 or more"
             raise AnimatorError(f"Locomotion's {name.replace('_', ' ')} is {value}. Set it to a number {least}.")
+    if settings.ik.chest_share > 1 or settings.ik.height_seconds > LONGEST_SECONDS:
+        raise AnimatorError(f"Keep the chest's share within 1, and the smoothing within {LONGEST_SECONDS:g} s.")
     times = [time for feature in settings.schema for time in feature.times]
     for time in (*times, trajectory.history_seconds, trajectory.prediction_seconds):
         if not abs(time) <= _LONGEST_TRAJECTORY:

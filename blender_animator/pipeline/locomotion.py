@@ -12,7 +12,7 @@ from ..nodes.build import apply_graph, build_tree
 from ..nodes.compile import compile_graph
 from ..nodes.lookup import graph_of, is_writable
 from ..offline.locomotion.biped import find_body
-from ..offline.locomotion.setup import fit_movement, guess_locomotion, matching_graph, with_matching_entry
+from ..offline.locomotion.setup import fit_movement, guess_locomotion, matching_graph, with_foot_ik, with_matching_entry
 from ..offline.locomotion.takes import PreparedTake, common_rate, prepare_take
 from ..scene.properties.export import settings_of
 from ..scene.properties.locomotion.conversion import read_locomotion, write_locomotion, write_numbers
@@ -28,6 +28,10 @@ def set_up_locomotion(rig: Object, report: Report) -> None:
     hips, *ends = (bone if bone in names else "" for bone in (settings.hips, *settings.feet, *settings.toes))
     settings = replace(settings, hips=hips, feet=(ends[0], ends[1]), toes=(ends[2], ends[3]))
     write_locomotion(rig, guess_locomotion(replace(character, locomotion=settings), report))
+
+
+def set_up_foot_ik(rig: Object, report: Report) -> None:
+    write_locomotion(rig, with_foot_ik(_character(rig, report), report).locomotion or LocomotionSet())
 
 
 def fit_speeds(rig: Object, report: Report) -> None:

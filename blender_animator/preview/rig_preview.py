@@ -15,6 +15,7 @@ from .crowd_spec import CrowdSpec
 from .edits import Edits
 from .player import Playback
 from .settings import check_version, choices_of, preview_settings
+from .surroundings import Surroundings
 from .viewport import View
 
 _SIMPLIFY_FROM_TRIANGLES = 300_000  # any GPU draws fewer without help
@@ -32,6 +33,7 @@ class RigPreview:
         self.view = View(self.playback)
         self.edits = Edits(rig, capture)
         self.time_scale = 1.0
+        self._surroundings = Surroundings()
         self._settings = _values_of(rig)
         self._refused: Character | None = None  # edits that couldn't be played, kept for when they can
         self._scene_changed = False
@@ -64,6 +66,7 @@ class RigPreview:
         playback, settings = self.playback, _values_of(rig)
         if playback.driver:
             playback.driver.follow(rig, self._scene_changed)
+        self._surroundings.follow(playback, rig, self._scene_changed)
         moved = self._scene_changed and preview_settings(rig).layout == "POINTS"
         changed, self._settings, self._scene_changed = moved or settings != self._settings, settings, False
         latest = self._refused or playback.character

@@ -14,6 +14,7 @@ from ...model.clip import Clip
 from ...model.compressed_clip import CompressedClip
 from ...model.curves import values_of
 from ...model.errors import Report
+from ...model.locomotion import LocomotionSet
 from ...model.mesh import DetailLevel, Image, Material, Mesh
 from ...model.root_options import RootOptions
 from ...offline.clips.root_motion import with_root_motion
@@ -36,11 +37,16 @@ def load_runtime_file(path: Path, report: Report) -> Character:
         tuple(materials),
         _DecodedClips(file),
         decode_graph(file.source_graph.encode(), f"The graph in {path}") if file.source_graph else None,
-        file.locomotion.settings if file.locomotion else None,
+        _settings(file),
         tuple(DetailLevel(_meshes(level, file), level.below_pixels) for level in file.levels[1:]),
         file.frame_limit,
         own_curves(file),
     ).with_asset(file)
+
+
+def _settings(file: RuntimeFile) -> LocomotionSet | None:
+    settings = file.locomotion.settings if file.locomotion else None
+    return replace(settings, ik=file.ik.settings) if settings and file.ik else settings
 
 
 def _material(stored: StoredMaterial) -> Material:

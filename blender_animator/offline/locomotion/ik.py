@@ -21,10 +21,9 @@ from .contacts import contacts_of, treadmill_of
 
 # Distances are an adult's; BipedBones.size scales them.
 _HEEL, _TIP = 0.06, 0.19  # behind and ahead of the ankle, where no mesh tells
-_LEEWAY = 0.008  # by which the mesh's sole may differ from the floor that the clips stand on
+_LEEWAY = np.array([-0.008, 0.016])  # by which the mesh's sole may differ from the floor that the clips stand on
 _SHOE = 0.12  # the height of the skin that can meet a step
 _SAME_PLACE = 0.05
-_CHOSEN = IKSettings()
 _LEVEL_GAZE = np.cos(np.radians(25))
 
 
@@ -46,7 +45,7 @@ class IKBuilder:
             try:
                 body = database.body if database else find_body(character.skeleton, character.clips, settings)
             except AnimatorError as refusal:  # the controller needs no legs
-                if IKSettings() != _CHOSEN:
+                if IKSettings() != settings.ik:
                     report.warn(f"There are no footsteps, foot lock or look-at. {refusal}")
                 return None
             self._ik, self._inputs = _compiled(character, body, animation, paths), inputs
@@ -65,7 +64,7 @@ def _compiled(character: Character, body: BipedBones, animation: ClipTable, root
         rows = animation.rows_of(place)
         found.append(_contacts(toes[rows], root_motion[rows], clip.rate, body))
     return CompiledIK(
-        _CHOSEN,
+        settings.ik,
         body,
         left,
         right,
@@ -73,7 +72,7 @@ def _compiled(character: Character, body: BipedBones, animation: ClipTable, root
         settings.movement.step_height,
         np.concatenate([contacts for contacts, _ in found], dtype=np.float32),
         np.array([pace for _, pace in found], np.float32),
-        _gaze(skeleton, body, _CHOSEN, poses, facings),
+        _gaze(skeleton, body, settings.ik, poses, facings),
     )
 
 
@@ -114,8 +113,8 @@ def _sole(
     along = skin @ way if len(skin) > 3 else np.array([-_HEEL, _TIP]) * body.size
     heel, tip = min(along.min(), -0.01 * body.size), max(along.max(), (joint - ankle) @ way + 0.03 * body.size)
     ball = (joint - ankle) @ way if has_toe else 0.3 * heel + 0.7 * tip
-    floor, leeway = joint[2] - body.sole, _LEEWAY * body.size
-    bottom = np.clip(ankle[2] + skin[:, 2].min(), floor - leeway, floor + leeway) if len(skin) else floor
+    floor = joint[2] - body.sole
+    bottom = np.clip(ankle[2] + skin[:, 2].min(), *(floor + _LEEWAY * body.size)) if len(skin) else floor
     under = np.array([*ankle[:2], bottom])
     points = (
         _vector(invert(pose[bone]) @ (*(under + way * distance), 1))

@@ -7,11 +7,13 @@ from math import degrees
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending, Graph, Layer, MatchingMotion, State, Target
+from ...model.ik_settings import switched_on
 from ...model.locomotion import Feel, LocomotionSet, Matching, Movement, Role, TakeOverride
 from ...model.locomotion_checks import check_settings
 from ...model.locomotion_feel import with_feel
 from ...model.names import listed
 from .automatic_chooser import automatic_chooser
+from .biped import find_body
 from .casting import Part
 from .database import locomotion_motions
 from .sorting import LOOPS, Sorting, sort_clips
@@ -93,7 +95,25 @@ def guess_locomotion(character: Character, report: Report) -> LocomotionSet:
         ),
         databases=sorting.databases,
         chooser=automatic_chooser(sorting, movement),
+        ik=settings.ik if settings.databases else switched_on(settings.ik),
     )
+
+
+def with_foot_ik(character: Character, report: Report) -> Character:
+    """The character with foot lock and footsteps turned on. Without a locomotion set it gets one that has no takes."""
+    settings = character.locomotion
+    if not settings:
+        body, names = find_body(character.skeleton, character.clips, LocomotionSet()), character.skeleton.names
+        settings = LocomotionSet(
+            movement=Movement(step_height=round(_step_height(body.size), 3)),
+            matching=Matching(max_foot_stretch=round(Matching.max_foot_stretch * body.size, 3)),
+        )
+        report.note(f"Foot IK: hips '{names[body.hips]}', feet '{names[body.feet[0]]}' and '{names[body.feet[1]]}'.")
+    return replace(character, locomotion=replace(settings, ik=switched_on(settings.ik)))
+
+
+def _step_height(size: float) -> float:
+    return max(Movement.step_height * size, min(_STAIR, 0.6 * size))
 
 
 def fit_movement(character: Character, report: Report) -> Movement:
@@ -110,7 +130,7 @@ def _fitted(movement: Movement, sorting: Sorting) -> Movement:
         "jump_speed": Movement.jump_speed * size**0.5,
         "radius": Movement.radius * size,
         "height": Movement.height * size,
-        "step_height": max(Movement.step_height * size, min(_STAIR, 0.6 * size)),
+        "step_height": _step_height(size),
     }
     movement = replace(movement, **{name: float(f"{value:.3g}") for name, value in values.items()})
     return with_feel(movement, Feel.REALISTIC if sorting.captured else Feel.RESPONSIVE)

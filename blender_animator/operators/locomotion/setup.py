@@ -6,7 +6,7 @@ from bpy.types import Context
 
 from ...model.errors import Report
 from ...model.locomotion import LocomotionSet
-from ...pipeline.locomotion import add_matching_state, fit_speeds, set_up_locomotion
+from ...pipeline.locomotion import add_matching_state, fit_speeds, set_up_foot_ik, set_up_locomotion
 from ...preview.locomotion.run import Steering, start_run
 from ...scene.properties.locomotion.conversion import write_locomotion
 from ...scene.properties.locomotion.settings import is_set_up, locomotion_settings
@@ -66,6 +66,17 @@ class BLENDER_ANIMATOR_OT_set_up_locomotion(LocomotionOperator):
         return run_job(self, lambda report: set_up_locomotion(rig, report))
 
 
+class BLENDER_ANIMATOR_OT_set_up_foot_ik(LocomotionOperator):
+    bl_idname = "blender_animator.set_up_foot_ik"
+    bl_label = "Set Up Foot IK"
+    bl_description = "Add foot lock, ground IK, footsteps and look-at to the graph as it is, without motion matching"
+    bl_options = {"UNDO"}
+    needs_set_up = False
+
+    def execute(self, context: Context) -> Outcome:
+        return run_job(self, lambda report: set_up_foot_ik(find_rig(context), report))
+
+
 class BLENDER_ANIMATOR_OT_fit_speeds(LocomotionOperator):
     bl_idname = "blender_animator.fit_speeds"
     bl_label = "Fit to Clips"
@@ -120,6 +131,7 @@ class BLENDER_ANIMATOR_OT_wander(LocomotionOperator):
 
 CLASSES = (
     BLENDER_ANIMATOR_OT_set_up_locomotion,
+    BLENDER_ANIMATOR_OT_set_up_foot_ik,
     BLENDER_ANIMATOR_OT_fit_speeds,
     BLENDER_ANIMATOR_OT_add_matching_state,
     BLENDER_ANIMATOR_OT_follow_curve,

@@ -15,6 +15,7 @@ from ...scene.translations import pgettext_iface
 from ..base import ViewportPanel
 from ..parameters import draw_transport
 from ..widgets import button, hint, settings_column, wrapped
+from .ik import BLENDER_ANIMATOR_PT_locomotion_ik
 from .lists import draw_list, list_button
 
 _MOST_PROBLEMS = 3
@@ -68,8 +69,10 @@ def _graph_uses(rig: Object) -> set[str]:
 
 
 def _lack_of_databases(rig: Object) -> list[str]:
-    uses = _graph_uses(rig)
-    if locomotion_settings(rig).databases or ("MATCHING" not in uses and uses & {"DISTANCE", "SOURCE"}):
+    uses, settings = _graph_uses(rig), locomotion_settings(rig)
+    if settings.databases or (
+        "MATCHING" not in uses and (uses & {"DISTANCE", "SOURCE"} or settings.ik.lock_all_states)
+    ):
         return []
     return [pgettext_iface("There is no database to match. Under Databases, add one or press Set Up Again.")]
 
@@ -298,6 +301,7 @@ CLASSES = (
     BLENDER_ANIMATOR_PT_locomotion_viewport,
     BLENDER_ANIMATOR_PT_locomotion_movement,
     BLENDER_ANIMATOR_PT_locomotion_collision,
+    BLENDER_ANIMATOR_PT_locomotion_ik,
     BLENDER_ANIMATOR_PT_locomotion_bones,
     BLENDER_ANIMATOR_PT_locomotion_databases,
     BLENDER_ANIMATOR_PT_locomotion_chooser,

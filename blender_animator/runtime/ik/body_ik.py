@@ -49,6 +49,7 @@ class BodyIK:
         self.contacts, self.toes = np.zeros((count, 2)), np.zeros((count, 2, 2))  # toes: as locked, in the world
         self._shown: tuple[Samples, Samples] | None = None  # a blend, and what is shown in its place
         event, layer = self.data.settings.footstep_event.removeprefix("class "), stepper.graph.layers[0].name
+        self.footstep_event = event
         self._labels = np.array([stepper.labels.code("event", event, layer, *foot) for foot in _FEET if event])
         stepper.finish = self._finished
         if old:

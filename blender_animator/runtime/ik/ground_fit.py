@@ -141,7 +141,7 @@ class GroundFit:
     def _nudge(self, instances: Ints, pushes: Floats, moved: Floats) -> None:
         """A nudge wears off as the foot travels."""
         nudges = self._nudges[instances] * np.exp(-2 * moved / self._lengths)[..., None]
-        self._nudges[instances] = limited(nudges + _NUDGE_SPEED * self._size * pushes, self._lengths / 2)
+        self._nudges[instances] = limited(nudges + _NUDGE_SPEED * self._size * pushes, self._lengths)
 
     def _hips(
         self,

@@ -63,10 +63,8 @@ class Legs:
         room = np.maximum(_STRAIGHTEST * (thigh + shin) - reach, 1e-9)
         more = length(wanted) - reach
         new_reach = reach + np.where(more > 0, room * np.tanh(more / room), more)
-        flat = wanted[..., 0] ** 2 + wanted[..., 1] ** 2
-        wanted[..., 2] = np.copysign(
-            np.sqrt(np.maximum(new_reach**2 - flat, 0.25 * wanted[..., 2] ** 2)), wanted[..., 2]
-        )
+        flat, drop = wanted[..., 0] ** 2 + wanted[..., 1] ** 2, wanted[..., 2]
+        wanted[..., 2] = np.copysign(np.sqrt(np.maximum(new_reach**2 - flat, 0.25 * drop**2)), drop)
         # A straight leg has no plane of its own; its knee then bends toward the toes.
         hinge = unit(_cross(upper, lower) + 1e-3 * _cross(toe - ankle - (0, 1e-3, 0), leg))
         both, product = thigh**2 + shin**2, np.maximum(2 * thigh * shin, 1e-12)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...model.arrays import Floats
 from ...model.ground import turned
+from ..events import PlaybackEvent, PlaybackEvents
 from .locomotion import Locomotion
 
 TICKS_A_SECOND = 60
@@ -24,23 +25,25 @@ class CourseSegment:
     sprint: bool = False
     crouch: bool = False
     jump: bool = False
+    look_at: tuple[float, float, float] | None = None
 
 
-def ticks(locomotion: Locomotion, course: Sequence[CourseSegment]) -> Iterator[None]:
-    """Steps through the course, pausing after each tick. Segments end on the nearest tick, so none drifts."""
+def ticks(locomotion: Locomotion, course: Sequence[CourseSegment]) -> Iterator[PlaybackEvents]:
+    """Steps through the course, giving each tick's events. Segments end on the nearest tick, so none drifts."""
     controller, done = locomotion.controller, 0
     for place, segment in enumerate(course):
         end = round(math.fsum(segment.seconds for segment in course[: place + 1]) * TICKS_A_SECOND)
         controller.set_input(
             move=segment.move, face=segment.face, walk=segment.walk, sprint=segment.sprint, crouch=segment.crouch
         )
+        if segment.look_at or (place and course[place - 1].look_at):
+            locomotion.animator.look_at(segment.look_at)
         jump = segment.jump
         for _ in range(end - done):
             if jump and not controller.snapshot.in_air[0]:
                 controller.set_input(jump=True)
                 jump = False
-            locomotion.step(1 / TICKS_A_SECOND)
-            yield
+            yield locomotion.step(1 / TICKS_A_SECOND)
         done = end
 
 
@@ -53,10 +56,14 @@ def joints_of(locomotion: Locomotion) -> Floats:
     return turned(heads, animator.headings[:, None]) + animator.positions[:, None]
 
 
-def drive(locomotion: Locomotion, course: Sequence[CourseSegment]) -> tuple[Floats, Floats]:
-    """The first instance's joints (ticks, bones, 3) and controller (ticks, 3), after each tick."""
+def drive(
+    locomotion: Locomotion, course: Sequence[CourseSegment], events: list[PlaybackEvent] | None = None
+) -> tuple[Floats, Floats]:
+    """The first instance's joints (ticks, bones, 3) and controller (ticks, 3), after each tick. Adds to `events`."""
     joints, controller = [], []
-    for _ in ticks(locomotion, course):
+    for happened in ticks(locomotion, course):
+        if events is not None:
+            events += happened.of(0)
         joints.append(joints_of(locomotion)[0])
         controller.append(locomotion.controller.positions[0].copy())
     return np.reshape(joints, (-1, len(locomotion.animator.stepper.clips.skeleton), 3)), np.reshape(controller, (-1, 3))

@@ -1,13 +1,15 @@
 """A rig's saved locomotion settings as a LocomotionSet, and back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 from math import inf, isfinite
 from typing import Any, TypeVar
 
 from bpy.types import Action, Object
 
 from ....model.errors import AnimatorError, Report
+from ....model.ik_settings import IKSettings
 from ....model.locomotion import (
     Chooser,
     ChooserRow,
@@ -50,6 +52,7 @@ def read_locomotion(rig: Object, report: Report) -> LocomotionSet | None:
         chooser=Chooser(tuple(map(_read_row, stored.rows)), tuple(use.name for use in stored.fallback)),
         markers=tuple(read_marker(marker) for marker in stored.markers if marker.action),
         overrides=tuple(_read_override(override) for override in stored.overrides if override.action),
+        ik=_with_bones(_read_numbers(stored.ik, defaults.ik), partial(_skeleton_name, rig)),
         **{name: _read_numbers(getattr(stored, name), getattr(defaults, name)) for name in _GROUPS},
     )
 
@@ -66,6 +69,7 @@ def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | No
         setattr(stored, role, _bone_name(rig, bone))
     for name in _GROUPS:
         write_numbers(getattr(stored, name), getattr(settings, name))
+    write_numbers(stored.ik, _with_bones(settings.ik, partial(_bone_name, rig)))
     write_schema(rig, settings.schema)
     for item, database in _refilled(stored.databases, settings.databases):
         item.name, item.kind = database.name, database.kind.name
@@ -83,6 +87,10 @@ def write_locomotion(rig: Object, settings: LocomotionSet, actions: Actions | No
         _write_override(item, override, actions[override.clip])
     stored.active_database = stored.active_row = stored.active_marker = 0
     stored.active_override = min(stored.active_override, max(len(stored.overrides) - 1, 0))
+
+
+def _with_bones(ik: IKSettings, name_of: Callable[[str], str]) -> IKSettings:
+    return replace(ik, head=name_of(ik.head), chest=name_of(ik.chest))
 
 
 def _require_known_version(rig: Object) -> None:

@@ -22,6 +22,7 @@ from ..export import settings_of
 from ..rigs import actions_of
 from ..saved import SAVED, SAVED_LIST
 from . import chooser, numbers
+from .ik import LocomotionIK
 
 VERSION = 1
 BONES = ("hips", "left_foot", "right_foot", "left_toe", "right_toe")
@@ -258,6 +259,9 @@ class LocomotionPreview(bpy.types.PropertyGroup):
         default=True,
         **SAVED,
     )
+    look_target: PointerProperty(
+        type=Object, name="Look At", description="An object for the characters in the preview to look at", **SAVED
+    )
     obstacles: CollectionProperty(type=LocomotionObstacle, description="What characters collide with", **SAVED_LIST)
     active_obstacle: _index("The object being edited")
     use_floor: BoolProperty(
@@ -277,6 +281,7 @@ class LocomotionSettings(bpy.types.PropertyGroup):
     trajectory: PointerProperty(type=numbers.LocomotionTrajectory, description="How its way is predicted", **SAVED)
     thresholds: PointerProperty(type=numbers.LocomotionThresholds, description="When the queries hold", **SAVED)
     matching: PointerProperty(type=numbers.LocomotionMatching, description="How matches are played", **SAVED)
+    ik: PointerProperty(type=LocomotionIK, description="Its feet, footsteps and look-at", **SAVED)
     schema: CollectionProperty(type=LocomotionFeature, description="What the search compares", **SAVED_LIST)
     active_feature: _index("The feature being edited")
     databases: CollectionProperty(type=LocomotionDatabase, description="Sets of takes to search", **SAVED_LIST)
@@ -296,6 +301,7 @@ class LocomotionSettings(bpy.types.PropertyGroup):
 CLASSES = (
     *numbers.CLASSES,
     *chooser.CLASSES,
+    LocomotionIK,
     LocomotionTake,
     LocomotionDatabase,
     LocomotionOverride,
