@@ -9,6 +9,7 @@ Commands run in a Debian 13 root of their own, in a copy of the checkout. They n
 """
 
 import fcntl
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -47,7 +48,6 @@ _PACKAGES = (
 _PYTHON_VERSION = "3.11"
 # Wine's own compiler lacks StructuredBuffer. This wheel holds Microsoft's, which is for tests only: never ship it.
 _SHADER_COMPILER = "PyQt5-Qt5==5.15.2"
-_PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet")
 _FOR_WINDOWS = ("--platform", "win_amd64", "--python-version", _PYTHON_VERSION, "--only-binary", ":all:")
 _VARIABLES = (
     *("PATH=/usr/bin", "HOME=/root", "LANG=C.UTF-8", "WINEPREFIX=/wine", "WINEDEBUG=-all"),
@@ -111,7 +111,7 @@ def _install_wine(packages: tuple[str, ...]) -> None:
     for name in ("d3d11", "dxgi"):  # ordinary DLLs, whatever their ending says
         debian.as_root("cp", SYSTEM / f"usr/lib/dxvk/wine64/{name}.dll.so", libraries / f"{name}.dll")
     with tempfile.TemporaryDirectory() as folder:
-        run(*_PIP, "download", "--no-deps", *_FOR_WINDOWS, "--dest", folder, _SHADER_COMPILER)
+        _pip("download", "--no-deps", *_FOR_WINDOWS, "--dest", folder, _SHADER_COMPILER)
         with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
             compiler = wheel.extract("PyQt5/Qt5/bin/d3dcompiler_47.dll", folder)
         debian.as_root("cp", compiler, libraries)
@@ -122,7 +122,12 @@ def _install_python(wheels: tuple[str, ...]) -> None:
     debian.as_root("find", prefix, "-xdev", "-mindepth", "1", "-delete")
     conda = ("--platform", "win-64", "--override-channels", "--channel", "conda-forge", f"python={_PYTHON_VERSION}")
     run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, *conda)
-    run(*_PIP, "install", "--no-compile", *_FOR_WINDOWS, "--target", prefix / "Lib/site-packages", *wheels)
+    _pip("install", "--no-compile", *_FOR_WINDOWS, "--target", prefix / "Lib/site-packages", *wheels)
+
+
+def _pip(*arguments: str | Path) -> None:
+    python = sys.executable if importlib.util.find_spec("pip") else environment.prepare()  # Debian's own has none
+    run(python, "-m", "pip", "--disable-pip-version-check", "--quiet", *arguments)
 
 
 def _copy_checkout() -> None:

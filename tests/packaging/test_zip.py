@@ -27,6 +27,7 @@ def test_the_zip_holds_the_add_on_and_nothing_else(extension_zip):
     assert not [name for name in names if Path(name).name.startswith(("test_", "conftest")) or "tests/" in name]
     assert {Path(name).suffix for name in names} <= {".py", ".glsl", ".hlsl", ".toml", ".md", ".txt", ".json", ".po"}
     assert set(manifest["permissions"]) == {"files"}
+    assert manifest["id"] == "blender_animator" and "blender" not in manifest["name"].lower()  # the platform's rule
     assert manifest["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
+from ...formats.folder.moves import move
 from ...formats.names import safe_stem
 from .jobs import Job
 
@@ -68,7 +69,7 @@ class Ledger:
         stored = {"version": _VERSION, "digest": _digest_of_value(self._entries), "exports": self._entries}
         draft = self._out / f"{FILE_NAME}.{os.getpid()}"
         draft.write_text(json.dumps(stored, indent=1, sort_keys=True), encoding="utf-8")
-        draft.replace(self._out / FILE_NAME)
+        move(draft, self._out / FILE_NAME)
 
 
 def _program_digest() -> str:
