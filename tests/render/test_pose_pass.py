@@ -148,3 +148,16 @@ def test_refuses_what_the_gpu_cannot_hold(reader, monkeypatch, limit, value, mes
     monkeypatch.setattr(reader.probing_device(), limit, value)
     with pytest.raises(AnimatorError, match=f"'Figure' has {message}"):
         PosePass(reader.probing_device(), ClipTable(FIGURE.skeleton, FIGURE.clips), "Figure")
+
+
+@pytest.mark.parametrize("blending", Blending)
+def test_nested_trees_with_offsets_and_mirrors_reach_the_gpu(reader, blending):
+    one, other = (ClipMotion(clip.name) for clip in FIGURE.clips[:2])
+    inner = BlendTree(("x",), (BlendChild(one, (0, 0), offset=0.3), BlendChild(other, (1, 0), speed=2, mirror=True)))
+    outer = BlendTree(("x",), (BlendChild(inner, (0, 0)), BlendChild(inner, (1, 0), offset=0.4, mirror=True)))
+    layer = Layer("base", "Base", (State("a", "A", outer),), entry="a")
+    graph = Graph((layer,), (Parameter("x", "X", ParameterKind.FLOAT, 0.4),), blending)
+    animator = Animator(build_asset(replace(FIGURE, graph=graph)))
+    animator.step(0.21)
+    assert np.count_nonzero(animator.stepper.samples().layers[0].weights) == 4
+    assert reader.worst_error(FIGURE, crowd_of(animator), animator.skin_matrices()) < TOLERANCE

@@ -13,6 +13,7 @@ from ...model.clip_table import compressed_size
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Graph, Target, clip_motions
 from ...model.names import listed
+from ...model.nesting import flattened
 from ...offline.graph.problems import problems_of
 from ...offline.locomotion.compiler import tell_warnings
 from ..classic.animator_xml import read_animators
@@ -138,9 +139,10 @@ def _graph(path: Path, report: Report) -> Facts:
 
 
 def _graph_facts(graph: Graph) -> Facts:
+    entry = flattened(graph.layers[0]).entry if graph.layers else ""
     states = [state for layer in graph.layers for state in layer.states]
     return {
-        "entry": next((state.name for state in states if state.id == graph.layers[0].entry), ""),
+        "entry": next((state.name for state in states if state.id == entry), ""),
         "states": [state.name for state in states],
         "parameters": [parameter.name for parameter in graph.parameters],
         "transitions": sum(len(layer.transitions) for layer in graph.layers),

@@ -72,7 +72,7 @@ def export_steps(
     """`export_character` in steps. If `responsive`, a thread writes the files, and reports progress from there."""
     settings, options = settings_of(rig), _options(rig, extras.game)
     whole, checked = options.parts == Parts.EVERYTHING, settings.check and options.parts != Parts.ANIMATOR
-    detailed = whole and settings.detail_levels
+    detailed, only_used = whole and settings.detail_levels, settings.only_used_clips
     read_by, written_by = (0.4, 0.5) if checked else (0.85, 1)
     folder = model_folder(out, name, options.ascii_names, extras.game)
     refresh_stand_ins(rig)
@@ -91,7 +91,7 @@ def export_steps(
     def write() -> tuple[Character, list[Path]]:
         full = with_locomotion(character, report) if extras.locomotion else character
         full = with_foot_ik(full, report) if extras.foot_ik else full
-        full = with_used_clips(full, settings.only_used_clips, report) if whole else full
+        full = with_used_clips(full, only_used, report) if whole else full
         full = replace(full, detail_levels=detail_levels_of(full)) if detailed else full
         return full, write_export(full, out, options, part_of(report, read_by, written_by))
 

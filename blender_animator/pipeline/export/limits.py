@@ -8,6 +8,7 @@ from ...formats.export.fitting import too_many_frames
 from ...formats.export.options import ExportOptions, Parts
 from ...model.compressed_clip import MAX_KEYS
 from ...model.errors import AnimatorError
+from ...nodes.overrides import played_actions
 from ...scene.properties.export import settings_of
 from ...scene.properties.locomotion.settings import is_set_up
 from ...scene.read.action_ranges import ActionRange
@@ -22,6 +23,9 @@ def require_short_clips(
     passed_over = [clip.action for clip in settings.clips if options.parts is Parts.CLIPS and not clip.chosen]
     frames = {take.name: len(take.frames) for take in takes if take.action not in passed_over}
     long = {name: count for name, count in frames.items() if count > options.max_frames}
+    if long and settings.only_used_clips and options.parts is Parts.EVERYTHING and settings.graph:
+        played = played_actions(settings.graph, rig)
+        long = {take.name: long[take.name] for take in takes if take.name in long and take.action in played}
     if long and not (options.runtime_only or adds_locomotion or is_set_up(rig)):  # locomotion's takes are thinned
         raise too_many_frames(long, options.max_frames)
     bones = sum(it.bone.use_deform for it in rig.pose.bones) if rig.pose and settings.bones != "WEIGHTED" else 1

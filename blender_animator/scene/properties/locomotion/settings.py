@@ -127,8 +127,11 @@ def _follow_rename(database: Any, _context: object) -> None:
         if use.name == old:
             use.name = new
     root = settings_of(database.id_data).graph
-    for tree in filter(None, (root, *(layer.tree for layer in getattr(root, "layers", ())))):
+    trees = list(filter(None, (root, *(layer.tree for layer in getattr(root, "layers", ())))))
+    for tree in trees:
         for node in tree.nodes:
+            if getattr(node, "tree", None) and node.tree not in trees:  # a sub-state machine
+                trees.append(node.tree)
             if tree.is_editable and getattr(node, "database", "") == old:
                 node.database = new
 

@@ -202,3 +202,10 @@ def test_without_a_floor_it_falls():
 def test_refuses_mistakes(mistake, message):
     with pytest.raises(AnimatorError, match=message):
         mistake(Controller())
+
+
+def test_forward_and_sideways_speed_are_the_velocity_as_the_character_sees_it():
+    snapshot = replace(Controller(count=3).snapshot, velocities=np.tile([3.0, -4.0, 9.0], (3, 1)))
+    snapshot = replace(snapshot, headings=np.radians([0, 90, 180]))  # facing -Y, +X and +Y
+    assert snapshot.value("forward_speed") == pytest.approx([4, 3, -4])
+    assert snapshot.value("sideways_speed") == pytest.approx([3, -4, -3])
