@@ -33,7 +33,7 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel):
             layout.label(text="A static model: it has no armature", icon="INFO")
         if ignores_unit_scale(model):
             offer = layout.box().column(align=True)
-            offer.label(text="Unit Scale is ignored, to keep its size", icon="INFO")
+            offer.label(text="Unit Scale is ignored", icon="INFO")
             offer.operator("blender_animator.use_unit_scale").use = True
             offer.operator("blender_animator.use_unit_scale", text="Keep Ignoring It").use = False
         layout.prop(settings, "directory", text="", placeholder="Folder")

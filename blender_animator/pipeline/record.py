@@ -18,7 +18,7 @@ from ..runtime.attachments import world_transforms
 from ..runtime.evaluate import local_pose
 from ..scene.properties.export import clip_settings, set_clip_order
 from ..scene.properties.rigs import actions_of
-from ..scene.properties.units import model_scale
+from ..scene.properties.units import model_scale, model_unit
 from ..scene.rate import scene_rate
 from ..scene.versions import assign_action
 from ..scene.write.action import build_action
@@ -47,6 +47,7 @@ def record_action(rig: bpy.types.Object, name: str, last_seconds: float, report:
         data.action.use_fake_user = True  # or it could be lost on saving
     assign_action(keyed, action)
     if keyed != rig:
+        start[:3, 3] /= model_unit(rig)
         keyed.matrix_world = Matrix(start.tolist()) @ rig.matrix_world
         report.note(f"Constraints or drivers would overrule the keys on '{rig.name}', so '{keyed.name}' plays them.")
     report.note(f"Recorded {clip.frames} frames as the action '{action.name}'.")

@@ -14,6 +14,7 @@ from ..render.variety import Variety
 from ..runtime.animator import Animator
 from ..runtime.classic.animator import ClassicAnimator
 from ..scene.properties.export import settings_of
+from ..scene.properties.units import model_unit
 from .settings import choices_of, preview_settings
 
 
@@ -28,12 +29,13 @@ class CrowdSpec:
     variety: Variety
     classic_fps: int  # 0 plays by our own rules
     precision: float  # as the export has it
+    unit: float = 1.0  # the metres in one Blender unit
 
     @classmethod
     def of(cls, rig: bpy.types.Object) -> "CrowdSpec":
         settings = preview_settings(rig)
         on_points = settings.layout == "POINTS" and settings.points
-        points = _points_of(settings.points) if on_points else np.zeros((0, 3))
+        points = _points_of(settings.points) * model_unit(rig) if on_points else np.zeros((0, 3))
         amounts = settings.vary_phase, settings.vary_speed, settings.vary_heading, settings.vary_parameters
         return cls(
             len(points) or settings.count,
@@ -43,6 +45,7 @@ class CrowdSpec:
             Variety(settings.seed, *amounts, choices_of(rig)),
             settings.classic_fps if settings.classic else 0,
             settings_of(rig).precision,
+            model_unit(rig),
         )
 
     def animator(self, character: Character, box: Floats, only: int | None = None) -> Animator:

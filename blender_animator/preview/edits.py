@@ -19,6 +19,7 @@ from ..scene.properties.clip_sources import source_of
 from ..scene.properties.export import clip_settings, settings_of
 from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
+from ..scene.properties.units import model_scale
 from ..scene.read.capture import RigCapture
 from ..scene.read.character import reread_clip
 from ..scene.read.root import needed_root, root_options
@@ -94,7 +95,7 @@ def _rig_digest(rig: Object) -> object:
     render = bpy.context.scene.render
     bones = rig.data.bones.keys() if rig.type == "ARMATURE" else []  # type: ignore[union-attr]
     root = needed_root(rig, Report())  # one that deforms nothing is read only for root motion
-    return bones, render.fps, render.fps_base, root if root and not _is_deforming(rig, root) else ""
+    return bones, render.fps, render.fps_base, model_scale(rig), root if root and not _is_deforming(rig, root) else ""
 
 
 def _is_deforming(rig: Object, bone: str) -> bool:

@@ -21,7 +21,7 @@ from .player import Playback
 from .readout import draw_readouts
 from .rig_preview import RigPreview
 from .settings import preview_settings
-from .viewport import View, current_camera
+from .viewport import View
 
 _TICK = 1 / 90  # seconds; a little faster than most screens, since Blender's timers run late
 _LOOK = 0.1  # seconds between looks at settings and edits, and between redraws of sidebars
@@ -222,10 +222,9 @@ class _Loop:
             redraw(sidebars=looking)
 
     def _draw(self) -> None:
-        camera = current_camera()
         for view, rig in _in_this_scene():
             try:
-                view.draw(rig, camera)
+                view.draw_in_viewport(rig)
             except Exception as error:  # such as a driver refusing a shader: say so once, not at every redraw
                 view.renderer, view.playback.playing = None, False
                 view.playback.problem = f"The preview can't be drawn ({error}). See the system console."

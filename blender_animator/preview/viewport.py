@@ -48,6 +48,12 @@ class View:
             raise
         return self.renderer
 
+    def draw_in_viewport(self, rig: bpy.types.Object) -> None:
+        """The playback is in metres, and the viewport in Blender units."""
+        with gpu.matrix.push_pop():
+            gpu.matrix.scale([1 / self.playback.spec.unit] * 3)
+            self.draw(rig, current_camera())
+
     def draw(self, rig: bpy.types.Object, camera: Camera) -> None:
         playback = self.playback
         if self.renderer is None or playback.character.skeleton is not self._uploaded.skeleton:
@@ -72,7 +78,10 @@ def look_of(rig: bpy.types.Object, playback: Playback) -> Look:
 def instance_at(playback: Playback, region: bpy.types.Region, x: float, y: float) -> int | None:
     """The instance whose middle is nearest to a pixel of a viewport region; None if all are behind the viewer."""
     middles = playback.footings(slice(None)) + np.array([0, 0, np.ptp(playback.box[:, 2]) / 2])
-    clip = np.column_stack([middles, np.ones(len(middles))]) @ np.array(region.data.perspective_matrix).T
+    clip = (
+        np.column_stack([middles / playback.spec.unit, np.ones(len(middles))])
+        @ np.array(region.data.perspective_matrix).T
+    )
     ahead = np.flatnonzero(clip[:, 3] > 0)
     pixels = (clip[ahead, :2] / clip[ahead, 3:] + 1) / 2 * (region.width, region.height)
     return int(ahead[np.linalg.norm(pixels - (x, y), axis=1).argmin()]) if len(ahead) else None

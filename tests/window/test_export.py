@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.deformation import TOLERANCE
 
 
@@ -21,3 +23,11 @@ def test_no_operator_gives_a_traceback_when_invoked_with_nothing_set_up(window):
 def test_a_material_is_baked_in_the_windowed_blender(window):
     error, *rest = window("export_scenario:bake_a_material", size=(640, 480)).result
     assert error < 0.02 and rest == [[], "EDIT_MESH", "Cube"]
+
+
+def test_a_control_rigs_strips_in_centimetres_in_the_windowed_blender(window):
+    seen = window("scenes_scenario:export_a_production_scene", size=(1280, 1100)).result
+    assert seen["clips"] == ["Take", "Start"] and seen["messages"][0][0] == "CHECKMARK"
+    assert any("The files match Blender" in text for _, text in seen["messages"])
+    assert seen["kept"] == pytest.approx(100 * seen["height"], rel=1e-4)
+    assert seen["crowd"] > 500  # drawn in metres, it would be a few pixels

@@ -11,6 +11,7 @@ from ...preview.locomotion.pilot import KEYS, Pilot
 from ...preview.locomotion.run import Run, Steering, run_of, start_run
 from ...preview.playback import playback_of, redraw
 from ...scene.properties.rigs import find_rig
+from ...scene.properties.units import model_unit
 from ...scene.session import Session
 from ...scene.translations import pgettext_tip
 from ..reporting import Outcome, run_job
@@ -99,7 +100,7 @@ class BLENDER_ANIMATOR_OT_drive(LocomotionOperator):
         run = run_of(rig)
         self._rig = rig.session_uid
         self._mouse: tuple[int, int] | None = None  # while the view is being turned
-        run.pilot = self._pilot = Pilot(context.area)
+        run.pilot = self._pilot = Pilot(context.area, model_unit(rig))
         if run.follows_view:
             self._pilot.frame(run.movement.height)
         show_keys(self._pilot, _HELP)

@@ -15,7 +15,7 @@ from ...scene import marks
 from ...scene.properties.cast import Cast
 from ...scene.properties.export import set_clip_order
 from ...scene.properties.relations import ancestors_of
-from ...scene.properties.rigs import armature_of, drawn_of, meshes_of, outermost, posed_by
+from ...scene.properties.rigs import armature_of, character_of, drawn_of, meshes_of, outermost
 from ...scene.properties.visibility import is_drawable
 from ...scene.sources.animated_nodes import bake_nodes
 from ...scene.sources.bvh import read_bvh
@@ -139,8 +139,8 @@ def _model_among(objects: list[Object], source: Path, report: Report) -> Object:
         active = bpy.context.view_layer.objects.active
         chosen = armature_of(active) if active and source.suffix.lower() == ".blend" else None
         rig = max(rigs, key=lambda rig: (sizes[rig], len(data_of(rig).bones)))
-        chosen = posed_by(chosen) if chosen else None
-        rig = chosen if sizes.get(chosen) else posed_by(outermost(rig))
+        chosen = character_of(chosen) if chosen else None
+        rig = chosen if sizes.get(chosen) else character_of(outermost(rig))
         company = Cast(rig).armatures
         if others := [other.name for other in rigs if sizes[other] and other not in company]:
             report.warn(

@@ -22,7 +22,8 @@ _DISTANCES = (2.0, 4.5)  # in heights of the character; a view nearer or further
 class Pilot:
     """Finds its area anew each time, since the user may close it."""
 
-    def __init__(self, area: bpy.types.Area) -> None:
+    def __init__(self, area: bpy.types.Area, unit: float = 1.0) -> None:
+        self._unit = unit  # the metres in one Blender unit
         self._area = area.as_pointer()
         self.held: set[str] = set()
         self.sprint = self.crouch = self.strafe = False
@@ -55,7 +56,8 @@ class Pilot:
         if taps.count("Q") % 2:
             controller.toggle_walk(instance)
 
-    def frame(self, height: float) -> None:
+    def frame(self, metres: float) -> None:
+        height = metres / self._unit
         if view := self._view():
             if view.view_perspective == "CAMERA":
                 view.view_perspective = "PERSP"
@@ -63,7 +65,9 @@ class Pilot:
 
     def follow(self, point: Floats, seconds: float) -> None:
         if (view := self._view()) and view.view_perspective != "CAMERA":
-            view.view_location = view.view_location.lerp(point.tolist(), 1 - math.exp(-seconds / _FOLLOW_SECONDS))
+            view.view_location = view.view_location.lerp(
+                (point / self._unit).tolist(), 1 - math.exp(-seconds / _FOLLOW_SECONDS)
+            )
 
     def orbit(self, right: float, up: float) -> None:
         """Turn the view by a drag in pixels. Blender's own orbit would keep key releases from us."""

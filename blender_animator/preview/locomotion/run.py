@@ -18,6 +18,7 @@ from ...runtime.events import PlaybackEvents
 from ...runtime.locomotion.locomotion import Locomotion, Match
 from ...runtime.locomotion.movement.steering import PathFollower, Wanderer
 from ...scene.properties.locomotion.settings import locomotion_settings
+from ...scene.properties.units import model_unit
 from ...scene.read.world import obstacle_triangles, path_of
 from .. import playback as previews
 from ..player import Playback
@@ -75,7 +76,7 @@ class Run:
 
     def steer_by(self, playback: Playback, rig: Object, steering: Steering) -> None:
         """A curve is walked from its start. Otherwise the characters carry on from where they are."""
-        path = path_of(locomotion_settings(rig).preview.curve) if steering is Steering.CURVE else None
+        path = _path_for(rig) if steering is Steering.CURVE else None
         self.steering, self.pilot, self._path = steering, None, path
         if path:
             playback.rearrange(playback.spec)
@@ -142,8 +143,12 @@ class Run:
         settings = locomotion_settings(rig).preview
         self._gait, self._radius, self.follows_view = settings.gait, settings.wander_radius, settings.follow_view
         if self.steering is Steering.CURVE:
-            self._path = path_of(settings.curve)
-        self._triangles, self._floor = obstacle_triangles(rig), settings.floor if settings.use_floor else None
+            self._path = _path_for(rig)
+        unit = model_unit(rig)
+        self._triangles, self._floor = (
+            obstacle_triangles(rig) * unit,
+            settings.floor * unit if settings.use_floor else None,
+        )
 
     def _begin(self, playback: Playback) -> None:
         """Takes over the new crowd of `playback`, unless locomotion refuses the character."""
@@ -235,3 +240,9 @@ def start_run(rig: Object, steering: Steering, report: Report) -> Run:
     playback.playing = True
     previews.refresh()
     return run
+
+
+def _path_for(rig: Object) -> tuple[Floats, bool]:
+    """In metres."""
+    points, is_closed = path_of(locomotion_settings(rig).preview.curve)
+    return points * model_unit(rig), is_closed

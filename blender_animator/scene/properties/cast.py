@@ -10,7 +10,17 @@ from bpy.types import ID, Action, Object
 
 from ..versions import all_channels, channels_in_use, channels_of, keyed_bones, players_of, slot_of
 from .partners import partners_by_track, track_names
-from .relations import ancestors_of, deformers_of, following, helper_channels, influencing, moves_object, targets_of
+from .relations import (
+    ancestors_of,
+    deformers_of,
+    following,
+    helper_channels,
+    influences_of,
+    influencing,
+    moves_object,
+    reached,
+    targets_of,
+)
 from .visibility import is_drawable, is_shown, never_renders
 
 Roles = dict[ID, Any]  # the channels that each owner plays
@@ -43,13 +53,14 @@ class Cast:
         others = [obj for obj in bpy.data.objects if obj.type == "ARMATURE" and obj != self.rig]
         if not others or not self.rig.pose:
             return []
-        bones, influences = self.rig.pose.bones, set(influencing([self.rig]))
-        led = [{target for each in bone.constraints for target in targets_of(each)} for bone in bones]
-        return [
-            obj
-            for obj in others
-            if obj in influences and (2 * sum(obj in each for each in led) > len(bones) or not has_skin(obj))
-        ]
+        led = [{target for each in bone.constraints for target in targets_of(each)} for bone in self.rig.pose.bones]
+
+        def is_character(owner: Any) -> bool:
+            return owner in others and 2 * sum(owner in each for each in led) <= len(led) and has_skin(owner)
+
+        # The search stops at another character: a horse's controls aren't its rider's.
+        found = reached([self.rig], lambda owner: () if is_character(owner) else influences_of(owner))
+        return [obj for obj in found if obj in others and not is_character(obj)]
 
     @property
     def leads(self) -> list[Object]:

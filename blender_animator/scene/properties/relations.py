@@ -14,7 +14,7 @@ T = TypeVar("T")
 # Modifiers that make a mesh follow another object, each with the setting that names it.
 BOUND = {"SURFACE_DEFORM": "target", "MESH_DEFORM": "object"}
 _DEFORMING = {"ARMATURE": "object", "LATTICE": "object", "HOOK": "object", **BOUND}
-_CARRYING = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE")
+CARRYING = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE")
 
 
 def ancestors_of(obj: Object) -> Iterator[Object]:
@@ -42,7 +42,7 @@ def holders_of(obj: Object) -> Iterator[Object]:
 
 
 def _carrying(constraints: Iterable[Any]) -> Iterator[Object]:
-    return (target for each in constraints if each.type in _CARRYING and each.enabled for target in targets_of(each))
+    return (target for each in constraints if each.type in CARRYING and each.enabled for target in targets_of(each))
 
 
 def targets_of(constraint: Any) -> list[Object]:
@@ -81,10 +81,10 @@ def following(roots: Iterable[Object]) -> list[Object]:
 
 def influencing(roots: Iterable[ID]) -> list[ID]:
     """`roots` and all that their place or shape depends on."""
-    return reached(roots, _influences)
+    return reached(roots, influences_of)
 
 
-def _influences(owner: Any) -> Iterator[Any]:
+def influences_of(owner: Any) -> Iterator[Any]:
     data = getattr(owner, "animation_data", None)
     for curve in data.drivers if data else ():
         yield from (target.id for variable in curve.driver.variables for target in variable.targets)

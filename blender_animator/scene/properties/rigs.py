@@ -17,7 +17,7 @@ def find_rig(context: Context) -> Object | None:
     """The active armature, or the armature of the active object, or the scene's only one."""
     active = context.view_layer.objects.active
     if active and (rig := armature_of(active)):
-        return posed_by(rig)
+        return character_of(rig)
     rigs = [obj for obj in context.scene.objects if obj.type == "ARMATURE"]
     if len(rigs) > 1:  # a metarig or a leftover beside the character is no candidate
         rigs = [rig for rig in rigs if meshes_of(rig)]
@@ -25,7 +25,14 @@ def find_rig(context: Context) -> Object | None:
     return rigs[0] if len(rigs) == 1 else None
 
 
-def posed_by(armature: Object) -> Object:
+def character_of(armature: Object) -> Object:
+    """The skinned rig that it controls, or that holds it and plays the same action. Or else `armature` itself."""
+    holder, settings = outermost(armature), settings_of(armature)
+    own, theirs = (getattr(obj.animation_data, "action", None) for obj in (armature, holder))
+    return _posed_by(holder if own and own == theirs and not (settings.directory or settings.clips) else armature)
+
+
+def _posed_by(armature: Object) -> Object:
     """The skinned rig, if `armature` is its control rig, or else `armature`."""
     others = (obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and obj != armature)
     posed = [obj for obj in others if armature in Cast(obj).controls and meshes_of(obj)]

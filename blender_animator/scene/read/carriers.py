@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from bpy.types import Object
 
-from ..properties.relations import ancestors_of, moves_object, reached, targets_of
+from ..properties.relations import CARRYING, ancestors_of, moves_object, reached, targets_of
 from ..versions import playing_fcurves
 
 
@@ -53,12 +53,17 @@ def carriers_behind(obj: Object, rig: Object) -> list[Carrier]:
 def _ties(obj: Object) -> Iterator[tuple[Object, str]]:
     """Each object that it is tied to, with the bone there if there is one. An armature's root bones count too."""
     roots: list[Any] = [bone for bone in obj.pose.bones if not bone.parent] if obj.pose else []
-    for constraint in (each for owner in [*roots, obj][::-1] for each in owner.constraints):
-        for each in getattr(constraint, "targets", [constraint]):
-            if (holder := getattr(each, "target", None)) and holder != obj:
-                yield holder, getattr(each, "subtarget", "")
+    ties = [
+        (constraint.type in CARRYING, holder, getattr(each, "subtarget", ""))
+        for owner in [obj, *roots]
+        for constraint in owner.constraints
+        for each in getattr(constraint, "targets", [constraint])
+        if (holder := getattr(each, "target", None)) and holder != obj
+    ]
+    yield from ((holder, bone) for carries, holder, bone in ties if carries)
     if obj.parent:
         yield obj.parent, obj.parent_bone if obj.parent_type == "BONE" else ""
+    yield from ((holder, bone) for carries, holder, bone in ties if not carries)
 
 
 def _copying(rig: Object, control: Object, name: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from ...offline.clips.root_motion import placement
 from ...offline.mesh.shapes import shaped_positions
 from .. import marks
 from ..properties.export import settings_of
+from ..properties.rigs import actions_of
 from ..properties.units import model_scale
 from ..properties.visibility import is_shown, visibility_curves
 from .borrowed_weights import point_tree
@@ -26,6 +27,7 @@ from .capture import RigCapture
 from .evaluator import edits_applied, evaluator_for
 
 _BUDGET = 20_000_000  # vertices times frames; past it, frames are skipped evenly
+_STATIC_FRAMES = 4
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,7 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
     ruler, defaults = _Ruler(capture, loaded, model_scale(rig)), {it.key: it.default for it in loaded.curves}
     rest = np.broadcast_to(np.eye(4), loaded.skeleton.bind.shape)
     if capture.binding is None:
-        with edits_applied():
-            return ruler.measure(
-                rest if loaded.meshes[0].skinned else loaded.skeleton.bind, bpy.context.evaluated_depsgraph_get()
-            )
+        return _check_static(rig, ruler, rest if loaded.meshes[0].skinned else loaded.skeleton.bind)
     clips = {clip.name: clip for clip in loaded.clips}
     spans = [span for span in capture.takes if span.name in clips and clips[span.name].frames == len(span.frames)]
     stride = max(1, ruler.count * sum(len(span.frames) for span in spans) / _BUDGET)
@@ -75,6 +74,19 @@ def checking_steps(rig: Object, capture: RigCapture, loaded: Character, report: 
     worst = max(found, key=lambda deviation: deviation.distance)
     misshown = next((each.misshown for each in found if each.misshown), "")
     return replace(worst, lacking=_lacking(bystanders, report), misshown=misshown)
+
+
+def _check_static(root: Object, ruler: "_Ruler", skin: Floats) -> Deviation:
+    """Over the scene's frames too, unless the user has unticked its clips, and so knows that it moves."""
+    with edits_applied():
+        found = [ruler.measure(skin, bpy.context.evaluated_depsgraph_get())]
+    if not actions_of(root, left_out=True):
+        scene = bpy.context.scene
+        with evaluator_for(root) as evaluator:
+            evaluator.show(ruler.objects)
+            for frame in np.linspace(scene.frame_start, scene.frame_end, _STATIC_FRAMES).round().tolist():
+                found.append(ruler.measure(skin, evaluator.at(frame)))
+    return max(found, key=lambda deviation: deviation.distance)
 
 
 def _lacking(bystanders: Bystanders, report: Report) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from ...model.errors import Report
 from ...model.names import listed
 from ..properties.export import settings_of
 from ..properties.hidden_model import drawn_or_hidden
-from ..properties.relations import BOUND, influencing
+from ..properties.relations import BOUND, influencing, reached
 from ..properties.rigs import drawn_of, followers_of
 from ..properties.units import ignores_unit_scale, scene_unit
 from ..properties.visibility import is_shown, never_renders
@@ -58,8 +58,7 @@ def _warn_of_unseen(root: Object, report: Report) -> None:
 def warn_of_mesh(part: Part, root: Object, weighted: Iterable[str | None], report: Report) -> None:
     """`weighted` names the bones that move its vertices."""
     obj, rig = part.source, part.weights.armature
-    if part.instanced:
-        _warn_of_instances(part, report)
+    warn_of_instances(part, report)
     if obj.type != "MESH":
         return
     bones = rig.data.bones if rig else {}  # type: ignore[union-attr]
@@ -75,15 +74,22 @@ def warn_of_mesh(part: Part, root: Object, weighted: Iterable[str | None], repor
         report.warn(f"'{obj.name}' has absolute shape keys, so it keeps one shape. Make them Relative to export them.")
 
 
-def _warn_of_instances(part: Part, report: Report) -> None:
+def warn_of_instances(part: Part, report: Report) -> None:
     obj = part.source
+    if not part.instanced:
+        return
     if part.weights.armature:
         report.warn(
             f"The instances on '{obj.name}' get the weights of the places where they stand. They turn and bend with "
             "those bones, which may differ from how Blender places them."
         )
-    inside = obj.instance_collection.all_objects if obj.instance_type == "COLLECTION" else ()
-    if moving := [each.name for each in inside if moves_by_itself(each)]:
+    inside = reached(
+        [obj],
+        lambda it: (
+            it.instance_collection.all_objects if it.instance_type == "COLLECTION" and it.instance_collection else ()
+        ),
+    )
+    if moving := [each.name for each in inside[1:] if moves_by_itself(each) or (each.pose and each.animation_data)]:
         report.warn(
             f"'{obj.name}' instances a collection, so what moves inside it keeps one pose: {listed(moving)}. "
             "Make a library override of it, or use Object > Apply > Make Instances Real."

@@ -17,6 +17,7 @@ from .capture import RigCapture
 from .curves import read_curves
 from .evaluator import edits_applied
 from .joints import unscaled
+from .losses import warn_of_instances
 from .materials import Materials
 from .parts import read_parts
 from .shapes import read_shapes, with_shapes
@@ -57,6 +58,7 @@ def read_static(root: Object, report: Report) -> RigCapture:
     skeleton = Skeleton(distinct_as_blender(names), np.array(parents), scaling @ np.array(binds) @ invert(scaling))
     records = []
     for part, bone in zip(parts, holders, strict=True):
+        warn_of_instances(part, report)
         matrix = skeleton.inverse_bind[bone] @ scaling @ worlds[part.source]
         records += with_shapes(part.records(matrix, bone), shapes, matrix)
     meshes, origins = zip(*records, strict=True)

@@ -136,8 +136,9 @@ def test_a_weapons_bones_join_the_skeleton(blender, hold):
     clips = {
         name: [slot(name, rig, bend(bone, amount)) for rig, bone in rigs] for name, amount in (("A", 1), ("B", -1))
     }
-    blender.context.view_layer.objects.active = None
-    assert find_model(blender.context) == puppet.rig
+    for active in (None, arrow):
+        blender.context.view_layer.objects.active = active
+        assert find_model(blender.context) == puppet.rig
     character, warnings = read(puppet.rig)
     assert not warnings and len(character.skeleton) == 10
     assert parents(character).items() >= {("grip", "hand"), ("limb", "grip"), ("grip.001", "limb")}
@@ -185,3 +186,11 @@ def test_the_check_names_what_the_clips_move_and_the_files_lack(blender, tmp_pat
     export_character(puppet.rig, tmp_path, "Hero", report := Report())
     assert ["differ from Blender: they lack 'Gauge', 'Turret'," in it for it in report.warnings] == [True]
     assert not any("match" in note for note in report.notes)
+
+
+def test_a_static_model_that_moves_does_not_match(blender, tmp_path):
+    root = add_kit(blender, add_object("Kit"))
+    animate(blender.data.objects["Gem"], "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    root.blender_animator.check = True
+    export_character(root, tmp_path, "Kit", report := Report())
+    assert "keeps one pose: 'Gem'" in report.warnings[0] and "The files differ" in report.warnings[1]

@@ -73,6 +73,15 @@ def test_a_prop_on_a_control_bone_joins_the_bone_that_copies_it(blender, rig):
     assert set(parents(character)) == set(BONES)
 
 
+def test_the_controls_of_a_horse_are_not_its_riders(blender, rig):
+    controls, rider = add_controls(blender, rig), Puppet("Rider", "Sit")
+    slot("Gallop", controls, bend("ctrl_leg", 1))
+    changed(rider.rig, parent=rig, parent_type="BONE", parent_bone="spine")
+    assert [action.name for action in actions_of(rider.rig)] == ["Sit"]
+    activate(controls)
+    assert find_model(blender.context) == rig
+
+
 def add_target(rig):
     target = add_object("Target", location=(0.6, 0, 1.3))
     changed(rig.pose.bones["hand"].constraints.new("IK"), target=target, chain_count=2)
