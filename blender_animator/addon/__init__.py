@@ -2,10 +2,22 @@
 
 from contextlib import ExitStack
 
-from . import exporting, game, graph, importing, language, locomotion, preview, root_motion, saving, sidebar
+from . import (
+    exporting,
+    game,
+    graph,
+    importing,
+    language,
+    locomotion,
+    preview,
+    retargeting,
+    root_motion,
+    saving,
+    sidebar,
+)
 from .exit import let_go_at_exit
 
-FEATURES = (language, sidebar, exporting, root_motion, importing, graph, preview, locomotion, game, saving)
+FEATURES = (language, sidebar, exporting, root_motion, importing, retargeting, graph, preview, locomotion, game, saving)
 _undo = ExitStack()
 
 

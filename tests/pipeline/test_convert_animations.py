@@ -176,14 +176,8 @@ def test_one_bad_file_adds_nothing(blender, add, tmp_path, name):
     good, _ = source(blender, tmp_path, ".bvh")
     if name.startswith("bad"):
         (tmp_path / name).write_bytes(b"not what it says")
-    (tmp_path / "other.bvh").write_text(
-        good.read_text()
-        .replace("JOINT ", "JOINT x")
-        .replace("Left", "L")
-        .replace("Right", "R")
-        .replace("xSpine", "A")
-        .replace("xChest", "B")
-    )
+    worm = "ROOT a\n{\nOFFSET 0 0 0\nCHANNELS 3 Xrotation Yrotation Zrotation\nEnd Site\n{\nOFFSET 0 1 0\n}\n}"
+    (tmp_path / "other.bvh").write_text(f"HIERARCHY\n{worm}\nMOTION\nFrames: 2\nFrame Time: 0.1\n0 0 0\n9 0 0\n")
     rig = character(blender, tmp_path)
     before = scene_contents(blender)
     with pytest.raises(AnimatorError, match=name):

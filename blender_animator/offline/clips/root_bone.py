@@ -48,4 +48,7 @@ def find_root_bone(skeleton: Skeleton, name: str = "") -> int | None:
         for bone in np.flatnonzero(low & (2 * branches > branches.max())).tolist()
         if not _SCENE_NODE.fullmatch(re.sub(r"\.\d{3}$", "", skeleton.names[bone]).casefold())
     ]
+    # Rigify's root carries the body through constraints, and other rigs keep theirs beside it.
+    tops = np.flatnonzero(low & (skeleton.parents < 0)).tolist()
+    roots = roots or [bone for bone in tops if skeleton.names[bone].casefold() == "root"]
     return next((bone for bone in reversed(roots) if np.linalg.norm(joints[bone] - joints[roots[0]]) < near), None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from .source import SourceAnimation
 from .stance import UP, Stance, applied, frames_of, swing, turns_of
 
 _SQUARE = np.radians(20)  # a body this near to facing along an axis does so
+_STANDING = 0.2  # legs a second: a slower foot stands still
 _UNEVEN = 0.08  # of a leg: feet that stand this near to the floor are on it
 
 
@@ -50,7 +52,7 @@ class BipedTransfer:
         seen = float(np.median([np.percentile(low[..., 2].min(axis=(1, 2)), 20) for low in lows]))
         # The rest pose may stand on that floor, or hang from hips at the origin. A swimmer's feet tell nothing.
         ankle = min(at_rest, above, key=lambda height: abs(height - seen))
-        if abs(seen - ankle) < _UNEVEN * stance.leg or not stance.is_neutral and abs(seen - ankle) < 0.2 * stance.leg:
+        if abs(seen - ankle) < _UNEVEN * stance.leg or (not stance.is_neutral and abs(seen - ankle) < 0.2 * stance.leg):
             ankle = seen
         return ankle, ankle - above
 
@@ -77,8 +79,18 @@ def _feet(stance: Stance, places: Floats, turns: Floats) -> Floats:
     return np.stack([places[:, feet], toes], axis=2)
 
 
+def _unevenness(feet: Floats, rate: float) -> Floats:
+    """A capture's floor is not level. This is its height under each foot, shape (frames, 2), from where that stands."""
+    frames, heights = np.arange(len(feet)), feet[..., 2].min(axis=2)
+    stands = (length(np.gradient(feet, axis=0)).min(axis=2) * rate < _STANDING) & (np.abs(heights) < _UNEVEN)
+    floors = np.zeros_like(heights)
+    for side in np.flatnonzero(stands.any(axis=0)):
+        floors[:, side] = np.interp(frames, frames[stands[:, side]], heights[stands[:, side], side])
+    return floors
+
+
 class _Posing:
-    """One take. `_turns` has the rotation from rest of each bone that the take poses; the others ride on their parents."""
+    """One take. `_turns` has the rotation from rest of each bone that it poses; the others ride on their parents."""
 
     def __init__(self, transfer: BipedTransfer, take: SourceAnimation) -> None:
         self._transfer, self._take, self._theirs, self._ours = transfer, take, transfer.theirs, transfer.ours
@@ -97,6 +109,9 @@ class _Posing:
                 self._aim(*sided(side, upper, lower))
             self._fingers(side)
         pelvis = self._plant(self._pelvis())
+        for side in SIDES:
+            self._hinge(*sided(side, "thigh", "shin"))
+            self._hinge(*sided(side, "upper_arm", "forearm"))
         places, turns = self._posed(pelvis)
         skin = np.tile(np.eye(4), (*places.shape[:2], 1, 1))
         skin[..., :3, :3], skin[..., :3, 3] = turns, places - applied(turns, self._ours.rest)
@@ -117,9 +132,18 @@ class _Posing:
             way = self._theirs.ends(role, below, self._places, self._their_turns) - self._places[:, bone]
             self._set(self._target.bones[role], frames_of(way @ self._transfer.turn.T, self._frames[:, bone, :, 1]))
 
+    def _hinge(self, upper: str, lower: str) -> None:
+        """Twists the upper bone so that the knee or elbow bends about its own axis, which IK constraints rely on."""
+        if upper in self._shared:
+            bones = self._target.bones[upper], self._target.bones[lower]
+            first, second = (self._turns[bone] @ self._ours.frames[bone] for bone in bones)
+            normal = np.cross(first[..., 0], second[..., 0])
+            axis = 0.005 * first[..., 2] + normal * quaternions.dot(normal, first[..., 2])
+            self._set(bones[0], frames_of(first[..., 0], np.cross(axis, first[..., 0])))
+
     def _spine(self) -> None:
         stops = [role for role in ("hips", "chest", "head") if role in self._shared]
-        for upper, lower in zip(stops, stops[1:], strict=False):
+        for upper, lower in pairwise(stops):
             theirs, ours = self._source.between(upper, lower), self._target.between(upper, lower)
             # Bending the bones that the thighs hang from would swing the legs.
             legs = self._target.line(self._target.bones["left_thigh"])
@@ -173,20 +197,25 @@ class _Posing:
         """Bends the legs, and returns the pelvis that goes with them."""
         transfer, (places, turns) = self._transfer, self._posed(pelvis)
         ours, theirs = _feet(self._ours, places, turns), _feet(self._theirs, self._places, self._their_turns)
+        wanted = transfer.moved(theirs - transfer.their_ankle * UP)
+        if "root" not in self._source.bones:
+            wanted[..., 2] -= _unevenness(wanted / self._ours.leg, self._take.rate)[..., None] * self._ours.leg
         size, bones = self._ours.leg, np.array([self._target.pair(part) for part in ("thigh", "shin")]).T
         toes = ours[:, :, 1:] - np.outer(self._ours.arches, UP)[:, None]
         legs = Legs(
             np.concatenate([places[:, bones], ours[:, :, :1], toes], axis=2) / size,
             (ours[..., 2] - transfer.our_ankle) / size,
             applied(turns[:, bones], self._ours.frames[bones][..., 1]).mean(axis=2),
-            transfer.moved(theirs - transfer.their_ankle * UP) / size,
+            wanted / size,
             self._take.rate,
             self._is_cycle(),
         )
         solved = planted(legs)
         changes = swing(np.diff(legs.joints[:, :, :3], axis=2), np.diff(solved.joints, axis=2))
         for side, foot in enumerate(self._target.pair("foot")):
-            for bone, change in zip([*bones[side], foot], [*changes[:, side].swapaxes(0, 1), solved.tilts[:, side]], strict=True):
+            for bone, change in zip(
+                [*bones[side], foot], [*changes[:, side].swapaxes(0, 1), solved.tilts[:, side]], strict=True
+            ):
                 self._turns[bone] = change @ self._turns[bone]
         hips = self._target.bones["hips"]
         self._turns[hips] = solved.turn @ self._turns[hips]
@@ -196,8 +225,8 @@ class _Posing:
         bones = [bone for part in ("shin", "foot") for bone in self._source.pair(part)]
         hips = self._source.bones["hips"]
         ends = (self._places[[0, -1]][:, bones] - self._places[[0, -1], hips, None]) @ self._their_turns[[0, -1], hips]
-        same_way = np.allclose(*self._their_turns[[0, -1], hips], atol=0.01)
-        return same_way and len(self._places) > 2 and np.allclose(*ends, atol=0.005 * self._theirs.leg)
+        same_way = np.allclose(self._their_turns[0, hips], self._their_turns[-1, hips], atol=0.01)
+        return same_way and len(self._places) > 2 and np.allclose(ends[0], ends[1], atol=0.005 * self._theirs.leg)
 
     def _posed(self, pelvis: Floats) -> tuple[Floats, Floats]:
         """Every bone's place and its turn from rest. Those that the hips don't carry move with them for now."""

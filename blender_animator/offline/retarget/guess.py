@@ -17,7 +17,7 @@ _LONGEST_LIMB = 24  # joints; a longer chain is hair or a rope
 _NAMED = 0.6  # what a fitting name takes off a joint's cost
 
 
-def guess_biped(skeleton: Skeleton) -> Biped:
+def guess_biped(skeleton: Skeleton, root_bone: str = "") -> Biped:
     """The skeleton must stand upright, in any pose and facing any way. Raises NotBiped."""
     body = _Body(skeleton)
     bones = body.by_shape() or body.by_name()
@@ -28,10 +28,10 @@ def guess_biped(skeleton: Skeleton) -> Biped:
     thighs = [bones[f"{side}_thigh"] for side in SIDES]
     if tops and unit(body.places[tops].mean(axis=0) - body.places[thighs].mean(axis=0))[2] < 0.55:
         raise NotBiped("its back is not upright")
-    if (root := find_root_bone(skeleton)) is not None:
+    if (root := find_root_bone(skeleton, root_bone)) is not None:
         bones["root"] = root
     roles = {bone: role for role, bone in reversed(bones.items())}  # the first role to claim a bone keeps it
-    return Biped.named(skeleton, {role: skeleton.names[bone] for bone, role in roles.items()})
+    return Biped(skeleton, {role: bone for bone, role in roles.items()}).checked()
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class _Body:
             legs.reverse()
         across = self.places[legs[0].joints[0]] - self.places[legs[1].joints[0]]
         arms.sort(key=lambda arm: -self.places[arm.joints[0]] @ across)
-        bones = {}
+        bones: dict[str, int] = {}
         for side, leg in zip(SIDES, legs, strict=True):
             bones |= dict(zip(sided(side, *LEG), leg.joints, strict=True))
             if (toe := self._toe(leg.joints[2])) is not None:
@@ -263,7 +263,7 @@ class _Body:
             thumb = chains.pop(int((ways @ ways.sum(axis=0)).argmin()))
             chains.sort(key=lambda chain: self._gap(chain[1], thumb[1]))
             named = dict(zip(FINGERS, [thumb, *chains], strict=False))
-        bones = {}
+        bones: dict[str, int] = {}
         for finger, chain in named.items():
             joints = [
                 it for it in chain if not self.names[it].is_tip and (finger == "thumb" or not self._has(it, "palm"))

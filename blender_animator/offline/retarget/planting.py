@@ -1,8 +1,8 @@
 """Keeps the feet of a body with other proportions where the take plants them.
 
 Copied angles put a foot beside its scaled place, by an amount that changes through a step. While the foot is down that
-change is undone. The pelvis and the heels then give way so that the legs point about as they did, and the legs reach for
-the feet.
+change is undone. The pelvis and the heels then give way so that the legs point about as they did, and the legs reach
+for the feet.
 """
 
 from dataclasses import dataclass

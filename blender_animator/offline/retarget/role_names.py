@@ -11,7 +11,7 @@ _PARTS = {
     "hips": r"hips?$|pelvis",
     "chest": r"chest|torso",
     "neck": r"neck",
-    "head": r"head$",
+    "head": r"(?<!fore)head$",
     "shoulder": r"shoulder|clavicle|collar",
     "upper_arm": r"up(per)?arm|armup|shldr|humerus|(?<!fore)(?<!lower)(?<!low)arm$",
     "forearm": r"forearm|low(er)?arm|armlow|elbow",

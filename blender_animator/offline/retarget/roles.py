@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def _chains() -> list[list[str]]:
     return [list(TRUNK), *limbs, *([f"{side}_hand", *finger_roles(side, it)] for side in SIDES for it in FINGERS)]
 
 
-HANGS_FROM = {role: above for chain in _chains() for above, role in zip(chain, chain[1:], strict=False)}
+HANGS_FROM = {role: above for chain in _chains() for above, role in pairwise(chain)}
 ROLES = ("root", "hips", *HANGS_FROM)
 REQUIRED = ("hips", *(role for side in SIDES for role in sided(side, *LEG)))
 FINGER_ROLES = frozenset(role for side in SIDES for finger in FINGERS for role in finger_roles(side, finger))
@@ -53,19 +54,24 @@ class Biped:
         names = {role: name for role, name in names.items() if name}
         if unknown := [name for name in names.values() if name not in skeleton.names]:
             raise NotBiped(f"its Bone Map names bones that it lacks: {listed(unknown)}")
-        if missing := [role for role in REQUIRED if role not in names]:
-            raise NotBiped(f"its Bone Map has no bone for {listed(missing)}")
         if twice := sorted({name for name in names.values() if list(names.values()).count(name) > 1}):
             raise NotBiped(f"its Bone Map uses {listed(twice)} for two parts")
-        biped = cls(skeleton, {role: skeleton.names.index(name) for role, name in names.items()})
-        for role, bone in biped.bones.items():
-            if (above := biped.above(role)) and bone in lineage(skeleton, biped.bones[above]) and above != "hips":
-                raise NotBiped(f"its Bone Map has {role} above {above}")
+        return cls(skeleton, {role: skeleton.names.index(name) for role, name in names.items()}).checked()
+
+    def checked(self) -> "Biped":
+        if missing := [role for role in REQUIRED if role not in self.bones]:
+            raise NotBiped(f"it has no bone for {listed(missing)}")
+        for role, bone in self.bones.items():
+            if (above := self.above(role)) and bone in lineage(self.skeleton, self.bones[above]):
+                raise NotBiped(f"its {above} hangs from its {role}")
+            self.line(bone)
         for side in SIDES:
-            joints = skeleton.bind[[biped.bones[role] for role in sided(side, *LEG)], :3, 3]
-            if np.linalg.norm(np.diff(joints, axis=0), axis=1).min() <= 1e-4 * np.ptp(skeleton.bind[:, :3, 3]):
+            joints = self.skeleton.bind[[self.bones[role] for role in sided(side, *LEG)], :3, 3]
+            if np.linalg.norm(np.diff(joints, axis=0), axis=1).min() <= 1e-4 * np.ptp(joints):
                 raise NotBiped(f"two joints of its {side} leg are in one place")
-        return biped
+            if sum(role in self.bones for role in sided(side, "upper_arm", "forearm")) == 1:
+                raise NotBiped(f"its {side} arm needs both an upper arm and a forearm")
+        return self
 
     @property
     def names(self) -> dict[str, str]:

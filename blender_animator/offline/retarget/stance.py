@@ -1,16 +1,16 @@
 """A body's own axes, whatever its bones' axes and its rest pose are.
 
-Each bone gets a frame of three unit columns: along the part, toward its front, and their cross product. Two bodies whose
-frames are equal strike the same pose.
+Each bone gets a frame of three unit columns: along the part, toward its front, and their cross product. Two bodies
+whose frames are equal strike the same pose.
 """
 
 import numpy as np
 
 from ...model import quaternions
-from ...model.arrays import Floats
+from ...model.arrays import Bools, Floats
 from ...model.pose import Pose
 from ...model.vectors import length, unit
-from .roles import FINGERS, SIDES, Biped, finger_roles, sided
+from .roles import ARM, FINGERS, LEG, SIDES, Biped, finger_roles, sided
 
 UP = np.array([0.0, 0.0, 1.0])
 _LOPSIDED = 0.05  # of a leg: limbs that mirror each other no better are caught in a move
@@ -64,9 +64,9 @@ class Stance:
         if not self.is_neutral:
             self._straighten()
         for side in SIDES:
-            self._limb(*sided(side, "thigh", "shin", "foot"), -1)
+            self._limb(sided(side, *LEG), -1)
             if f"{side}_upper_arm" in biped.bones and f"{side}_forearm" in biped.bones:
-                self._limb(*sided(side, "upper_arm", "forearm", "hand"), 1)
+                self._limb(sided(side, *ARM), 1)
         self.hands = {side: self._hand(side) for side in SIDES if f"{side}_forearm" in biped.bones}
         self.toes = np.array([self._foot(side) for side in SIDES])  # the toe joints at rest, real or not
         # How far each ankle is above its toe when the foot lies flat.
@@ -120,13 +120,14 @@ class Stance:
             across = self._places[upright, thighs[0]] - self._places[upright, thighs[1]]
             self.frames[bones["head"]] = self._on_average(bones["head"], upright, UP, unit(np.cross(across, UP)))
 
-    def _on_average(self, bone: int, poses: Floats, along: Floats, front: Floats) -> Floats:
+    def _on_average(self, bone: int, poses: Bools, along: Floats, front: Floats) -> Floats:
         """The frame at rest that has these directions in the chosen poses."""
         back = self._turns[poses, bone].swapaxes(1, 2)
         return frames_of(applied(back, along).sum(axis=0), applied(back, front).sum(axis=0))
 
-    def _limb(self, upper: str, lower: str, end: str, bends: int) -> None:
+    def _limb(self, roles: list[str], bends: int) -> None:
         """An elbow `bends` the hand forward, 1, and a knee the foot back, -1."""
+        upper, lower, end = roles
         pair = [self.biped.bones[upper], self.biped.bones[lower]]
         ways = unit(np.diff([*self.rest[pair], self.end_of(lower, end)[1]], axis=0))
         hinges = np.tile(bends * np.cross(ways[0], ways[1]), (2, 1))
@@ -135,7 +136,7 @@ class Stance:
                 [self._places[:, pair], self.ends(lower, end, self._places, self._turns)[:, None]], 1
             )
             posed = unit(np.diff(joints, axis=1))
-            seen = bends * np.cross(posed[:, 0], posed[:, 1])
+            seen = np.cross(posed[:, 0], posed[:, 1]) * float(bends)
             weights = length(seen) ** 2
             hinges = np.einsum("n,nbji,nj->bi", weights, self._turns[:, pair], seen) / (weights.sum() + 1e-9)
         if length(hinges).min() < _BENT:

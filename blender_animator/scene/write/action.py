@@ -40,24 +40,28 @@ def build_action(
     report = report or Report()
     pose, shear = _unsheared(bases)
     sheared = {names[column]: shear[column] for column in np.flatnonzero(shear > _SHEAR)}
-    edits = _disconnect_sliding(rig, names, bases, report), _help_sheared(rig, sheared, clip.name, report)
+    edits = disconnect_sliding(rig, names, bases, report), _help_sheared(rig, sheared, clip.name, report)
     if any(edits):  # Edit mode rounds every bone's matrix anew
         names, bases = _bases(rig, skeleton, clip, to_model)
         pose, _ = _unsheared(bases)
     if len(names) < len(data_of(rig).bones):
         names, pose = _with_helpers(rig, names, pose, bases, sheared)
+    return action_of_bases(rig, clip.name, clip.rate, names, pose)
 
-    action = bpy.data.actions.new(blender_name(clip.name, "Clip"))
+
+def action_of_bases(rig: bpy.types.Object, name: str, rate: float, names: list[str], pose: Pose) -> bpy.types.Action:
+    """Keys the named bones' channels. `pose` is unsheared, shape (frames, bones)."""
+    action = bpy.data.actions.new(blender_name(name, "Clip"))
     action.use_fake_user = True
-    marks.keep_name(action, clip.name)
-    action[marks.RATE] = float(clip.rate)
-    step = scene_rate() / clip.rate
-    frames = FIRST_FRAME + np.arange(clip.frames, dtype=float) * (1.0 if abs(step - 1) < 1e-6 else step)
+    marks.keep_name(action, name)
+    action[marks.RATE] = float(rate)
+    step = scene_rate() / rate
+    frames = FIRST_FRAME + np.arange(pose.shape[0], dtype=float) * (1.0 if abs(step - 1) < 1e-6 else step)
     write_keys(action, rig, frames, names, pose)
     return action
 
 
-def _disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, report: Report) -> bool:
+def disconnect_sliding(rig: bpy.types.Object, names: list[str], bases: Floats, report: Report) -> bool:
     """Blender ignores a connected bone's location, and its FBX importer connects hips that stand above a root."""
     connected = [bone for bone in data_of(rig).bones if bone.use_connect]
     if not connected:

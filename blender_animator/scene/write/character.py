@@ -52,8 +52,7 @@ def build_character(
 def build_actions(
     rig: bpy.types.Object, skeleton: Skeleton, clips: Sequence[Clip], to_model: Floats | None, report: Report
 ) -> list[bpy.types.Action]:
-    if not bpy.data.actions:
-        _adopt_rate(clips)
+    adopt_rate([clip.rate for clip in clips])
     actions = []
     for done, clip in enumerate(clips):
         if len(clips) > 1:
@@ -62,10 +61,10 @@ def build_actions(
     return actions
 
 
-def _adopt_rate(clips: Sequence[Clip]) -> None:
+def adopt_rate(wanted: Sequence[float]) -> None:
     """Give a scene with no animation yet the commonest rate, so that keys land on whole frames."""
-    rates = Counter(clip.rate for clip in clips if 10 <= clip.rate <= 1000)
-    if rates and (rate := rates.most_common(1)[0][0]) != scene_rate():
+    rates = Counter(rate for rate in wanted if 10 <= rate <= 1000)
+    if rates and not bpy.data.actions and (rate := rates.most_common(1)[0][0]) != scene_rate():
         render = bpy.context.scene.render
         render.fps, render.fps_base = round(rate), round(rate) / rate
 
