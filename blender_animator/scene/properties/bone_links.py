@@ -4,6 +4,7 @@ Blender gives a bone no lasting identity, so each bone that a setting names is m
 """
 
 from collections.abc import Iterator
+from inspect import get_annotations
 from typing import Any
 
 import bpy
@@ -78,7 +79,7 @@ def _links_in(owner: Any) -> Iterator[Link]:
     """Through all of our settings that are stored on it."""
     if owner is None:
         return
-    declared = {name: it for cls in type(owner).__mro__ for name, it in vars(cls).get("__annotations__", {}).items()}
+    declared = {name: it for cls in type(owner).__mro__ for name, it in get_annotations(cls).items()}
     for each in (it for it in owner.bl_rna.properties if it.is_runtime and owner.is_property_set(it.identifier)):
         name = each.identifier
         if each.type == "STRING" and getattr(declared.get(name), "keywords", {}).get("update") is names_a_bone:

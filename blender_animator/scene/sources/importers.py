@@ -109,7 +109,7 @@ def _way_out(cause: str, is_fbx: bool) -> str:
     if "ASCII" in cause:
         return "Use Blender 4.5 or later, or export it again as binary FBX."
     if "meshopt" in cause:
-        return "Use Blender 5.2 or later, or run gltfpack without -c."
+        return "Run gltfpack without -c, or export it again without meshopt compression."
     if "basisu" in cause:
         return "Run gltfpack without -tc, or export it again with PNG or JPEG images."
     return f"Export it again as {'FBX 2013 or later' if is_fbx else 'glTF 2.0'}."

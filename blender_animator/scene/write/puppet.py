@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ..properties.cast import Cast
 from ..properties.export import settings_of
 from ..properties.rigs import followers_of
 
@@ -17,7 +18,8 @@ def is_driven(rig: Object) -> bool:
 
 def puppet_of(rig: Object, name: str) -> Object:
     """The rig at rest without constraints, drivers or actions. The copies of its objects share their meshes."""
-    copies = {obj: obj.copy() for obj in dict.fromkeys([rig, *followers_of(rig)])}
+    controls = Cast(rig).controls
+    copies = {obj: obj.copy() for obj in dict.fromkeys([rig, *followers_of(rig)]) if obj not in controls}
     for copy in copies.values():
         bpy.context.scene.collection.objects.link(copy)
     for original, copy in copies.items():
