@@ -14,12 +14,14 @@ from blender_animator.model.graph import (
     DistanceMotion,
     Graph,
     Layer,
+    MatchingMotion,
     Parameter,
     ParameterKind,
     State,
     Transition,
 )
 from blender_animator.model.ground import facing_of, turned
+from blender_animator.model.pose_database import BipedBones
 from blender_animator.model.vectors import length
 from blender_animator.offline.asset import AUTOMATIC, build_asset
 from blender_animator.runtime.locomotion import Locomotion
@@ -146,3 +148,28 @@ def measure_stop(character: Character, clip: str, speed: float, seconds: float =
         float(length(joints[-1][body.hips, :2] - snapshots[0].stop_positions[0, :2])),
         *(float(slides(np.array(played), body.toes, TICKS_A_SECOND).mean()) for played in (joints, by_time)),
     )
+
+
+def stop_slides(character: Character, clip: str, walk: bool, phases: int = 8) -> Floats:
+    """Metres that the slower toe slides in a distance-matched stop out of motion matching, at phases of a stride."""
+    graph = stopping_graph(clip)
+    (layer,) = graph.layers
+    states = replace(layer.states[0], motion=MatchingMotion()), layer.states[1]
+    layer = replace(layer, states=states, transitions=(replace(layer.transitions[0], duration=0.15),))
+    locomotion = Locomotion(build_asset(replace(character, graph=replace(graph, layers=(layer,))), AUTOMATIC), phases)
+    releases = np.rint((3 + np.arange(phases) / phases * (1.1 if walk else 0.7)) * TICKS_A_SECOND).astype(int)
+    joints = []
+    for tick in range(releases[-1] + 2 * TICKS_A_SECOND):
+        locomotion.controller.set_input(move=np.outer(tick < releases, (0, -1)), walk=walk)
+        locomotion.step(1 / TICKS_A_SECOND)
+        joints.append(joints_of(locomotion) if tick >= releases[0] - 1 else None)
+    body = locomotion.animator.drivers.database.body
+    stops = (np.array(joints[first - 1 : first + 2 * TICKS_A_SECOND])[:, at] for at, first in enumerate(releases))
+    return np.array([grounded_slide(stop, body) for stop in stops])
+
+
+def grounded_slide(joints: Floats, body: BipedBones) -> float:
+    """Metres that the slower toe covers while it is within 2 cm of the ground."""
+    toes = joints[:, body.toes]
+    steps, low = length(np.diff(toes[..., :2], axis=0)), toes[..., 2] < body.sole + 0.02 * body.size
+    return float(np.take_along_axis(steps * (low[1:] & low[:-1]), steps.argmin(axis=1)[:, None], 1).sum())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from ..model.arrays import Floats, Ints
+from ..model.arrays import Bools, Floats, Ints
 from ..model.compiled_graph import CompiledState
 from ..model.pose import Pose
 
@@ -29,6 +29,9 @@ class Driver(Protocol):
 
     def contacts(self, instances: Ints) -> Floats:
         """How firmly each foot of `shown` is planted, 0 to 1, shape (instances, 2)."""
+
+    def is_firm(self, instances: Ints) -> Bools:
+        """Where the foot lock must hold at once, even if that jolts the legs."""
 
     def curves(self, instances: Ints) -> Floats:
         """The mix of named curves that goes with `shown`. Asked only if some clip animates one."""

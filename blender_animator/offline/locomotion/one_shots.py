@@ -16,7 +16,7 @@ from .takes import PreparedTake, prepare_take
 # Distances are an adult's; BipedBones.size scales them.
 _OFF_THE_GROUND = 0.05
 _TURNS = np.radians(35)
-_LIGHT_DIP = 0.6  # of a landing's, where it has to stand in for a light one too
+_LIGHT_DIP = 0.8  # of a landing's, where it has to stand in for a light one too
 
 
 def prepare_one_shot(stage: Stage, clip: Clip, take: ClipRange, rate: float, loop: bool | None) -> PreparedTake:

@@ -38,6 +38,7 @@ class Warper:
         for bone in twisting:
             back = yaw_matrix(-(turn + _SQUARING * askew) / len(twisting))[:3, :3]
             self._turn(model, bone, np.tile(back, (FRAMES, 1, 1)))
+        turn = (turn + change) / 2  # of the line between the feet, so that neither step is much the longer
         feet = turned(loop.feet, np.array(turn))
         loop = replace(loop, keys=self._stage.keys(model), feet=feet, direction=loop.direction + turn)
         return steered(loop, direction)
@@ -72,7 +73,7 @@ class Warper:
         rotation = quaternions.normalized(quaternions.aligned(keys.rotation, keys.rotation[:1]).mean(axis=0))
         mean = replace(keys[0], translation=keys.translation.mean(axis=0), rotation=rotation)
         model, walk = skeleton.to_model(mean.matrices())[None], skeleton.to_model(keys.matrices())
-        model[..., 2, 3] += walk[:, body.hips, 2, 3].max() - model[0, body.hips, 2, 3]
+        model[..., 2, 3] += 0.1 * body.size * bool(body.thighs)  # the hips drop again until the legs just reach
         shifts = np.zeros((1, 2, 3))
         for side, (foot, toe) in enumerate(zip(body.feet, body.toes, strict=True)):
             flat = walk[round((loop.centres[side] - 0.15 * loop.duties[side]) * FRAMES) % FRAMES]

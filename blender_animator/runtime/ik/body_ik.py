@@ -18,7 +18,7 @@ from .footsteps import Footsteps
 from .ground_fit import Feet, GroundFit
 from .look_at import LookAt
 from .placement import GroundQuery, Placement
-from .planting import planting
+from .planting import firmness, planting
 from .two_bone import Legs
 
 _FEET = (0.0, "left"), (1.0, "right")  # a footstep's number and text
@@ -78,6 +78,7 @@ class BodyIK:
         locks = np.minimum(matched / _MATCHED + settings.lock_all_states, 1) * (self.data.max_stretch > 0)
         locks *= ramp((length(at.velocities)[:, None] + 1e-6) / (paces + 1e-6), *_KEEPING_PACE)
         self.feet.bent = (locks.any(axis=1) | self.feet.lock.is_stretched() | bool(ground)) & bool(self._legs)
+        self.feet.lock.firm = firmness(self._stepper)
         self.feet.lock.forget(~self.feet.bent)
         self._fit.known &= bool(ground)
         instances = self._active()

@@ -13,6 +13,7 @@ from .placement import Placement
 _RELEASE_SECONDS = 0.35
 _GRIP = 6.0  # m/s² with which a lock takes hold, and as much again for each m/s of the body's speed
 _LET_GO = 2.0  # gentler, because it adds to the toe's own push-off
+_FIRM_GRIP, _FIRM_RELEASE_SECONDS = 16.0, 0.13  # times the grip, and in place of the release
 _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
 _GIVE = 0.02
@@ -27,7 +28,7 @@ class FootLock:
         self._size, self._sole, self._most = body.size, body.sole, most
         self._offsets, self._velocities, self._toes = np.zeros((3, count, 2, 2))
         self._stepping = np.zeros((count, 2))  # seconds left of a step that the animation doesn't have
-        self._known = np.zeros(count, bool)
+        self._known, self.firm = np.zeros((2, count), bool)
 
     def forget(self, instances: Bools) -> None:
         self._offsets[instances] = self._velocities[instances] = self._stepping[instances] = 0
@@ -58,11 +59,15 @@ class FootLock:
     def _hold(self, instances: Ints, slip: Floats, contacts: Floats, speeds: Floats, dt: float) -> None:
         offsets, velocities, most = self._offsets[instances], self._velocities[instances], self._most
         stepping = self._steps(instances, length(offsets) / max(most, 1e-9), contacts, speeds, dt)
-        freed = (settle(offsets, velocities, _RELEASE_SECONDS, np.asarray(dt))[0] - offsets) / dt
+        firm = self.firm[instances, None]
+        release = np.where(firm, _FIRM_RELEASE_SECONDS, _RELEASE_SECONDS)[..., None]
+        freed = (settle(offsets, velocities, release, np.asarray(dt))[0] - offsets) / dt
         # A toe that leaps, as when a travelling loop starts over, is somewhere else now.
         hold = contacts * (stepping == 0) * (length(slip) < most + 2 * speeds[:, None] * dt)
         wanted = freed + hold[..., None] * (-slip / dt - freed)
-        grip = (_LET_GO + (_GRIP - _LET_GO) * hold) * (self._size + speeds[:, None]) * dt
+        grip = (
+            (_LET_GO + (_GRIP - _LET_GO) * hold) * (self._size + speeds[:, None]) * np.where(firm, _FIRM_GRIP, 1) * dt
+        )
         velocities = velocities + limited(wanted - velocities, grip)
         outward = np.maximum((velocities * offsets).sum(axis=-1), 0) / np.maximum(length(offsets) ** 2, 1e-18)
         velocities -= offsets * (outward * ramp(length(offsets), 0.7 * most, most + 1e-9))[..., None]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...model.arrays import Floats
+from ...model.arrays import Bools, Floats
 from ...model.compiled_ik import CompiledIK
 from ..samples import LayerSamples
 from ..stepper import Stepper
@@ -20,6 +20,15 @@ def planting(stepper: Stepper, ik: CompiledIK) -> tuple[Floats, Floats, Floats]:
         if not layer.additive and share.any():
             total += (_of_layer(stepper, ik, place, layer) - total) * share
     return total[0], total[1], total[2]
+
+
+def firmness(stepper: Stepper) -> Bools:
+    """Where a state that shows in the base layer asks for a firm lock, shape (instances,)."""
+    fade, firm = stepper.machines[0].fade, np.zeros(len(stepper.clock), bool)
+    for state, driver in fade.drivers.items():
+        instances = np.flatnonzero((fade.current.state == state) | (fade.fading & (fade.previous.state == state)))
+        firm[instances] |= driver.is_firm(instances)
+    return firm
 
 
 def _of_layer(stepper: Stepper, ik: CompiledIK, place: int, layer: LayerSamples) -> Floats:

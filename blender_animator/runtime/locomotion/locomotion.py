@@ -48,6 +48,8 @@ class DrivenAnimator(Animator):
 
     def _step_ik(self, dt: float) -> tuple[Ints, Floats, Ints] | None:
         now = self._snapshot()
+        for phase in self.drivers.phases if dt > 0 else ():
+            phase.watch(self.stepper.clips, self.stepper.blended(), dt)
         moves, self._travel, ground = now.continuous_positions - self._travel, now.continuous_positions, self._ground
         if not self.ik or self.ik.is_idle(ground := ground or now.ground):
             return None
@@ -139,13 +141,14 @@ class Locomotion:
         database, player = driver.database, driver.player
         number, frame, times = int(player.takes[at]), float(player.frames[at]), snapshot.trajectory.times
         take, root = database.takes[number], database.root_of(number)
-        reach = int(np.abs(times).max() * database.rate) + 2
+        rate = database.rate * (float(driver.paces(instances)[0]) if isinstance(driver, MatchingDriver) else 1)
+        reach = int(np.abs(times).max() * rate) + 2
         path = extended(root, reach, take.loop)
-        path = path[np.rint(frame + times * database.rate).astype(int) + reach] - path[round(frame) + reach]
+        path = path[np.rint(frame + times * rate).astype(int) + reach] - path[round(frame) + reach]
         x, y, heading = player.roots[at]
         place = snapshot.positions[at] + ((x, y, 0) - snapshot.continuous_positions[at]) * (1, 1, 0)
         positions: Floats = turned(path * (1, 1, 0), heading - root[round(frame), 2]) + place
-        seconds, trajectory = take.start + frame / database.rate, path[None, :, 2] + heading
+        seconds, trajectory = take.start + frame / (database.rate * take.pace), path[None, :, 2] + heading
         match = Match(
             database.poses.clips[number].name,
             seconds,

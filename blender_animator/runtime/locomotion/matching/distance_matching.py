@@ -13,11 +13,13 @@ from ....model.pose_database import PoseDatabase
 from ....model.vectors import length, limited
 from ..movement.snapshot import Snapshot
 from .drift import Drift
+from .foot_phase import FootPhase
 from .player import Player, PlayerDriver
 
 _FASTEST = 2.0  # times the clip's own pace, where the controller stops more sharply than the actor did
 _RATES = (0.0, 3.0)  # the range of SCALE_RATE
 _ARRIVED = 1e-6  # metres
+_SLACK = 1.0  # of the most stretch of a locked foot
 _MOST_AIM = np.radians(15)
 
 
@@ -25,11 +27,15 @@ class DistanceDriver(PlayerDriver):
     """The body moves exactly as the clip does, so feet slide only by what it takes to stay with the controller."""
 
     def __init__(
-        self, database: PoseDatabase, state: CompiledState, settings: Matching, snapshot: Callable[[], Snapshot]
+        self,
+        database: PoseDatabase,
+        state: CompiledState,
+        settings: Matching,
+        snapshot: Callable[[], Snapshot],
     ) -> None:
         count, baked = len(snapshot().speeds), database.curves[state.curve]
         self.database, self._snapshot = database, snapshot
-        self._take, self.curve, self._speed = baked.take, baked.distance, baked.speed
+        self._baked, self.curve, self._speed = baked, baked.distance, baked.speed
         self.player, self._drift = Player(database, settings, count), Drift(count, database.body.size)
         self._seconds, self._cycle = self.curve.times[-1], np.ptp(self.curve.distances)
         self._mode, self._stops = state.distance_mode, self.curve.kind == MarkerKind.STOP
@@ -38,18 +44,29 @@ class DistanceDriver(PlayerDriver):
         self._distances = np.zeros(count)  # where on the curve the controller is; it counts on through loops
         self._places = np.zeros((count, 2))
         self._times = np.zeros(count)  # unwrapped seconds of the clip
+        self._scales = np.ones(count)  # of the character's distance to the stop, to give the clip's
+        self.phase = FootPhase(database, count) if self._targeted and self._stops else None
 
     def enter(self, instances: Ints, offset: Floats) -> Floats:
         snapshot, times = self._snapshot(), offset * self._seconds
         if self._mode == DistanceMode.TO_TARGET:
             times = np.maximum(times, self.curve.marker)
-        distances = self._distance_at(times)
+        distances, takes = self._distance_at(times), np.full(len(instances), self._baked.take)
+        self._scales[instances] = 1
         if self._targeted:
             distances = -snapshot.stop_distances[instances]
             times = self.curve.time_at(distances)
+        if self.phase and self.phase.is_known and self.curve.distances[0] < 0:
+            settings, braking = self.player.settings, distances < -_ARRIVED
+            # The locked feet make up for a frame that is nearer to the stop, or further, than the character.
+            slack = _SLACK * settings.max_foot_stretch * settings.foot_lock
+            takes, fitting = self.phase.fitting(instances, self._baked, -distances, slack)
+            if slack:
+                times = np.where(braking, fitting, times)
+                self._scales[instances[braking]] = self.curve.distance_at(times[braking]) / distances[braking]
         self._times[instances], self._distances[instances] = times, distances
         self._places[instances] = snapshot.continuous_positions[instances, :2]
-        self.player.start(instances, np.full(len(instances), self._take), self._frames(times))
+        self.player.start(instances, takes, self._frames(times))
         self._drift.reset(instances)
         return times / self._seconds
 
@@ -70,7 +87,7 @@ class DistanceDriver(PlayerDriver):
             self._home(instances[homing], snapshot, was_left[homing], fresh[homing])
         if len(drifting := instances[~homing]):
             self._drift.correct(drifting, player, controllers[~homing], seconds[~homing])
-        player.pose(instances, snapshot, seconds)
+        player.pose(instances, snapshot)
         return times / self._seconds
 
     def _later(self, instances: Ints, snapshot: Snapshot, seconds: Floats) -> Floats:
@@ -84,7 +101,7 @@ class DistanceDriver(PlayerDriver):
         nearing = (left > _ARRIVED) & (before < self.curve.marker)
         distances = np.where(nearing, -left, 0 if self._stops else np.maximum(self._distances[instances], 0))
         self._distances[instances] = distances
-        times = np.minimum(self.curve.time_at(distances), before + _FASTEST * seconds)
+        times = np.minimum(self.curve.time_at(distances * self._scales[instances]), before + _FASTEST * seconds)
         return np.where(self._stops & ~nearing, np.maximum(times, before + seconds), times)
 
     def _home(self, instances: Ints, snapshot: Snapshot, was_left: Floats, fresh: Bools) -> None:
@@ -92,6 +109,7 @@ class DistanceDriver(PlayerDriver):
         roots, here = self.player.roots[instances], self._root_at(self._times[instances])
         end = self._root_at(np.array([self._seconds if self._stops else self.curve.marker]))
         ahead = turned((end - here)[:, :2], -here[:, 2])
+        ahead[self.player.takes[instances] != self._baked.take, 0] *= -1  # the mirror image
         places = snapshot.continuous_positions[instances, :2]
         wanted = places + (snapshot.stop_positions - snapshot.positions)[instances, :2] - roots[:, :2]
         # Turning a little at the outset, under the transition's blend, costs no slide at all.
@@ -105,7 +123,7 @@ class DistanceDriver(PlayerDriver):
         self.player.roots[instances] = roots
 
     def _root_at(self, times: Floats) -> Floats:
-        root = self.database.root_of(self._take)
+        root = self.database.root_of(self._baked.take)
         return np.column_stack([np.interp(times, self.curve.times, column) for column in root.T])
 
     def _frames(self, times: Floats) -> Floats:

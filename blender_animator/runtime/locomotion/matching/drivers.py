@@ -7,6 +7,7 @@ from ....model.pose_database import CompiledLocomotion
 from ..movement.snapshot import Snapshot
 from .chooser import ChooserTable, PoseSearch
 from .distance_matching import DistanceDriver
+from .foot_phase import FootPhase
 from .motion_matching import MatchingDriver
 
 AnyDriver = MatchingDriver | DistanceDriver
@@ -23,6 +24,11 @@ class Drivers:
         self._searches = [PoseSearch(each, features) for each in locomotion.search_sets] if features else []
         self.by_state: dict[str, tuple[CompiledState, AnyDriver]] = {}
         self._earlier = previous.by_state if previous and previous.database is self.database else {}
+
+    @property
+    def phases(self) -> list[FootPhase]:
+        """Of the distance-matched stops."""
+        return [each.phase for _, each in self.by_state.values() if isinstance(each, DistanceDriver) and each.phase]
 
     def __call__(self, state: CompiledState) -> AnyDriver:
         assert self.database

@@ -8,6 +8,7 @@ from ....model.pose_database import DIRECTIONS
 from ....model.vectors import length
 from ..movement.snapshot import Snapshot
 from .player import Player
+from .warp import MOST_TWIST
 
 IDLE, ON_THE_SPOT = -1, 0  # levels; those above count the grid's speeds
 
@@ -19,6 +20,7 @@ _FASTEST = 3.0  # times a loop's own pace
 _TURNING = np.radians(12)  # from the wanted facing
 _SETTLING_CYCLES = 0.55  # on the spot, so that the foot that was planted gets its step too
 _WARP_SECONDS = 0.05
+_LAG_SECONDS = 0.25
 _TURN_SECONDS = 0.12
 
 
@@ -45,8 +47,12 @@ class LoopPlayer:
     ) -> Floats:
         """Puts the bodies on `controllers`, with the legs turned to the way of travel. Returns the new `warps`."""
         wanted = wrapped(self._directions(instances, snapshot) - self._ways[instances] * _SECTOR)
-        wanted = np.clip(wanted, -_KEEP_WAY, _KEEP_WAY) * (self.levels[instances] > ON_THE_SPOT)
-        warps = warps + (wanted - warps) * -np.expm1(-seconds / _WARP_SECONDS)
+        going = self.levels[instances] > ON_THE_SPOT
+        wanted = np.clip(wanted, -_KEEP_WAY, _KEEP_WAY) * going
+        # On the spot the chest leads a turn, and the legs step after it.
+        turns = wrapped(snapshot.headings[instances] - snapshot.last.headings[instances])
+        warps = np.clip(warps - turns * ~going, -MOST_TWIST, MOST_TWIST)
+        warps += (wanted - warps) * -np.expm1(-seconds / np.where(going, _WARP_SECONDS, _LAG_SECONDS))
         # A gap closes with the way covered, since that would show on a body at rest.
         covered = snapshot.speeds[instances] * seconds / self._database.body.size
         turning = seconds / _TURN_SECONDS * (self.levels[instances] > IDLE)
@@ -89,7 +95,7 @@ class LoopPlayer:
     ) -> Bools:
         """Steps on the spot end once both feet have had one, and both are down."""
         database, player = self._database, self._player
-        errors = wrapped(snapshot.wanted_headings - snapshot.headings)[instances] - self._gaps[instances, 2]
+        errors = wrapped(snapshot.wanted_headings[instances] - player.roots[instances, 2])
         calm = (levels == ON_THE_SPOT) & (np.abs(errors) < _TURNING)
         calm &= (snapshot.acceleration_shares[instances] == 0) | ~snapshot.moving[instances]
         takes = player.takes[instances]

@@ -106,7 +106,7 @@ class MatchingDriver(PlayerDriver):
         searching = ~self._change_over(instances, snapshot, seconds)
         if searching.any():
             self._search_where_due(instances[searching], snapshot, changed[searching])
-        player.pose(instances, snapshot, seconds, -self._warps[instances])
+        player.pose(instances, snapshot, -self._warps[instances])
         return progress + seconds
 
     def paces(self, instances: Ints) -> Floats:
@@ -114,6 +114,11 @@ class MatchingDriver(PlayerDriver):
         if loops.any():
             paces[loops] = self._loops.paces(instances[loops], self._snapshot())
         return paces
+
+    def is_firm(self, instances: Ints) -> Bools:
+        """Everywhere but in captured takes, which switch so often that a firm lock would jolt the legs."""
+        looping, of_a_pack = self._loops.grids[instances] >= 0, self.chooser.blends[-1]
+        return looping | of_a_pack | self.chooser.plays_once(self.player.takes[instances])
 
     def queries(self, instances: Ints) -> Floats:
         """The playing pose's features, with the wanted path, as seen from the body, in place of its own."""
@@ -202,9 +207,8 @@ class MatchingDriver(PlayerDriver):
             instances, takes, frames = instances[new], takes[new], frames[new]
             if (free := np.isnan(frames)).any():
                 frames[free] = self._nearest_frames(instances[free], takes[free])
-            player.switch(
-                instances, takes, frames, np.stack([paces[new], self._loops.paces(instances, snapshot, takes)])
-            )
+            paces = np.stack([paces[new], self._loops.paces(instances, snapshot, takes)])
+            player.switch(instances, takes, frames, paces, holds=True)
             self.switches[instances] += 1
 
     def _nearest_frames(self, instances: Ints, takes: Ints) -> Ints:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ....model import quaternions
-from ....model.arrays import Floats, Ints
+from ....model.arrays import Bools, Floats, Ints
 from ....model.clip import split_frames
 from ....model.ground import turned
 from ....model.locomotion import Matching
@@ -16,6 +16,7 @@ from ..movement.snapshot import Snapshot
 from .warp import twist_trunk
 
 _ROOT_BLEND = 0.3  # of the blend time: the root must take up the new clip's velocity quickly, or feet skate
+_CONTACT_SECONDS = 0.1
 
 
 class PlayerDriver(ABC):
@@ -37,6 +38,9 @@ class PlayerDriver(ABC):
     def contacts(self, instances: Ints) -> Floats:
         return self.player.contacts(instances)
 
+    def is_firm(self, instances: Ints) -> Bools:
+        return np.ones(len(instances), bool)
+
     def adopt(self, instances: Ints) -> None:
         """After an edit, instances may be in the state already without having entered this driver."""
         if len(new := instances[~self.player.started[instances]]):
@@ -55,6 +59,7 @@ class Player:
         # What is left of past switches: for each bone a translation and a rotation vector, and the root's velocity.
         self._offsets, self._offset_rates = np.zeros((2, count, len(skeleton), 6))
         self._root_offsets, self._root_offset_rates = np.zeros((2, count, 3))
+        self._contact_offsets = np.zeros((count, 2))
         table = database.poses.curve_table  # the offsets have no columns unless a take animates a curve
         self._curve_offsets, self._curve_rates = np.zeros((2, count, 2, len(table.all) * table.any_animated))
         self._poses = Pose.identity(count, len(skeleton))
@@ -67,13 +72,14 @@ class Player:
         self._offsets[instances] = self._offset_rates[instances] = self._root_offsets[
             instances
         ] = self._root_offset_rates[instances] = 0
-        self._curve_offsets[instances] = self._curve_rates[instances] = 0
+        self._curve_offsets[instances] = self._curve_rates[instances] = self._contact_offsets[instances] = 0
         self._poses[instances] = self._sample(takes, frames)
 
-    def switch(self, instances: Ints, takes: Ints, frames: Floats, paces: Floats) -> None:
+    def switch(self, instances: Ints, takes: Ints, frames: Floats, paces: Floats, holds: bool = False) -> None:
         """Jump to these frames, keeping the difference in pose and velocity as offsets that fade.
 
-        `paces` (2, instances) are those of the old takes and of the new.
+        `paces` (2, instances) are those of the old takes and of the new. If it `holds`, contacts fade over too, so
+        that a foot stays locked until the fading pose has lifted it.
         """
         both = np.concatenate([self.takes[instances], takes]), np.concatenate([self.frames[instances], frames])
         (old, new), rates = np.split(np.arange(2 * len(instances)), 2), self._rates(*both)
@@ -82,6 +88,8 @@ class Player:
         self._offsets[instances] = _difference(_shifted(poses[old], self._offsets[instances]), poses[new])
         self._offset_rates[instances] += rates[old] - rates[new]
         self._root_offsets[instances] += velocities[old] - velocities[new]
+        contacts = self._lerp(self.database.contacts, *both)
+        self._contact_offsets[instances] = (self._contact_offsets[instances] + contacts[old] - contacts[new]) * holds
         if self._curve_offsets.size:
             mixes = self.database.poses.curve_mix(*both, self.database.poses.curve_table.all)
             self._curve_offsets[instances] += mixes[old] - mixes[new]
@@ -100,6 +108,8 @@ class Player:
         if self._curve_offsets.size:
             fading = settle(self._curve_offsets[instances], self._curve_rates[instances], settling, dt[..., None])
             self._curve_offsets[instances], self._curve_rates[instances] = fading
+        held = self._contact_offsets[instances]
+        self._contact_offsets[instances] = np.sign(held) * np.maximum(np.abs(held) - dt / _CONTACT_SECONDS, 0)
         fading = settle(self._root_offsets[instances], self._root_offset_rates[instances], settling * _ROOT_BLEND, dt)
         self._root_offsets[instances], self._root_offset_rates[instances] = fading
         return own + fading[0] * dt
@@ -119,7 +129,7 @@ class Player:
         self.fresh[instances] = False
         return controllers
 
-    def pose(self, instances: Ints, snapshot: Snapshot, seconds: Floats, twists: Floats | None = None) -> None:
+    def pose(self, instances: Ints, snapshot: Snapshot, twists: Floats | None = None) -> None:
         """Work out what `shown` gives: the pose as seen from the controller."""
         takes, frames, roots = self.takes[instances], self.frames[instances], self.roots[instances]
         pose = _shifted(self._sample(takes, frames), self._offsets[instances])
@@ -143,7 +153,9 @@ class Player:
         return mix + self._curve_offsets[instances] if self._curve_offsets.size else mix
 
     def contacts(self, instances: Ints) -> Floats:
-        return self._lerp(self.database.contacts, self.takes[instances], self.frames[instances])
+        own = self._lerp(self.database.contacts, self.takes[instances], self.frames[instances])
+        held = self._contact_offsets[instances]
+        return np.clip(own + np.clip(2 * held, -1, 1), 0, 1)
 
     def rows(self, instances: Ints) -> Ints:
         """The database's rows nearest to the playheads."""

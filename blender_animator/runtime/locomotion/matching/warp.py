@@ -11,7 +11,7 @@ from ....model.vectors import unit
 
 _LEEWAY = np.radians(8)  # drift correction absorbs this much
 _SIDESTEP = np.radians(25)  # of two ways about as near, forward or backward looks better
-_MOST_TWIST = np.radians(45)
+MOST_TWIST = np.radians(45)
 
 
 def warp_for(directions: Floats, covered: Floats) -> Floats:
@@ -30,5 +30,5 @@ def twist_trunk(database: PoseDatabase, pose: Pose, angles: Floats) -> None:
     # Bones above the hips are at rest in every take.
     above = skeleton.bind[skeleton.parents[hips], 2, :3] if skeleton.parents[hips] >= 0 else np.array([0.0, 0.0, 1.0])
     up = quaternions.rotate(quaternions.conjugate(pose.rotation[:, hips]), unit(above))
-    twist = quaternions.from_rotation_vector(up * np.clip(angles, -_MOST_TWIST, _MOST_TWIST)[:, None])
+    twist = quaternions.from_rotation_vector(up * np.clip(angles, -MOST_TWIST, MOST_TWIST)[:, None])
     pose.rotation[:, trunk] = quaternions.multiply(twist[:, None], pose.rotation[:, trunk])
