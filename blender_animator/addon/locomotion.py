@@ -8,6 +8,7 @@ from ..operators.locomotion import lists as list_operators
 from ..operators.locomotion import setup as operators
 from ..operators.locomotion.curve import BLENDER_ANIMATOR_OT_edit_distance_curve
 from ..operators.locomotion.drive import BLENDER_ANIMATOR_OT_drive, Modals
+from ..operators.locomotion.feel import BLENDER_ANIMATOR_OT_set_feel
 from ..panels.locomotion import lists
 from ..panels.locomotion import settings as panels
 from ..scene.properties.locomotion import settings
@@ -25,6 +26,7 @@ REGISTRATION = Registration(
         *settings.CLASSES,
         *operators.CLASSES,
         *list_operators.CLASSES,
+        BLENDER_ANIMATOR_OT_set_feel,
         BLENDER_ANIMATOR_OT_drive,
         BLENDER_ANIMATOR_OT_edit_distance_curve,
         *lists.CLASSES,

@@ -10,6 +10,7 @@ from ..formats.classic.mesh_file import MeshDialect
 from ..model.errors import AnimatorError, Report
 from .blender import blender
 from .game_options import add_game_options, chosen_game
+from .locomotion_options import add_locomotion_options, locomotion_choices
 
 if TYPE_CHECKING:
     from ..pipeline.export.choices import Choices
@@ -67,7 +68,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--rate", dest="sample_rate", type=_positive, metavar="FPS", help="frames a second (the scene's)")
     add("--precision", type=_positive, metavar="METRES", help="how far compression may move a vertex (0.0001 on 2 m)")
     add("--foot-ik", action="store_true", help="add foot lock, ground IK, footsteps and look-at to any graph")
-    add("--locomotion", action="store_true", help="add a locomotion set made from the clips")
+    add_locomotion_options(parser)
 
     add = parser.add_argument_group("root motion", "CLIP may be 'all', and these may be repeated").add_argument
     add("--in-place", action="append", default=[], metavar="CLIP", help="take out its travel for good")
@@ -107,7 +108,8 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     name = arguments.source.stem if arguments.name is None else arguments.name
     if not name.strip():
         raise AnimatorError(f"The model of {arguments.source} needs a name. Give one with --name.")
-    game = chosen_game(arguments)
+    game, choices = chosen_game(arguments), locomotion_choices(arguments)
+    moves = bool(arguments.locomotion or choices.overrides or choices.feel)
     with blender("export"):
         from ..pipeline.convert.sources import open_source
         from ..pipeline.export.choices import apply_choices
@@ -117,7 +119,7 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
         try:
             apply_choices(rig, _choices(arguments))
             # The type checker takes every pointer in Blender's half to be set, so it can't see that `game` is optional.
-            extras = Extras(arguments.locomotion, arguments.protect_bones, game, arguments.foot_ik)  # type: ignore[arg-type]
+            extras = Extras(moves, arguments.protect_bones, game, arguments.foot_ik, choices)  # type: ignore[arg-type]
             export_character(rig, arguments.out, name, report, extras)
         except AnimatorError as refusal:
             raise AnimatorError(f"{arguments.source.name}: {refusal}") from refusal

@@ -7,7 +7,8 @@ from bpy.types import Object
 from ..model.character import Character
 from ..model.errors import AnimatorError, Report
 from ..model.graph import Blending, MatchingMotion, Target
-from ..model.locomotion import ClipRange, LocomotionSet
+from ..model.locomotion import ClipRange, Feel, LocomotionSet
+from ..model.locomotion_feel import with_feel
 from ..nodes.build import apply_graph, build_tree
 from ..nodes.compile import compile_graph
 from ..nodes.lookup import graph_of, is_writable
@@ -40,6 +41,11 @@ def fit_speeds(rig: Object, report: Report) -> None:
     report.note(
         f"Walk {movement.walk_speed:.2f}, run {movement.run_speed:.2f} and sprint {movement.sprint_speed:.2f} m/s."
     )
+
+
+def set_feel(rig: Object, feel: Feel, report: Report) -> None:
+    movement = (read_locomotion(rig, report) or LocomotionSet()).movement
+    write_numbers(locomotion_settings(rig).movement, with_feel(movement, feel))
 
 
 def add_matching_state(rig: Object, report: Report) -> None:

@@ -60,6 +60,11 @@ class BLENDER_ANIMATOR_OT_locomotion_add(_ListOperator):
             item.name = "Database"
         elif self.collection == "markers":
             item.action = _unmarked_action(rig)
+        elif self.collection == "overrides":
+            settings = locomotion_settings(rig)
+            database = item_at(settings.databases, settings.active_database)
+            take = database and item_at(database.takes, database.active_take)
+            item.action = take.action if take and all(take.action != other.action for other in items) else None
         elif self.collection == "schema":
             item.kind = "BONE_POSITION"
             for seconds in Feature.times:

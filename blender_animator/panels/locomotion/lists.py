@@ -70,6 +70,12 @@ class BLENDER_ANIMATOR_UL_locomotion_takes(_List):
         row.prop(item, "mirror", text="", icon="MOD_MIRROR")
 
 
+class BLENDER_ANIMATOR_UL_locomotion_overrides(_List):
+    def draw_row(self, row: UILayout, item: Any) -> None:
+        self.draw_action(row, item)
+        _faint(row, UILayout.enum_item_name(item, "role", item.role))
+
+
 class BLENDER_ANIMATOR_UL_locomotion_rows(_List):
     def draw_row(self, row: UILayout, item: Any) -> None:
         row.prop(item, "name", text="", emboss=False)
@@ -97,6 +103,7 @@ class BLENDER_ANIMATOR_UL_locomotion_obstacles(_List):
 CLASSES = (
     BLENDER_ANIMATOR_UL_locomotion_databases,
     BLENDER_ANIMATOR_UL_locomotion_takes,
+    BLENDER_ANIMATOR_UL_locomotion_overrides,
     BLENDER_ANIMATOR_UL_locomotion_rows,
     BLENDER_ANIMATOR_UL_locomotion_schema,
     BLENDER_ANIMATOR_UL_locomotion_markers,

@@ -130,6 +130,7 @@ class BLENDER_ANIMATOR_PT_locomotion_movement(_Section):
 
     def fill(self, layout: UILayout, context: Context, settings: LocomotionSettings) -> None:
         layout.operator("blender_animator.fit_speeds", icon="DRIVER_DISTANCE")
+        layout.row(align=True).operator_enum("blender_animator.set_feel", "feel")
         _draw_group(layout, settings.movement, "walk_speed", "run_speed", "sprint_speed", "crouch_speed")
         _draw_group(layout, settings.movement, "sideways_share", "backward_share")
         _draw_group(
@@ -169,6 +170,7 @@ class BLENDER_ANIMATOR_PT_locomotion_databases(_Section):
         database, _ = draw_list(layout, settings, "databases")
         if database is None:
             return
+        settings_column(layout).prop(database, "kind")
         layout.label(text=pgettext_iface("Takes in {}").format(database.name), translate=False)
         take, buttons = draw_list(layout, database, "takes", rows=4)
         button(buttons, "add_takes", "VIEWZOOM")
@@ -180,6 +182,26 @@ class BLENDER_ANIMATOR_PT_locomotion_databases(_Section):
             frames.enabled = take.trim
             frames.prop(take, "start", text="")
             frames.prop(take, "end", text="")
+
+
+class BLENDER_ANIMATOR_PT_locomotion_roles(_Section):
+    bl_label = "Roles"
+
+    def fill(self, layout: UILayout, context: Context, settings: LocomotionSettings) -> None:
+        override, _ = draw_list(layout, settings, "overrides", rows=2)
+        if override is None:
+            hint(layout, context, pgettext_iface("Add an action to correct its role, loop, speed or direction."))
+            return
+        column = settings_column(layout)
+        for name in ("action", "role", "loop"):
+            column.prop(override, name)
+        for name in ("speed", "direction"):
+            row = column.row(align=True, heading=override.bl_rna.properties[name].name)
+            row.prop(override, f"use_{name}", text="")
+            value = row.row()
+            value.active = getattr(override, f"use_{name}")
+            value.prop(override, name, text="")
+        button(layout, "set_up_locomotion", "FILE_REFRESH", "Set Up Again")
 
 
 class BLENDER_ANIMATOR_PT_locomotion_chooser(_Section):
@@ -238,7 +260,7 @@ class BLENDER_ANIMATOR_PT_locomotion_curves(_Section):
             )
             return
         column = settings_column(layout)
-        for name in ("action", "kind", "automatic", *["frame"] * (not marker.automatic)):
+        for name in ("action", "kind", "mirror", "automatic", *["frame"] * (not marker.automatic)):
             column.prop(marker, name)
         layout.operator("blender_animator.edit_distance_curve", icon="GRAPH")
 
@@ -304,6 +326,7 @@ CLASSES = (
     BLENDER_ANIMATOR_PT_locomotion_ik,
     BLENDER_ANIMATOR_PT_locomotion_bones,
     BLENDER_ANIMATOR_PT_locomotion_databases,
+    BLENDER_ANIMATOR_PT_locomotion_roles,
     BLENDER_ANIMATOR_PT_locomotion_chooser,
     BLENDER_ANIMATOR_PT_locomotion_curves,
     BLENDER_ANIMATOR_PT_locomotion_matching,

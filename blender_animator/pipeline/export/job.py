@@ -24,7 +24,7 @@ from ...model.errors import AnimatorError, Report
 from ...model.names import counted
 from ...model.steps import Steps, T, finish, part_of
 from ...nodes.character import with_graph
-from ...offline.locomotion.setup import with_foot_ik, with_locomotion
+from ...offline.locomotion.setup import LocomotionChoices, with_foot_ik, with_locomotion
 from ...offline.mesh.detail_levels import detail_levels_of
 from ...offline.used_clips import with_used_clips
 from ...scene.properties.clip_offers import refresh_stand_ins
@@ -47,6 +47,7 @@ class Extras:
     protect_bones: bool = False  # refuse to replace a mesh that has bones which the new one lacks
     game: Game | None = None
     foot_ik: bool = False  # turn foot lock and footsteps on, with or without a set
+    locomotion_choices: LocomotionChoices | None = None
 
 
 _NO_EXTRAS = Extras()
@@ -89,7 +90,7 @@ def export_steps(
     character = _only_chosen(rig, character) if options.parts == Parts.CLIPS else with_graph(rig, character, report)
 
     def write() -> tuple[Character, list[Path]]:
-        full = with_locomotion(character, report) if extras.locomotion else character
+        full = with_locomotion(character, report, extras.locomotion_choices) if extras.locomotion else character
         full = with_foot_ik(full, report) if extras.foot_ik else full
         full = with_used_clips(full, only_used, report) if whole else full
         full = replace(full, detail_levels=detail_levels_of(full)) if detailed else full

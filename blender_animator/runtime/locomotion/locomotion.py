@@ -49,6 +49,7 @@ class DrivenAnimator(Animator):
     def _step_ik(self, dt: float) -> tuple[Ints, Floats, Ints] | None:
         now = self._snapshot()
         for phase in self.drivers.phases if dt > 0 else ():
+            assert isinstance(self.stepper, Stepper)
             phase.watch(self.stepper.clips, self.stepper.blended(), dt)
         moves, self._travel, ground = now.continuous_positions - self._travel, now.continuous_positions, self._ground
         if not self.ik or self.ik.is_idle(ground := ground or now.ground):
