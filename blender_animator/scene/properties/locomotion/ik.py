@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from ....model.ik_settings import LONGEST_SECONDS, IKSettings
+from ..bone_links import names_a_bone
 from ..saved import SAVED
 
 
@@ -37,9 +38,14 @@ class LocomotionIK(bpy.types.PropertyGroup):
         description='The event to fire when a foot comes down, with the text "left" or "right". Empty fires none',
         **SAVED,
     )
-    head: StringProperty(name="Head", description="The bone that looks. Leave it empty to have it guessed", **SAVED)
+    head: StringProperty(
+        name="Head", description="The bone that looks. Leave it empty to have it guessed", update=names_a_bone, **SAVED
+    )
     chest: StringProperty(
-        name="Chest", description="The bone that turns with the head. Leave it empty to have it guessed", **SAVED
+        name="Chest",
+        description="The bone that turns with the head. Leave it empty to have it guessed",
+        update=names_a_bone,
+        **SAVED,
     )
     chest_share: FloatProperty(
         name="Chest Share",
