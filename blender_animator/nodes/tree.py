@@ -16,7 +16,7 @@ from ..scene.properties.bone_links import names_a_bone
 from ..scene.properties.rigs import find_rig
 from ..scene.translations import OUR_SENSE
 from ..scene.versions import RELATIVE_PATH_OPTIONS
-from .lookup import TREE, graph_of, root_of
+from .lookup import TREE, all_trees, graph_of, root_of
 from .parameters import NUMBERS, AnimatorParameter, AnimatorParameterUse, choice_view
 from .session import GraphSession, is_quiet, on_edit
 from .tidy import tidy
@@ -126,5 +126,6 @@ class AnimatorTree(bpy.types.NodeTree):
         return shown, None, None
 
     def update(self) -> None:
-        if not is_quiet():
+        # Blender 5 also updates its clipboard's trees. They lack what wasn't copied, and copying one crashes.
+        if not is_quiet() and self in all_trees():
             tidy(self)
