@@ -16,7 +16,7 @@ from ..scene.properties.bone_links import names_a_bone
 from ..scene.properties.rigs import find_rig
 from ..scene.translations import OUR_SENSE
 from ..scene.versions import RELATIVE_PATH_OPTIONS
-from .lookup import TREE, all_trees, graph_of, root_of
+from .lookup import TREE, all_trees, graph_of, machines_of, root_of
 from .parameters import NUMBERS, AnimatorParameter, AnimatorParameterUse, choice_view
 from .session import GraphSession, is_quiet, on_edit
 from .tidy import tidy
@@ -126,6 +126,7 @@ class AnimatorTree(bpy.types.NodeTree):
         return shown, None, None
 
     def update(self) -> None:
-        # Blender 5 also updates its clipboard's trees. They lack what wasn't copied, and copying one crashes.
-        if not is_quiet() and self in all_trees():
+        # Trees outside bpy.data come here too: those of a file being opened, and Blender 5's clipboard, which has no
+        # version and lacks what wasn't copied. Copying a machine's tree from either would crash.
+        if not is_quiet() and (self in all_trees() or (self.version and not machines_of(self))):
             tidy(self)
