@@ -31,6 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("more", type=Path, nargs="*", metavar="MORE", help="further animation files for its skeleton")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="gets Models/NAME and Textures/NAME")
     parser.add_argument("--name", help="the model's name (default: SOURCE's, without its extension)")
+    add = parser.add_argument_group(
+        "retargeting", "for MORE that was made for another two-legged skeleton"
+    ).add_argument
+    add("--bone-map", type=Path, metavar="FILE", help="use this Bone Map instead of guessing")
+    add("--save-bone-map", type=Path, metavar="FILE", help="write the Bone Map, to correct it or use it again")
+    add("--retarget", action="store_true", help="retarget even where the bones' names match")
     add_options(parser)
     add_game_options(parser)
 
@@ -111,11 +117,16 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     game, choices = chosen_game(arguments), locomotion_choices(arguments)
     moves = bool(arguments.locomotion or choices.overrides or choices.feel)
     with blender("export"):
+        from ..pipeline.convert.bone_maps import save_bone_map
         from ..pipeline.convert.sources import open_source
         from ..pipeline.export.choices import apply_choices
         from ..pipeline.export.job import Extras, export_character
 
-        rig = open_source(arguments.source, arguments.more, report, arguments.trust_scripts)
+        rig = open_source(
+            arguments.source, arguments.more, report, arguments.trust_scripts, arguments.bone_map, arguments.retarget
+        )
+        if arguments.save_bone_map:
+            save_bone_map(rig, arguments.save_bone_map, report)
         try:
             apply_choices(rig, _choices(arguments))
             # The type checker takes every pointer in Blender's half to be set, so it can't see that `game` is optional.

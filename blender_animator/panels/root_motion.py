@@ -36,5 +36,6 @@ class BLENDER_ANIMATOR_PT_root_motion(ViewportPanel):
         column.prop(clip, "recentre")
         column.prop(clip, "face_forward")
         layout.prop(clip, "follow_body")
+        layout.prop(context.window_manager, "blender_animator_root_path")
         layout.operator("blender_animator.copy_root_motion", icon="DUPLICATE")
         layout.prop_search(settings, "root_bone", rig.data, "bones")

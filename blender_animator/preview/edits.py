@@ -65,7 +65,7 @@ class Edits:
         self._capture, by_name = capture, {clip.name: clip for clip in capture.character.clips}
         actions = actions_of(rig)
         self._clips = {action.session_uid: by_name.get(clip_name(action)) for action in actions}
-        self._digests = {action.session_uid: _action_digest(action, rig) for action in actions}
+        self._digests = {action.session_uid: action_digest(action, rig) for action in actions}
         self._options = {action.session_uid: _action_options(action, rig) for action in actions}
         self._stand_ins: set[int] = {action.session_uid for action in actions if _stands_in(action, rig)}
         self._rig, self._graph = _rig_digest(rig), _graph_digest(rig)
@@ -83,7 +83,7 @@ class Edits:
             is_new = options != self._options.get(uid)
             if is_new or (uid in self._suspects and time.perf_counter() < deadline):
                 self._suspects.discard(uid)
-                digest = _action_digest(action, rig)
+                digest = action_digest(action, rig)
                 if is_new or digest != self._digests[uid]:
                     self._digests[uid], self._options[uid] = digest, options
                     self._clips[uid] = reread_clip(rig, self._capture, action, report)
@@ -129,7 +129,7 @@ def _origins(action: Action, rig: Object) -> list[Action]:
     return [origin] if (origin := clip_settings(rig, action).origin) else actions_of(rig, left_out=True)
 
 
-def _action_digest(action: Action, rig: Object) -> int:
+def action_digest(action: Action, rig: Object) -> int:
     digest = 0
     for curve in (curve for each in _origins(action, rig) for bag in all_channels(each) for curve in bag.fcurves):
         keys = curve.keyframe_points

@@ -56,3 +56,19 @@ def test_a_wrong_flag_is_named(export, flags, capsys):
         code = stop.code
     assert code == 1
     assert flags[1] in capsys.readouterr().err
+
+
+def test_the_drawn_path_follows_the_clips_settings(export, blender):
+    from blender_animator.preview.root_path import RootPath
+    from blender_animator.scene.properties.export import set_clip_order
+    from blender_animator.scene.properties.rigs import actions_of, find_rig
+
+    rig, path = find_rig(blender.context), RootPath()
+    set_clip_order(rig, actions_of(rig))
+    clip = rig.blender_animator.clips[0]
+    clip.recentre = clip.extract_height = True
+    assert path.refresh(rig) and not path.refresh(rig)
+    assert path.segments[[0, 5], [0, 1]].ravel() == pytest.approx([0, 0, 0, 0, -2, 1], abs=1e-4)
+    clip.extract_travel = False
+    assert path.refresh(rig)
+    assert path.segments[5, 1] == pytest.approx([0, 0, 1], abs=1e-4)

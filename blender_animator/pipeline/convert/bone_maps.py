@@ -39,6 +39,8 @@ def body_of_rig(rig: Object, to_model: Floats) -> Biped:
 
 
 def guess_bone_map(rig: Object) -> None:
+    if not rig.pose:
+        raise AnimatorError(f"'{rig.name}' has no skeleton for a Bone Map. Start from a rigged character.")
     require_known_bone_map(rig)
     try:
         set_names(bone_map_of(rig), guessed_body(rig, np.array(rig.matrix_world, float)).names)

@@ -12,6 +12,7 @@ from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.names import listed
 from ...scene import marks
+from ...scene.properties.bone_map import bone_map_of
 from ...scene.properties.cast import Cast
 from ...scene.properties.export import set_clip_order
 from ...scene.properties.relations import ancestors_of
@@ -28,13 +29,21 @@ from ...scene.write.state import data_of, new_object, select_only
 from ..importing import import_files
 from .animations import add_animations, require_file
 from .blend import open_blend
+from .bone_maps import load_bone_map
 
 __all__ = ["add_animations", "import_capture", "open_source"]
 
 _SOURCE_SUFFIXES = (".blend", *SUFFIXES, ".bvh", ".mesh")
 
 
-def open_source(source: Path, more: Sequence[Path], report: Report, trust_scripts: bool = False) -> Object:
+def open_source(
+    source: Path,
+    more: Sequence[Path],
+    report: Report,
+    trust_scripts: bool = False,
+    bone_map: Path | None = None,
+    always_retarget: bool = False,
+) -> Object:
     """Load `source` into the empty scene, with the takes of `more`. Returns the rig, or a static model's root."""
     require_file(source, _SOURCE_SUFFIXES)
     suffix = source.suffix.lower()
@@ -49,6 +58,10 @@ def open_source(source: Path, more: Sequence[Path], report: Report, trust_script
         more = [path for path in more if path not in beside]
     else:
         model = _convert(source, report)
+    if bone_map:
+        load_bone_map(model, bone_map, report)
+    if always_retarget:
+        bone_map_of(model).always = True
     if more:
         add_animations(model, more, report)
     if model.type == "ARMATURE" and not drawn_of(model, left_out=True):

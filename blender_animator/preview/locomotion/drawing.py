@@ -27,31 +27,33 @@ def draw_trajectories(snapshot: Snapshot, instance: int, match: Match | None, ra
     """Drawn over the scene, since a floor would hide lines that lie on it. `radius` is the character's."""
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("ALPHA")
-    _draw(_joined(snapshot.positions[instance] + radius * _CIRCLE), WANTED, 1.5)
+    draw_segments(joined(snapshot.positions[instance] + radius * _CIRCLE), WANTED, 1.5)
     _draw_trajectory(snapshot.trajectory, instance, WANTED, 8.0, 0.55 * radius)
     if match:  # narrower, so that both show where they agree
         _draw_trajectory(match.trajectory, 0, MATCHED, 3.0, 0.4 * radius)
     if snapshot.stop_distances[instance] > 0:
-        _draw(snapshot.stop_positions[instance] + 0.6 * radius * np.concatenate([_joined(_CIRCLE), _CROSS]), STOP, 3.0)
+        draw_segments(
+            snapshot.stop_positions[instance] + 0.6 * radius * np.concatenate([joined(_CIRCLE), _CROSS]), STOP, 3.0
+        )
     gpu.state.blend_set("NONE")
 
 
 def _draw_trajectory(trajectory: Trajectory, instance: int, color: Color, width: float, arrow: float) -> None:
     """The past is fainter. Arrows show the facing to come."""
     times, points = trajectory.times, trajectory.positions[instance]
-    _draw(_joined(points[times <= 0]), (*color[:3], 0.4), width)
+    draw_segments(joined(points[times <= 0]), (*color[:3], 0.4), width)
     marks = np.abs(times - np.arange(_ARROW_SECONDS, times[-1] + 1e-6, _ARROW_SECONDS)[:, None]).argmin(axis=1)
     ahead = arrow * np.pad(facing_of(trajectory.headings[instance, marks]), ((0, 0), (0, 1)))
     across, tips = ahead[:, (1, 0, 2)] * (0.7, -0.7, 0), points[marks] + 0.5 * ahead
     wings = [np.stack([tips, tips - ahead + side * across], axis=1) for side in (-1, 1)]
-    _draw(np.concatenate([_joined(points[times >= 0]), *wings]), color, width)
+    draw_segments(np.concatenate([joined(points[times >= 0]), *wings]), color, width)
 
 
-def _joined(points: Floats) -> Floats:
+def joined(points: Floats) -> Floats:
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
-def _draw(segments: Floats, color: Color, width: float) -> None:
+def draw_segments(segments: Floats, color: Color, width: float) -> None:
     """`segments` has shape (count, 2, 3)."""
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])  # type: ignore[func-returns-value, index]

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Action, Object, PoseBone
-from mathutils import Matrix, Quaternion
+from mathutils import Matrix
 
 from ...model import quaternions
 from ...model.arrays import Floats
@@ -36,7 +36,6 @@ _HARMLESS = {"IK", "LIMIT_LOCATION", "LIMIT_ROTATION", "LIMIT_SCALE", "LIMIT_DIS
 _SAME_PLACE = 0.01  # of a leg
 _SETTLED = 3e-3  # of a leg, and in radians
 _MOST_PASSES = 10
-_MOST_BENT = 1.0  # radians
 _ASTRAY = 0.05  # of a leg: a joint that ends up further from its place is reported
 
 
@@ -55,8 +54,6 @@ class _Pole:
         """Blender turns a chain until one direction of its first bone points at the pole, so the pole goes there."""
         start, axis = self._span(poses)
         side = poses[:, self.first, :3, :3] @ (np.cos(self.angle), 0, np.sin(self.angle))
-        # The solver starts from a knee that is only half bent, where the thigh has not yet passed the right angle.
-        side = np.where(quaternions.dot(poses[:, self.first, :3, 1], axis) < 0, -side, side)
         return start + axis / 2 + unit(np.cross(axis, np.cross(side, axis))) * distance
 
     def swivel(self, pose: Floats, actual: Floats) -> bool:
@@ -183,7 +180,12 @@ class ControlRig:
         watched = {
             row: row if row in carried else parents[row] for row in free if row in carried or parents[row] in unknown
         }
-        knees = {pole.last for pole in self._poles if pole.is_used}
+        # A pole turns its whole chain into place. A first bone with locked axes only gets stuck if it starts turned.
+        locked = {
+            it.first
+            for it in self._poles
+            if it.is_used and any(getattr(bones[it.first], f"lock_ik_{axis}") for axis in "xyz")
+        }
         checked = np.array([self._rows[name] for role, name in self._body.names.items() if role != "root"])
         order = [rig.pose.bones.find(name) for name in self._names]
         bases, seen = np.tile(np.eye(4), (*poses.shape[:2], 1, 1)), np.empty((len(bones), 4, 4), np.float32)
@@ -196,8 +198,8 @@ class ControlRig:
                 for _ in range(_MOST_PASSES):
                     own, above = pose.copy(), pose.copy()
                     own[carried], above[unknown] = pose[carried] @ drift[carried], pose[unknown] @ drift[unknown]
-                    for row in stale:
-                        channels = _basis(bones[row].bone, own[row], above[parents[row]], row in knees)
+                    for row in set(stale) - locked:
+                        channels = _basis(bones[row].bone, own[row], above[parents[row]])
                         basis[row] = bones[row].matrix_basis = channels
                     graph.update()
                     rig.evaluated_get(graph).pose.bones.foreach_get("matrix", seen.ravel())
@@ -215,7 +217,7 @@ class ControlRig:
         return bases
 
 
-def _basis(bone: bpy.types.Bone, pose: Floats, parent: Floats, is_solved: bool) -> Any:
+def _basis(bone: bpy.types.Bone, pose: Floats, parent: Floats) -> Any:
     """Without scale, which a stretched parent would ask for."""
     above = (
         {"parent_matrix": Matrix(parent.tolist()), "parent_matrix_local": bone.parent.matrix_local}
@@ -225,6 +227,4 @@ def _basis(bone: bpy.types.Bone, pose: Floats, parent: Floats, is_solved: bool) 
     location, rotation, _ = bone.convert_local_to_pose(
         Matrix(pose.tolist()), bone.matrix_local, invert=True, **above
     ).decompose()
-    if is_solved and rotation.angle > _MOST_BENT:  # from a deeper fold, Blender's solver gets stuck
-        rotation = Quaternion(rotation.axis, _MOST_BENT)
     return Matrix.LocRotScale(None if bone.use_connect else location, rotation, None)
