@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_options(parser: argparse.ArgumentParser) -> None:
     """The flags that `batch` shares. One that isn't given leaves the setting as the .blend has it."""
     switch = argparse.BooleanOptionalAction
+    parser.set_defaults(bone_map=None, save_bone_map=None, retarget=False)  # a map is for one character
     add = parser.add_argument_group("the model").add_argument
     add("--scale", dest="unit_scale", type=_positive, metavar="FACTOR", help="resize it; 1 makes a metre 100 units")
     add("--scene-units", action=switch, help="measure metres by the scene's Unit Scale")

@@ -73,16 +73,13 @@ def _draw_unmapped(layout: UILayout, ours: dict[str, str], theirs: dict[str, str
 def _draw_table(layout: UILayout, columns: list[tuple[Any, Any]]) -> None:
     """Each column is what holds the roles, and what holds the bones to choose from."""
     rows = [{row.role: row for row in owner.roles} for owner, _ in columns]
-    heads = layout.split(factor=0.32, align=True)
-    heads.label(text="")
-    heads = heads.row(align=True)
+    heads = layout.row(align=True)
     for title in ("Character", "Pack")[: len(columns)]:
-        heads.label(text=title)
+        heads.box().label(text=title)
     for role in ROLES:
         if all(role in it for it in rows) and (role not in FINGER_ROLES or columns[0][0].show_fingers):
-            line = layout.split(factor=0.32, align=True)
-            line.label(text=_label(role), translate=False)
-            line = line.row(align=True)
+            layout.label(text=_label(role), translate=False)  # on a line of its own, or the names have no room
+            line = layout.row(align=True)
             for by_role, (_, bones) in zip(rows, columns, strict=True):
                 cell, name = line.row(align=True), by_role[role].bone
                 cell.alert = name not in bones.bones if name else role in REQUIRED
