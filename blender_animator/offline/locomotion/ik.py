@@ -23,6 +23,7 @@ from .contacts import contacts_of, treadmill_of
 _HEEL, _TIP = 0.06, 0.19  # behind and ahead of the ankle, where no mesh tells
 _LEEWAY = np.array([-0.008, 0.016])  # by which the mesh's sole may differ from the floor that the clips stand on
 _SHOE = 0.12  # the height of the skin that can meet a step
+_ROLL = np.tan(np.radians(35))  # how steeply a foot lands and pushes off
 _SAME_PLACE = 0.05
 _LEVEL_GAZE = np.cos(np.radians(25))
 
@@ -115,10 +116,14 @@ def _sole(
     ball = (joint - ankle) @ way if has_toe else 0.3 * heel + 0.7 * tip
     floor = joint[2] - body.sole
     bottom = np.clip(ankle[2] + skin[:, 2].min(), *(floor + _LEEWAY * body.size)) if len(skin) else floor
+    ends = heel, tip
+    if len(skin) > 3:  # a rounded foot rolls on points short of its ends
+        rises = (skin[:, 2] - skin[:, 2].min()) / _ROLL
+        ends = min((along + rises).min(), ball), max((along - rises).max(), ball)
     under = np.array([*ankle[:2], bottom])
     points = (
         _vector(invert(pose[bone]) @ (*(under + way * distance), 1))
-        for bone, distance in ((foot, heel), (toe, ball), (toe, tip))
+        for bone, distance in ((foot, ends[0]), (toe, ball), (toe, ends[1]))
     )
     return Sole(next(points), next(points), next(points), float(ball - heel), float(tip - ball))
 

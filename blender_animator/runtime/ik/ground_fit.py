@@ -22,9 +22,9 @@ _PUSH_OFF_SECONDS = 0.1  # a trailing foot is still slow, so it also looks this 
 _TILT_SECONDS = 0.04
 _DIP_SECONDS = 0.15, 0.6  # the hips go down quickly, and come back up at leisure
 _STRIDE, _STRIDE_SECONDS = 0.3, 0.3  # the body keeps to the lower of the ground this far ahead and behind
+_DIP_SPEED = 1.2  # beyond that spring's
 _DEEPEST_DIP = 0.55
 _STEEPEST = 1.0  # rise over run
-_HOVER = 0.003  # the most that a planted sole keeps of its height in the animation
 _MARGIN = 0.012  # between an edge and the heel, ball or tip
 _EDGE = 0.021  # the least rise that counts as one
 _NUDGE_SPEED = 2.0
@@ -81,9 +81,11 @@ class GroundFit:
         pushes, leaving = self._edges(hold)
         self._nudge(instances, ways * (pushes * (1 - trailing) * dt)[..., None], length(moves))
         wanted = np.where(leaving.any(axis=-1) & (trailing < 0.5), hold[..., 2:4].max(axis=-1), hold.max(axis=-1))
-        gaps, hover = grounds[..., :3] - points[:, :, :3, 2], _HOVER * self._size
-        resting = np.where(leaving, -np.inf, gaps).max(axis=-1) + np.clip(soles[..., 2].min(axis=-1), -hover, hover)
-        lowest = np.where(at.in_air[:, None], -np.inf, gaps.max(axis=-1) - hover)
+        # On level ground the animation is left as it is, hovering or not.
+        uneven = ramp(np.abs(grounds).max(axis=(1, 2)), 0, _EDGE * self._size)[:, None]
+        gaps, clearance = grounds[..., :3] - points[:, :, :3, 2], soles[..., 2].min(axis=-1) * (1 - uneven)
+        resting = np.where(leaving, -np.inf, gaps).max(axis=-1) + clearance
+        lowest = np.where(at.in_air[:, None], -np.inf, gaps.max(axis=-1) + np.minimum(clearance, 0))
 
         # What was smoothed stays where it is in the world, unless the body flies.
         climb = np.where(at.in_air | self._was_in_air[instances], 0, at.moves[:, 2])
@@ -92,8 +94,9 @@ class GroundFit:
         heights = np.maximum(heights, lowest) * (1 - contacts) + resting * contacts
         self._heights[instances], self._height_rates[instances] = heights, rates * (1 - contacts)
         shifts = points[:, :, 3] - feet.ankles + heights[..., None] * (0, 0, 1)
-        room = headroom(feet.hips, feet.knees, feet.ankles, shifts) + np.minimum(wanted - heights, 0) * (1 - contacts)
-        rise = self._hips(instances, grounds[..., 9].min(axis=1), room, contacts, trailing, climb, dt)
+        room = headroom(feet.hips, feet.knees, feet.ankles, shifts)
+        room += np.minimum(hold.min(axis=-1) - heights, 0) * (1 - contacts)  # before the foot goes down, not after
+        rise = self._hips(instances, grounds[..., 9].min(axis=1), room, contacts, uneven * (1 - trailing), climb, dt)
         self.known[instances], self._was_in_air[instances] = True, at.in_air
         return shifts, tilts, rise
 
@@ -144,21 +147,15 @@ class GroundFit:
         self._nudges[instances] = limited(nudges + _NUDGE_SPEED * self._size * pushes, self._lengths)
 
     def _hips(
-        self,
-        instances: Ints,
-        ground: Floats,
-        room: Floats,
-        contacts: Floats,
-        trailing: Floats,
-        climb: Floats,
-        dt: float,
+        self, instances: Ints, ground: Floats, room: Floats, contacts: Floats, pulls: Floats, climb: Floats, dt: float
     ) -> Floats:
+        fastest = _DIP_SPEED * self._size
         new, seconds = ~self.known[instances], self._ik.settings.height_seconds
         body, rate = _follow(self._body[instances] - climb, self._body_rate[instances], ground, seconds, dt, new)
-        needs = np.clip(room - body[:, None], -_DEEPEST_DIP * self._size, 0) * (1 - trailing)
+        needs = np.clip(room - body[:, None], -_DEEPEST_DIP * self._size, 0) * pulls
         dip, wanted = self._dip[instances], needs.min(axis=1)
         dip, dip_rate = _follow(dip, self._dip_rate[instances], wanted, np.where(wanted < dip, *_DIP_SECONDS), dt, new)
-        dip += np.minimum((needs - dip[:, None]) * contacts, 0).min(axis=1)
+        dip -= np.clip(((dip[:, None] - needs) * contacts).max(axis=1), 0, fastest * dt)  # a planted foot can't wait
         self._body[instances], self._body_rate[instances] = body, rate
         self._dip[instances], self._dip_rate[instances] = dip, dip_rate
         return body + dip
