@@ -22,7 +22,6 @@ from .planting import firmness, planting
 from .two_bone import Legs
 
 _FEET = (0.0, "left"), (1.0, "right")  # a footstep's number and text
-_MATCHED = 0.25  # from this share of a blend on, a matched state's feet are wholly locked
 _KEEPING_PACE = 0.1, 0.3  # of a cycle's pace: a slower body is on a treadmill, where no foot can stay
 
 
@@ -75,17 +74,18 @@ class BodyIK:
         contacts, paces, matched = planting(self._stepper, self.data)
         contacts *= ~at.in_air[:, None]
         ground = ground if settings.ground else None
-        locks = np.minimum(matched / _MATCHED + settings.lock_all_states, 1) * (self.data.max_stretch > 0)
-        locks *= ramp((length(at.velocities)[:, None] + 1e-6) / (paces + 1e-6), *_KEEPING_PACE)
-        self.feet.bent = (locks.any(axis=1) | self.feet.lock.is_stretched() | bool(ground)) & bool(self._legs)
+        locks = np.maximum(matched, settings.lock_all_states) * (self.data.max_stretch > 0)
+        self.feet.bent = (locks.any(axis=1) | bool(ground)) & bool(self._legs)
         self.feet.lock.firm = firmness(self._stepper)
-        self.feet.lock.forget(~self.feet.bent)
+        self.feet.lock.forget(~locks.any(axis=1))
         self._fit.known &= bool(ground)
         instances = self._active()
         pose = self._blended(blend, instances)
         if len(rows := self.feet.bent[instances].nonzero()[0]):
             chosen = instances[rows]
-            self._step_feet(chosen, _part(pose, rows), at[chosen], contacts[chosen], locks[chosen], ground, dt)
+            self._step_feet(
+                chosen, _part(pose, rows), at[chosen], contacts[chosen], locks[chosen], paces[chosen], ground, dt
+            )
         self._apply_feet(instances, pose)
         if self.look and len(lookers := self._lookers()):
             self.look.step(lookers, pose[np.searchsorted(instances, lookers)], at[lookers], dt)
@@ -130,13 +130,15 @@ class BodyIK:
         at: Placement,
         contacts: Floats,
         locks: Floats,
+        paces: Floats,
         ground: GroundQuery | None,
         dt: float,
     ) -> None:
         assert self._legs
         model, headings = self._legs.place(pose), at.headings[:, None]
         hips, knees, ankles, toes = turned(self._legs.joints(model), headings)
-        shifts = self.feet.lock.step(instances, toes, at, contacts, locks, dt)
+        keeping_pace = ramp((length(at.velocities)[:, None] + 1e-6) / (paces + 1e-6), *_KEEPING_PACE)
+        shifts = self.feet.lock.step(instances, toes, at, contacts * keeping_pace * (locks > 0), dt) * locks[..., None]
         self.toes[instances] = (toes + shifts + at.positions[:, None])[..., :2]
         tilts, rises = np.tile((0.0, 0.0, 0.0, 1.0), (len(instances), 2, 1)), np.zeros(len(instances))
         if ground:

@@ -17,7 +17,6 @@ _FIRM_GRIP, _FIRM_RELEASE_SECONDS = 16.0, 0.13  # times the grip, and in place o
 _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
 _GIVE = 0.02
-_SLACK = 1e-5
 _TIDY = 0.4  # of the longest stretch: a foot that stays further than this from its pose steps back into it
 
 
@@ -34,26 +33,18 @@ class FootLock:
         self._offsets[instances] = self._velocities[instances] = self._stepping[instances] = 0
         self._known[instances] = False
 
-    def is_stretched(self) -> Bools:
-        return (np.abs(self._offsets) > _SLACK * self._size).any(axis=(1, 2))
-
     def is_stepping(self) -> Bools:
         return self._stepping > 0
 
-    def step(self, instances: Ints, toes: Floats, at: Placement, contacts: Floats, locks: Floats, dt: float) -> Floats:
-        """How far to move `toes` (count, 2, 3), which are measured from the instances along the world's axes.
-
-        `locks` is how much each foot is locked at all, 0 to 1.
-        """
+    def step(self, instances: Ints, toes: Floats, at: Placement, contacts: Floats, dt: float) -> Floats:
+        """How far to move `toes` (count, 2, 3), which are measured from the instances along the world's axes."""
         if dt > 0:
             slip = toes[..., :2] - self._toes[instances] + at.moves[:, None, :2]
-            self._hold(
-                instances, slip * self._known[instances, None, None], contacts * locks, length(at.velocities), dt
-            )
+            self._hold(instances, slip * self._known[instances, None, None], contacts, length(at.velocities), dt)
         self._toes[instances], self._known[instances] = toes[..., :2], True
         lift = _STEP_HEIGHT * self._size * np.sin(np.pi * self._stepping[instances] / _STEP_SECONDS) ** 2
         sunk = np.maximum(self._sole - toes[..., 2], 0)  # a blend can push a toe into the ground
-        lift += locks * sunk**2 / (sunk + _GIVE * self._size)
+        lift += sunk**2 / (sunk + _GIVE * self._size)
         return np.concatenate([self._offsets[instances], lift[..., None]], axis=-1)
 
     def _hold(self, instances: Ints, slip: Floats, contacts: Floats, speeds: Floats, dt: float) -> None:
