@@ -23,12 +23,13 @@ def planting(stepper: Stepper, ik: CompiledIK) -> tuple[Floats, Floats, Floats]:
 
 
 def firmness(stepper: Stepper) -> Bools:
-    """Where a state that shows in the base layer asks for a firm lock, shape (instances,)."""
-    fade, firm = stepper.machines[0].fade, np.zeros(len(stepper.clock), bool)
+    """Where a state that shows in the base layer asks for a firm lock, or none is matched, shape (instances,)."""
+    fade, (firm, matched) = stepper.machines[0].fade, np.zeros((2, len(stepper.clock)), bool)
     for state, driver in fade.drivers.items():
         instances = np.flatnonzero((fade.current.state == state) | (fade.fading & (fade.previous.state == state)))
         firm[instances] |= driver.is_firm(instances)
-    return firm
+        matched[instances] = True
+    return firm | ~matched
 
 
 def _of_layer(stepper: Stepper, ik: CompiledIK, place: int, layer: LayerSamples) -> Floats:

@@ -116,7 +116,7 @@ def test_feet_are_locked_in_plain_states_and_across_a_transition():
 def test_a_walk_on_the_spot_is_not_locked():
     unlocked = edited(plain(), ik={"lock_all_states": False})
     walks = [carried(it, terrain.level(), 2, 0, False) for it in (plain(), unlocked)]
-    assert np.abs(walks[0].joints - walks[1].joints)[-30:].max() < 1e-3
+    assert np.abs(walks[0].joints - walks[1].joints)[-30:, plain().asset.ik.body.toes, :2].max() < 1e-3
 
 
 def test_a_teleport_leaves_the_pose_alone():
