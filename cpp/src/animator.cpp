@@ -22,7 +22,7 @@ Crowd* detail::make_crowd(const Character& character, uint32_t count, uint32_t g
     crowd->clocks = arena.make<Clock>(count);
     crowd->records = static_cast<char*>(arena.allocate(count, crowd->graph.record_bytes));
     crowd->placements = arena.make<Placement>(count);
-    crowd->roots = data.file->root_motion.empty() ? nullptr : arena.make<RootMotion>(count);
+    crowd->roots = data.root_rows ? arena.make<RootMotion>(count) : nullptr;
     crowd->frozen = arena.make<char*>(crowd->graph.layers.count);
     const size_t frozen_curves = data.animates_curves ? (data.curve_keys.count + 1) / 2 * 2 : 0;  // keeps alignment
     crowd->frozen_bytes = sizeof(Frozen) + data.skeleton.blocks * sizeof(Block) + frozen_curves * sizeof(CurveMix);

@@ -7,6 +7,15 @@ namespace {
 
 using detail::CharacterData;
 
+const detail::Placement* make_root_rows(const file::RuntimeFile& file, Arena& arena) {
+    auto* rows = file.root_motion.empty() ? nullptr : arena.make<detail::Placement>(file.root_motion.count);
+    for (uint32_t row = 0; rows && row < file.root_motion.size(); ++row) {
+        const Row<float, 3>& stored = file.root_motion[row];
+        rows[row] = {stored[0], stored[1], file.root_height.empty() ? 0 : file.root_height[row], stored[2]};
+    }
+    return rows;
+}
+
 Error build(const void* bytes, size_t size, size_t budget, CharacterData& data) {
     Arena& arena = data.arena;
     file::Container container{};
@@ -22,6 +31,7 @@ Error build(const void* bytes, size_t size, size_t budget, CharacterData& data) 
     const file::ClipTable* tables[] = {&file.animation, takes};
     const List<const file::ClipTable*> played{tables, takes ? 2U : 1U};
     if (!make_skeleton(file.skeleton, played, arena, data.skeleton)) return out_of_memory();
+    data.root_rows = make_root_rows(file, arena);
     auto* keys = arena.make<uint64_t>(file.named_curves.count);
     if (!keys) return out_of_memory();
     data.curve_keys = {keys, file.named_curves.count};

@@ -6,6 +6,7 @@
 #include "../include/blender_animator/animator.h"
 #include "clips.h"
 #include "graph.h"
+#include "ground.h"
 
 namespace blender_animator::detail {
 
@@ -26,6 +27,7 @@ struct CharacterData {
     List<Clip> clips{};
     List<Clip> takes{};  // of the pose database
     List<Graph> graphs{};
+    const Placement* root_rows = nullptr;  // for each frame of `clips`, or null without root motion
     List<uint64_t> curve_keys{};
     bool animates_curves = false;
 };

@@ -61,6 +61,20 @@ Matrix3x4 affine_part(const Row<float, 16>& stored) {
     return matrix;
 }
 
+// Returns the number of roots.
+size_t order_by_depth(List<int32_t> parents, uint32_t* depths, Joint* joints) {
+    uint32_t* starts = depths + parents.count;  // of each depth
+    for (uint32_t bone = 0; bone < parents.size(); ++bone) {
+        depths[bone] = parents[bone] == kNone ? 0 : depths[parents[bone]] + 1;
+        ++starts[depths[bone] + 1];
+    }
+    for (uint32_t depth = 1; depth < parents.size(); ++depth) starts[depth] += starts[depth - 1];
+    for (uint32_t bone = 0; bone < parents.size(); ++bone) {
+        joints[starts[depths[bone]]++] = {bone, depths[bone] ? static_cast<uint32_t>(parents[bone]) : bone};
+    }
+    return starts[0];
+}
+
 // Gives each part of a block that has a track a place in a frame. Returns the floats in a frame.
 uint32_t lay_out(const file::CompressedClip& clip, const Skeleton& skeleton, Row<int32_t, 3>* offsets) {
     for (const uint32_t channel : clip.channels) {
@@ -182,7 +196,10 @@ bool make_skeleton(const file::AssetSkeleton& stored, List<const file::ClipTable
     auto* live_rows = arena.make<uint8_t>(blocks);
     auto* rest = arena.make<Block>(blocks);
     auto *bind = arena.make<Matrix3x4>(bones), *inverse_bind = arena.make<Matrix3x4>(bones);
+    auto* joints = arena.make<Joint>(bones);
+    auto* depths = arena.make<uint32_t>(2 * uint64_t{bones} + 1);
     if (arena.failed()) return false;
+    const size_t roots = order_by_depth(stored.parents, depths, joints);
     std::memset(live_rows, kStretch, blocks);
     for (uint32_t bone = 0; bone < bones; ++bone) {
         const float *q = stored.rest_rotation[bone].values, *t = stored.rest_translation[bone].values;
@@ -202,7 +219,8 @@ bool make_skeleton(const file::AssetSkeleton& stored, List<const file::ClipTable
     for (const file::ClipTable* table : tables) {
         for (const file::CompressedClip& clip : table->clips) note_stretches(clip, bones, live_rows);
     }
-    skeleton = {bones, blocks, stored.parents.items, live_rows, rest, bind, inverse_bind};
+    skeleton = {bones, blocks, stored.parents.items, {joints, roots}, {joints + roots, bones - roots}, live_rows,
+                rest,  bind,   inverse_bind};
     return true;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "driver.h"
-#include "ground.h"
 
 namespace blender_animator::detail {
 
@@ -18,9 +17,10 @@ struct Clock {
 // Travel is summed in ticks counted from the last change to the mix, so that the path doesn't depend on the steps.
 // The part of a tick that a step ends in is shown but not kept.
 struct RootMotion {
-    double time;     // up to which travel is kept
-    Placement kept;  // since the last step
-    Placement shown;
+    double time;      // up to which travel is kept
+    uint8_t pending;  // `kept` or `shown` may hold something
+    Placement kept;   // in this step, as seen from where the last one stopped keeping
+    Placement shown;  // as seen from there too
     Placement frozen_velocity;
 };
 

@@ -14,23 +14,32 @@ struct Turn {
     double cos, sin;
 };
 
-// Within 1e-11. It is faster than the C library's, and the same on every platform.
-inline Turn turn_of(double angle) {
-    if (!(std::fabs(angle) < 1e15)) return {1, 0};
-    const double quarters = floor_of(angle * (2 / kPi) + 0.5), x = angle - quarters * (kPi / 2), x2 = x * x,
-                 x4 = x2 * x2;
-    const double sin =
-        x * (1 - x2 * (1.0 / 6) + x4 * (1.0 / 120 - x2 * (1.0 / 5040) + x4 * (1.0 / 362880 - x2 * (1.0 / 39916800))));
-    const double cos =
-        1 - x2 * 0.5 +
-        x4 * (1.0 / 24 - x2 * (1.0 / 720) + x4 * (1.0 / 40320 - x2 * (1.0 / 3628800) + x4 * (1.0 / 479001600)));
-    const double round[] = {sin, cos, -sin, -cos};
-    const auto quarter = static_cast<uint64_t>(static_cast<int64_t>(quarters));
-    return {round[(quarter + 1) & 3], round[quarter & 3]};
+struct TurnTable {
+    static constexpr int kSteps = 256;
+    static constexpr double kStep = 2 * kPi / kSteps;
+    Turn of[kSteps] = {{1, 0}};
+
+    constexpr TurnTable() {
+        constexpr Turn kOne{0.99969881869620422012, 0.02454122852291228803};
+        for (int step = 1; step < kSteps; ++step) {
+            const Turn& last = of[step - 1];
+            of[step] = {last.cos * kOne.cos - last.sin * kOne.sin, last.sin * kOne.cos + last.cos * kOne.sin};
+        }
+    }
+};
+
+inline constexpr TurnTable kTurns;
+
+// Within 1e-10. It is faster than the C library's, and the same on every platform.
+BA_INLINE Turn turn_of(double angle) {
+    const auto steps = static_cast<int64_t>(clamped(angle * (1 / TurnTable::kStep), -1e18, 1e18));
+    const double rest = angle - static_cast<double>(steps) * TurnTable::kStep, square = rest * rest;
+    const double sin = rest - rest * (1.0 / 6) * square, cos = 1 - square * (0.5 - square * (1.0 / 24));
+    const Turn& whole = kTurns.of[steps & (TurnTable::kSteps - 1)];
+    return {whole.cos * cos - whole.sin * sin, whole.sin * cos + whole.cos * sin};
 }
 
-inline Placement turned(const Placement& move, double angle) {
-    if (angle == 0) return move;
+BA_INLINE Placement turned(const Placement& move, double angle) {
     const Turn turn = turn_of(angle);
     return {turn.cos * move.x - turn.sin * move.y, turn.sin * move.x + turn.cos * move.y, move.z, move.heading};
 }

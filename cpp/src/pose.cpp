@@ -92,18 +92,47 @@ BA_INLINE Wide share_of(float weight, const float* mask, uint32_t block, uint32_
     return mask ? Wide::all(weight) * Wide::load(mask + block * kRow + lane) : Wide::all(weight);
 }
 
-// A row of an affine matrix, ready to multiply the rows of another.
-struct SpreadRow {
-    Quad x, y, z, w;
+// Rows of an affine matrix, one or two at a time, times another.
+template <class Rows>
+BA_INLINE Rows times(Rows rows, Rows first, Rows second, Rows third) {
+    const Rows sum = multiply_add(simd::spread<0>(rows), first, last_only(rows));
+    return multiply_add(simd::spread<2>(rows), third, multiply_add(simd::spread<1>(rows), second, sum));
+}
 
-    static BA_INLINE SpreadRow of(Quad row) {
-        return {simd::spread<0>(row), simd::spread<1>(row), simd::spread<2>(row), last_only(row)};
+// `result` may be `inner`.
+BA_INLINE void multiply(const Matrix3x4& outer, const Matrix3x4& inner, Matrix3x4& result) {
+    const Wide first = Wide::repeat(inner.m[0]), second = Wide::repeat(inner.m[1]), third = Wide::repeat(inner.m[2]);
+    const auto* rows = reinterpret_cast<const float*>(&outer);
+    auto* out = reinterpret_cast<float*>(&result);
+    times(Wide::load(rows), first, second, third).store(out);
+    if (kLanes == 4) times(Wide::load(rows + 4), first, second, third).store(out + 4);
+    times(Quad::load(rows + 8), low_quad(first), low_quad(second), low_quad(third)).store(out + 8);
+}
+
+// A crowd's palettes don't fit the cache, so the place of those to come is fetched while this one is written.
+BA_INLINE void prefetch_ahead(const void* written) {
+    constexpr uintptr_t kAhead = 4096;
+    simd::prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(written) + kAhead));  // NOLINT(*-int-to-ptr)
+}
+
+template <bool Adds>
+void mix_floats(size_t count, const float* a, float a_weight, const float* b, float b_weight, const float* sum,
+                float* result) {
+    const auto mix = [&](auto a_share, auto b_share, size_t place) {
+        using Lanes = decltype(a_share);
+        const Lanes later = Lanes::load(b + place);
+        const Lanes rest = Adds ? multiply_add(later, b_share, Lanes::load(sum + place)) : later * b_share;
+        multiply_add(Lanes::load(a + place), a_share, rest).store(result + place);
+    };
+    const Wide a_share = Wide::all(a_weight), b_share = Wide::all(b_weight);
+    size_t place = 0;
+    for (; place + 16 <= count; place += 16) {
+        prefetch_ahead(result + place);
+        for (size_t lane = 0; lane < 16; lane += kLanes) mix(a_share, b_share, place + lane);
     }
-    BA_INLINE Quad times(const Matrix3x4& matrix) const {
-        return multiply_add(x, Quad::load(matrix.m[0]), w) +
-               multiply_add(y, Quad::load(matrix.m[1]), z * Quad::load(matrix.m[2]));
-    }
-};
+    for (; place < count; place += 4) mix(low_quad(a_share), low_quad(b_share), place);
+}
 
 }  // namespace
 
@@ -221,26 +250,18 @@ void to_matrices(const Skeleton& skeleton, Blocks blocks, const Block* pose, Mat
 }
 
 void to_palette(const Skeleton& skeleton, Matrix3x4* matrices, Matrix3x4* palette) {
-    const int32_t* parents = skeleton.parents;
+    for (const Joint& root : skeleton.roots) {  // swapping y and z here swaps them for all bones below
+        auto& rows = matrices[root.bone].m;
+        const Quad y = Quad::load(rows[1]);
+        Quad::load(rows[2]).store(rows[1]);
+        y.store(rows[2]);
+    }
+    for (const Joint joint : skeleton.children)
+        multiply(matrices[joint.parent], matrices[joint.bone], matrices[joint.bone]);
     const Matrix3x4* inverse_bind = skeleton.inverse_bind;
-    for (uint32_t bone = 0, bones = skeleton.bones; bone < bones; ++bone) {
-        Matrix3x4& own = matrices[bone];
-        Quad x = Quad::load(own.m[0]), y = Quad::load(own.m[1]), z = Quad::load(own.m[2]);
-        if (parents[bone] >= 0) {
-            const Matrix3x4& parent = matrices[parents[bone]];
-            x = SpreadRow::of(Quad::load(parent.m[0])).times(own);
-            y = SpreadRow::of(Quad::load(parent.m[1])).times(own);
-            z = SpreadRow::of(Quad::load(parent.m[2])).times(own);
-            x.store(own.m[0]);
-            y.store(own.m[1]);
-            z.store(own.m[2]);
-        }
-        x = SpreadRow::of(x).times(inverse_bind[bone]);
-        y = SpreadRow::of(y).times(inverse_bind[bone]);
-        z = SpreadRow::of(z).times(inverse_bind[bone]);
-        x.store(palette[bone].m[0]);
-        z.store(palette[bone].m[1]);
-        y.store(palette[bone].m[2]);
+    for (size_t bone = 0, bones = skeleton.bones; bone < bones; ++bone) {
+        prefetch_ahead(palette + bone);
+        multiply(matrices[bone], inverse_bind[bone], palette[bone]);
     }
 }
 
@@ -254,14 +275,9 @@ Matrix3x4 model_matrix(const Skeleton& skeleton, const Matrix3x4* matrices, uint
 
 void mix_matrices(size_t count, const Matrix3x4* a, float a_weight, const Matrix3x4* b, float b_weight,
                   const Matrix3x4* sum, Matrix3x4* result) {
-    const Quad a_share = Quad::all(a_weight), b_share = Quad::all(b_weight);
-    for (size_t place = 0; place < count; ++place) {
-        for (size_t row = 0; row < 3; ++row) {
-            const Quad mixed =
-                multiply_add(Quad::load(a[place].m[row]), a_share, Quad::load(b[place].m[row]) * b_share);
-            (sum ? mixed + Quad::load(sum[place].m[row]) : mixed).store(result[place].m[row]);
-        }
-    }
+    const auto floats = [](const Matrix3x4* matrices) { return reinterpret_cast<const float*>(matrices); };
+    (sum ? mix_floats<true> : mix_floats<false>)(12 * count, floats(a), a_weight, floats(b), b_weight, floats(sum),
+                                                 reinterpret_cast<float*>(result));
 }
 
 Matrix3x4 with_axes_swapped(const Matrix3x4& matrix) {
@@ -275,9 +291,7 @@ Matrix3x4 with_axes_swapped(const Matrix3x4& matrix) {
 
 Matrix3x4 operator*(const Matrix3x4& outer, const Matrix3x4& inner) {
     Matrix3x4 product{};
-    for (size_t row = 0; row < 3; ++row) {
-        detail::SpreadRow::of(simd::Quad::load(outer.m[row])).times(inner).store(product.m[row]);
-    }
+    detail::multiply(outer, inner, product);
     return product;
 }
 

@@ -26,9 +26,15 @@ struct Blocks {
     uint32_t first, end;
 };
 
+struct Joint {
+    uint32_t bone, parent;
+};
+
 struct Skeleton {
     uint32_t bones, blocks;
     const int32_t* parents;
+    // By depth, so that neighbours don't wait for each other's results. A root is its own parent.
+    List<Joint> roots, children;
     // For each block, the rows that are read and written: 7 where no clip scales it, 10 where none shears it, or 13.
     const uint8_t* live_rows;
     const Block* rest;
@@ -67,7 +73,7 @@ void add_change(const Skeleton& skeleton, Blocks blocks, const Block* change, fl
 
 // Parent-local matrices, for whole blocks. The rotations need not be normalised.
 void to_matrices(const Skeleton& skeleton, Blocks blocks, const Block* pose, Matrix3x4* matrices);
-// Takes `matrices` from parent-local to model space, and writes the palette.
+// From parent-local matrices, which it uses up.
 void to_palette(const Skeleton& skeleton, Matrix3x4* matrices, Matrix3x4* palette);
 // One bone's matrix in model space, from parent-local ones.
 Matrix3x4 model_matrix(const Skeleton& skeleton, const Matrix3x4* matrices, uint32_t bone);

@@ -6,20 +6,21 @@ namespace {
 
 constexpr double kTick = 1.0 / 30;  // seconds
 
-BA_INLINE Placement row_of(const file::RuntimeFile& file, uint32_t row) {
-    const Row<float, 3>& stored = file.root_motion[row];
-    return {stored[0], stored[1], file.root_height.empty() ? 0 : file.root_height[row], stored[2]};
-}
+struct RootPoint {
+    Placement placement;  // in the clip's space
+    int64_t lap;
+};
 
-BA_INLINE Placement root_at(const file::RuntimeFile& file, const Clip& clip, double phase) {
-    const double position = clamped(phase, 0.0, 1.0) * (clip.frames - 1);
-    const uint32_t frame = lesser(static_cast<uint32_t>(position), clip.frames - 2);
-    const Placement before = row_of(file, clip.first_row + frame);
-    return before + (row_of(file, clip.first_row + frame + 1) - before) * (position - frame);
+BA_INLINE RootPoint root_at(const Placement* rows, int32_t spans, double progress, bool loops) {
+    progress = clamped(progress, 0.0, loops ? 1e18 : 1);
+    const int64_t lap = loops ? static_cast<int64_t>(progress) : 0;
+    const double position = (progress - static_cast<double>(lap)) * spans;
+    const int32_t frame = lesser(static_cast<int32_t>(position), spans - 1);
+    return {rows[frame] + (rows[frame + 1] - rows[frame]) * (position - frame), lap};
 }
 
 // Whole laps are a geometric series of turned moves.
-Placement after_laps(const Placement& lap, double laps, const Placement& rest) {
+Placement after_laps(const Placement& lap, double laps, Placement rest) {
     if (laps == 1) return lap + turned(rest, lap.heading);
     const double turn = lap.heading - 2 * kPi * floor_of(lap.heading / (2 * kPi) + 0.5), sine = turn_of(turn / 2).sin;
     const double ratio = std::fabs(sine) < 1e-9 ? laps : turn_of(laps * turn / 2).sin / sine;
@@ -27,49 +28,50 @@ Placement after_laps(const Placement& lap, double laps, const Placement& rest) {
     return turned(whole, (laps - 1) * turn / 2) + turned(rest, laps * turn);
 }
 
-// As seen from where it starts.
-Placement cursor_travel(const Playing& base, const Cursor& cursor, double since, double until, double share) {
+// Of a character that starts with this heading.
+BA_INLINE Placement cursor_travel(const Playing& base, const Cursor& cursor, double since, double until,
+                                  double heading) {
     const CharacterData& data = *base.instance.crowd.data;
     const file::CompiledState& state = *base.state(cursor).stored;
-    const double start = greater(base.progress(cursor, since), 0.0), end = greater(base.progress(cursor, until), 0.0);
+    const double start = base.progress(cursor, since), end = base.progress(cursor, until);
     Placement sum{};
     for (const Slot& slot : base.weights(cursor)) {
         const file::CompiledMotion& motion = state.motions[slot.motion];
         if (motion.clip == kNone) continue;
         const Clip& clip = data.clips[motion.clip];
-        const double first_lap = state.loop ? floor_of(start + motion.offset) : 0;
-        const double last_lap = state.loop ? floor_of(end + motion.offset) : 0;
-        const Placement from = root_at(*data.file, clip, start + motion.offset - first_lap);
-        Placement to = root_at(*data.file, clip, end + motion.offset - last_lap);
-        if (last_lap > first_lap) {
-            to = after_laps(row_of(*data.file, clip.first_row + clip.frames - 1), last_lap - first_lap, to);
-        }
-        sum = sum + turned(to - from, -from.heading) * (slot.weight * share);
+        const Placement* rows = data.root_rows + clip.first_row;
+        const auto spans = static_cast<int32_t>(clip.frames - 1);
+        const RootPoint from = root_at(rows, spans, start + motion.offset, state.loop);
+        RootPoint to = root_at(rows, spans, end + motion.offset, state.loop);
+        if (to.lap > from.lap)
+            to.placement = after_laps(rows[spans], static_cast<double>(to.lap - from.lap), to.placement);
+        sum = sum + turned(to.placement - from.placement, heading - from.placement.heading) * slot.weight;
     }
     return sum;
 }
 
-Placement travel(const Playing& base, const RootMotion& root, double since, double until, double share) {
+void add_travel(const Playing& base, const RootMotion& root, double since, double until, double share, Placement& sum) {
     const Machine& machine = base.machine;
-    const Placement own = cursor_travel(base, machine.current, since, until, share);
-    if (machine.fading) return own + cursor_travel(base, machine.previous, since, until, 1 - share);
-    return machine.frozen ? own + root.frozen_velocity * ((until - since) * (1 - share)) : own;
+    Placement own = cursor_travel(base, machine.current, since, until, sum.heading) * share;
+    if (machine.fading) own = own + cursor_travel(base, machine.previous, since, until, sum.heading) * (1 - share);
+    if (machine.frozen) own = own + turned(root.frozen_velocity, sum.heading) * ((until - since) * (1 - share));
+    sum = sum + own;
 }
 
-Placement travel_until(const Playing& base, const RootMotion& root, double until) {
-    if (until == root.time) return {};
-    return travel(base, root, root.time, until, base.share((root.time + until) / 2));
+void add_travel_until(const Playing& base, const RootMotion& root, double until, Placement& sum) {
+    if (until != root.time) add_travel(base, root, root.time, until, base.share((root.time + until) / 2), sum);
 }
 
 void keep_until(const Playing& base, RootMotion& root, double until) {
-    root.kept = root.kept + turned(travel_until(base, root, until), root.kept.heading);
+    add_travel_until(base, root, until, root.kept);
     root.time = until;
 }
 
+// One clip alone is exact over any stretch.
+bool plays_alone(const Machine& machine) { return machine.transition == kNone && machine.current.slots < 2; }
+
 void keep_ticks(const Playing& base, RootMotion& root, double now) {
-    if (base.machine.transition == kNone && base.machine.current.slots < 2) {
-        return keep_until(base, root, now);  // one clip alone is exact over any stretch
-    }
+    if (plays_alone(base.machine)) return keep_until(base, root, now);
     while (root.time + kTick <= now) keep_until(base, root, root.time + kTick > root.time ? root.time + kTick : now);
 }
 
@@ -78,24 +80,35 @@ RootMotion& root_of(const Playing& base) { return base.instance.crowd.roots[base
 }  // namespace
 
 void keep_travel(const Playing& base, double now) {
-    keep_ticks(base, root_of(base), now);
-    keep_until(base, root_of(base), now);
+    RootMotion& root = root_of(base);
+    keep_ticks(base, root, now);
+    keep_until(base, root, now);
+    root.pending = 1;
 }
 
 void freeze_travel(const Playing& base, double now) {
     RootMotion& root = root_of(base);
-    root.frozen_velocity = travel(base, root, now, now + kTick, base.share(now)) * (1 / kTick);
+    Placement tick{};
+    add_travel(base, root, now, now + kTick, base.share(now), tick);
+    root.frozen_velocity = tick * (1 / kTick);
 }
 
 void apply_travel(const Playing& base, double now) {
     RootMotion& root = root_of(base);
-    keep_ticks(base, root, now);
-    const Placement part = travel_until(base, root, now);
     Placement& placement = base.instance.crowd.placements[base.instance.index];
+    if (!root.pending && plays_alone(base.machine)) {
+        placement = placement + cursor_travel(base, base.machine.current, root.time, now, placement.heading);
+        root.time = now;
+        return;
+    }
+    keep_ticks(base, root, now);
+    Placement part{};
+    add_travel_until(base, root, now, part);
     const Placement move = root.kept + turned(part, root.kept.heading) - root.shown;
     placement = placement + turned(move, placement.heading - root.shown.heading);
     root.kept = {};
     root.shown = part;
+    root.pending = root.time != now;
 }
 
 }  // namespace blender_animator::detail

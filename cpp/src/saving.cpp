@@ -90,6 +90,11 @@ void pass(Archive& archive, SavedLayer& saved) {
             saved.transition.key, saved.transition.place, saved.fading, saved.frozen, saved.unannounced);
 }
 
+template <class Archive>
+void pass(Archive& archive, RootMotion& root) {
+    archive(root.time, root.pending, root.kept, root.shown, root.frozen_velocity);
+}
+
 // Its place now, which is most often the one it had.
 template <class KeyAt>
 int32_t find(Named named, uint32_t count, KeyAt key_at) {
@@ -156,7 +161,7 @@ void write_instance(Writer& writer, const Instance& instance) {
     writer(crowd.data->checksum, crowd.graph_index, clock.now, clock.error, clock.speed,
            crowd.placements[instance.index]);
     writer(uint8_t{instance.head().retry}, uint8_t{instance.head().retime}, uint8_t{crowd.roots != nullptr});
-    if (crowd.roots) writer(crowd.roots[instance.index]);
+    if (crowd.roots) pass(writer, crowd.roots[instance.index]);
     writer(crowd.graph.parameters.size());
     for (uint32_t place = 0; place < crowd.graph.parameters.size(); ++place) {
         const double value = instance.values()[place];
@@ -194,9 +199,10 @@ public:
         reader_(clock.now, clock.error, clock.speed, crowd.placements[instance_.index], retry, retime, has_root);
         reader_.require(clock.now >= 0 && clock.now < kInfinity && std::fabs(clock.error) <= 1 && clock.speed >= 0 &&
                         clock.speed <= kMostSpeed);
-        const auto root = has_root ? reader_.next<RootMotion>() : RootMotion{};
+        RootMotion root{};
+        if (has_root) pass(reader_, root);
         if (crowd.roots) {
-            crowd.roots[instance_.index] = exact_ ? root : RootMotion{clock.now, {}, {}, {}};
+            crowd.roots[instance_.index] = exact_ ? root : RootMotion{clock.now, 0, {}, {}, {}};
             reader_.require(!exact_ || std::fabs(root.time - clock.now) <= 1);
         }
         read_parameters();

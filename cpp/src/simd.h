@@ -24,6 +24,7 @@ struct Quad {
     __m128 v;
 
     static BA_INLINE Quad load(const float* from) { return {_mm_loadu_ps(from)}; }
+    static BA_INLINE Quad repeat(const float* four) { return load(four); }
     static BA_INLINE Quad all(float value) { return {_mm_set1_ps(value)}; }
     BA_INLINE void store(float* to) const { _mm_storeu_ps(to, v); }
 };
@@ -61,6 +62,7 @@ struct Quad {
     float32x4_t v;
 
     static BA_INLINE Quad load(const float* from) { return {vld1q_f32(from)}; }
+    static BA_INLINE Quad repeat(const float* four) { return load(four); }
     static BA_INLINE Quad all(float value) { return {vdupq_n_f32(value)}; }
     BA_INLINE void store(float* to) const { vst1q_f32(to, v); }
 };
@@ -91,6 +93,7 @@ struct Quad {
     float v[4];
 
     static Quad load(const float* from) { return {{from[0], from[1], from[2], from[3]}}; }
+    static Quad repeat(const float* four) { return load(four); }
     static Quad all(float value) { return {{value, value, value, value}}; }
     void store(float* to) const { std::memcpy(to, v, sizeof v); }
 };
@@ -153,6 +156,9 @@ struct Wide {
     __m256 v;
 
     static BA_INLINE Wide load(const float* from) { return {_mm256_loadu_ps(from)}; }
+    static BA_INLINE Wide repeat(const float* four) {
+        return {_mm256_broadcast_ps(reinterpret_cast<const __m128*>(four))};
+    }
     static BA_INLINE Wide all(float value) { return {_mm256_set1_ps(value)}; }
     BA_INLINE void store(float* to) const { _mm256_storeu_ps(to, v); }
 };
@@ -167,6 +173,13 @@ BA_INLINE Wide signed_by(Wide a, Wide test) {
     const __m256 below = _mm256_cmp_ps(test.v, _mm256_setzero_ps(), _CMP_LT_OQ);
     return {_mm256_xor_ps(a.v, _mm256_and_ps(below, _mm256_set1_ps(-0.0F)))};
 }
+// These two work on each half alone.
+template <int Lane>
+BA_INLINE Wide spread(Wide a) {
+    return {_mm256_permute_ps(a.v, Lane * 0x55)};
+}
+BA_INLINE Wide last_only(Wide a) { return {_mm256_blend_ps(_mm256_setzero_ps(), a.v, 0x88)}; }
+BA_INLINE Quad low_quad(Wide a) { return {_mm256_castps256_ps128(a.v)}; }
 BA_INLINE void store_transposed(Wide a, Wide b, Wide c, Wide d, float* to, size_t stride) {
     const auto store_halves = [to, stride](size_t lane, __m256 both) {
         _mm_storeu_ps(to + lane * stride, _mm256_castps256_ps128(both));
@@ -183,6 +196,8 @@ BA_INLINE void store_transposed(Wide a, Wide b, Wide c, Wide d, float* to, size_
 #else
 
 using Wide = Quad;
+
+BA_INLINE Quad low_quad(Wide a) { return a; }
 
 #endif
 
