@@ -2,7 +2,7 @@
 
     python dev.py demo [--out DIR]   export the sample character, with a .blend and a picture of a crowd
     python dev.py test [ARGUMENTS]   run the tests; ARGUMENTS go to pytest
-    python dev.py lint               check style, types and the import rule
+    python dev.py lint               check style, types and the import rule, and the C++ sources
     python dev.py build              make the extension's zip in dist/
     python dev.py setup              install everything and run nothing
 
@@ -12,7 +12,7 @@ The first run makes a virtual environment with Blender as a Python module (about
 import subprocess
 import sys
 
-from devtools import ROOT, SetupError, debian, environment, run
+from devtools import ROOT, SetupError, cpp, debian, environment, run
 
 
 def demo(arguments):
@@ -28,7 +28,8 @@ def test(arguments):
 def lint(_arguments):
     python = environment.prepare("lint")
     checks = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["devtools.layers"])
-    return max(run(python, "-m", *check, check=False) != 0 for check in checks)
+    debian.install(cpp.FOR_LINT)
+    return max(*(run(python, "-m", *check, check=False) != 0 for check in checks), not cpp.lint())
 
 
 def build(_arguments):
@@ -39,13 +40,14 @@ def build(_arguments):
 
 def setup(_arguments):
     _prepare_tests()
+    debian.install(cpp.FOR_LINT)
     environment.prepare("lint")
 
 
 def _prepare_tests():
     from devtools import windowed
 
-    debian.install([*debian.FOR_BPY, *debian.FOR_TESTS])
+    debian.install([*debian.FOR_BPY, *debian.FOR_TESTS, *cpp.FOR_TESTS])
     windowed.install()
     return environment.prepare("test")
 

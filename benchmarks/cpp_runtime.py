@@ -2,8 +2,8 @@
 
 python -m benchmarks.cpp_runtime [MODEL]
 
-MODEL's first two clips are blended. It is ozz-animation's `pab` from the sample data where that is present, and else the
-sample character. Set CXX to choose the compiler.
+MODEL's first two clips are blended. It is ozz-animation's `pab` from the sample data where that is present, and else
+the sample character. Set CXX to choose the compiler.
 """
 
 import subprocess
@@ -100,7 +100,7 @@ def poses(programs: dict[str, Path]) -> bool:
         took = measured(program, "poses")
         growth, gain = took["many"] / took["few"], took["many"] / took["threads"]
         print(
-            f"  {name}: {took['few'] * 1e3:.2f} ms, {took['scalar'] / took['few']:.1f} times the scalar baseline's speed "
+            f"  {name}: {took['few'] * 1e3:.2f} ms, {took['scalar'] / took['few']:.1f} times as fast as scalar code "
             f"({took['scalar'] * 1e3:.2f} ms); {took['matrix'] * 1e3:.2f} ms with matrix blending\n"
             f"    ten times as many: x {growth:.1f} (target 12 at most); two threads: x {gain:.2f} (target 1.8)"
         )

@@ -13,10 +13,14 @@ from pathlib import Path
 from . import ROOT, SetupError, run
 
 SOURCE, OUT = ROOT / "cpp", ROOT / "out" / "cpp"
-PACKAGES = (
-    *("cmake", "ninja-build", "g++", "clang", "libclang-rt-dev", "clang-tidy", "clang-format"),
+FOR_TESTS = (
+    *("cmake", "ninja-build", "g++", "clang", "libclang-rt-dev"),
     *("g++-mingw-w64-x86-64-posix", "g++-aarch64-linux-gnu", "qemu-user"),
 )
+# Versions format differently. Debian 12 and 13 both have this one.
+_FORMAT, _TIDY = "clang-format-19", "clang-tidy-19"
+FOR_LINT = (_FORMAT, _TIDY, "g++")
+_STYLE = f"--style=file:{SOURCE / '.clang-format'}"
 _SANITIZERS = "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
 _JOBS = str(max((os.cpu_count() or 1) // 2, 1))  # tests run beside it
 
@@ -56,7 +60,8 @@ def missing_for(name: str) -> list[str]:
     return missing + ["an x86-64 processor"] * (name == "avx2" and platform.machine() not in ("x86_64", "AMD64"))
 
 
-def configure(name: str) -> Path:
+def build(name: str, *targets: str) -> Path:
+    """Brings a build up to date, and returns its folder. With no targets it builds them all."""
     own, folder = BUILDS[name], OUT / name
     settings = {
         "CMAKE_CXX_COMPILER": own.compiler,
@@ -64,17 +69,10 @@ def configure(name: str) -> Path:
         "CMAKE_BUILD_TYPE": "None",
         "CMAKE_CXX_FLAGS": own.flags,
         "CMAKE_C_FLAGS": own.flags,
-        "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
         "BLENDER_ANIMATOR_TESTS": "ON",
         "BLENDER_ANIMATOR_WERROR": "ON",
     }
     quietly("cmake", "-S", SOURCE, "-B", folder, "-GNinja", *(f"-D{k}={v}" for k, v in settings.items()), *own.options)
-    return folder
-
-
-def build(name: str, *targets: str) -> Path:
-    """Brings a build up to date, and returns its folder. With no targets it builds them all."""
-    folder = configure(name)
     quietly("ninja", "-C", folder, "-j", _JOBS, *targets)
     return folder
 
@@ -87,23 +85,22 @@ def quietly(*command: str | Path) -> str:
 
 
 def sources() -> list[Path]:
-    found = (path for folder in (SOURCE, ROOT / "benchmarks") for path in folder.rglob("*"))
+    found = (path.relative_to(ROOT) for folder in (SOURCE, ROOT / "benchmarks") for path in folder.rglob("*"))
     return sorted(path for path in found if path.suffix in (".h", ".c", ".cpp") and "CMakeFiles" not in path.parts)
 
 
 def lint() -> bool:
     """Whether clang-format and clang-tidy find nothing. Without them, that is only so outside CI."""
-    if missing := [tool for tool in ("clang-format", "clang-tidy") if not shutil.which(tool)] + missing_for("avx2"):
-        print(f"The C++ sources aren't checked: this machine lacks {', '.join(missing)}.")
+    if missing := [tool for tool in (_FORMAT, _TIDY) if not shutil.which(tool)]:
+        print(f"The C++ sources aren't checked: this machine lacks {' and '.join(missing)}.")
         return not os.environ.get("CI")
-    style = f"--style=file:{SOURCE / '.clang-format'}"
-    formatted = run("clang-format", style, "--dry-run", "--Werror", *sources(), check=False) == 0
-    shipped = [path for folder in ("src", "tools") for path in sorted((SOURCE / folder).glob("*.cpp"))]
-    return run("clang-tidy", "--quiet", "-p", configure("avx2"), *shipped, check=False) == 0 and formatted
+    formatted = run(_FORMAT, _STYLE, "--dry-run", "--Werror", *sources(), check=False) == 0
+    shipped = [path for path in sources() if path.suffix == ".cpp" and path.parts[1] in ("src", "tools")]
+    return run(_TIDY, "--quiet", *shipped, "--", "-std=c++17", "-Icpp/include", check=False) == 0 and formatted
 
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["format"]:
-        run("clang-format", f"--style=file:{SOURCE / '.clang-format'}", "-i", *sources())
+        run(_FORMAT, _STYLE, "-i", *sources())
     else:
         print(build(*sys.argv[2:]))

@@ -11,10 +11,13 @@ _MANIFEST = ROOT / "blender_manifest.toml"
 
 
 def build_zip(folder: Path) -> Path:
-    """Write the package's files, with the manifest and licences beside them. The same tree gives the same bytes."""
+    """Write the package's files, the C++ runtime, the manifest and the licences. The same tree gives the same bytes."""
     manifest = tomllib.loads(_MANIFEST.read_text(encoding="utf-8"))
     files = {path.relative_to(_PACKAGE).as_posix(): path for path in _PACKAGE.rglob("*") if _is_shipped(path)}
-    for path in (_MANIFEST, ROOT / "LICENSE.md", *(ROOT / "LICENSES").iterdir()):
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    parts = settings["tool"]["setuptools"]["package-data"]["blender_animator.cpp"]
+    library = (path for part in parts for path in (ROOT / "cpp").glob(part) if _is_shipped(path))
+    for path in (*library, _MANIFEST, ROOT / "LICENSE.md", *(ROOT / "LICENSES").iterdir()):
         files[path.relative_to(ROOT).as_posix()] = path
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -28,5 +31,5 @@ def build_zip(folder: Path) -> Path:
 
 
 def _is_shipped(path: Path) -> bool:
-    parts = path.relative_to(_PACKAGE).parts
+    parts = path.relative_to(ROOT).parts
     return path.is_file() and not any(part == "__pycache__" or part.startswith(".") for part in parts)

@@ -25,6 +25,8 @@ _MARKER_OF_FIXTURE = {"addon": "blender", "demo_out": "blender", "shared": "shar
 def pytest_collection_modifyitems(items):
     """Mark tests by the fixtures they use, so that `-m "not window"` and the like need no upkeep."""
     for item in items:
+        if item.nodeid.startswith("tests/cpp/"):
+            item.add_marker("cpp")
         for fixture, marker in _MARKER_OF_FIXTURE.items():
             if fixture in item.fixturenames:
                 item.add_marker(marker)

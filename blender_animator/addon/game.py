@@ -4,6 +4,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..operators import game as operators
+from ..operators.cpp_library import BLENDER_ANIMATOR_OT_copy_cpp_library
 from ..panels.game import BLENDER_ANIMATOR_PT_game
 from ..scene.properties.game import GameObjectSettings, GameSettings, stamp_game_settings
 from .registration import Registration
@@ -15,6 +16,7 @@ REGISTRATION = Registration(
         operators.BLENDER_ANIMATOR_OT_export_to_game,
         operators.BLENDER_ANIMATOR_OT_import_animator,
         operators.BLENDER_ANIMATOR_OT_choose_animator,
+        BLENDER_ANIMATOR_OT_copy_cpp_library,
         BLENDER_ANIMATOR_PT_game,
     ),
     properties=(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..model.errors import AnimatorError, Report
-from . import demo, drive, export, importing, inspect, preview, simulate
+from . import cpp_library, demo, drive, export, importing, inspect, preview, simulate
 from .batch import command as batch
 
 # Each has SUMMARY, add_arguments(parser) and run(arguments, report).
@@ -21,6 +21,7 @@ _COMMANDS = {
     "simulate": simulate,
     "drive": drive,
     "batch": batch,
+    "cpp-library": cpp_library,
 }
 
 

@@ -34,3 +34,4 @@ class BLENDER_ANIMATOR_PT_game(ViewportPanel):
             column.prop(game_object_of(model), "object_name", text="", placeholder="The one with this model")
         layout.separator()
         layout.operator("blender_animator.import_animator", text="Import Animator...", icon="IMPORT")
+        layout.operator("blender_animator.copy_cpp_library", text="Copy C++ Library...", icon="FILE_SCRIPT")

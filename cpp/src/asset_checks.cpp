@@ -23,7 +23,8 @@ bool all_below(List<uint16_t> channels, uint32_t end) {
 }
 
 Error check_clips(const ClipTable& table, uint32_t bones) {
-    if (rows_of(table) > kMostKeys / bones) return damaged("its clips have more than % keys", Digits(kMostKeys).text);
+    if (rows_of(table) > kMostKeys || rows_of(table) * bones > kMostKeys)
+        return damaged("its clips have more than % keys", Digits(kMostKeys).text);
     for (const CompressedClip& clip : table.clips) {
         const auto frames = static_cast<uint64_t>(clip.frames), residuals = (frames - 1) / 2;
         const uint64_t size = detail::row_bytes(clip.key_bits) * (frames - residuals) +

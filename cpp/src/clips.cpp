@@ -36,8 +36,8 @@ private:
 };
 
 void note_stretch(uint32_t bone, uint32_t row, uint8_t* live_rows) {
-    uint8_t& live = live_rows[bone / kBlockBones];
-    live = greater(live, static_cast<uint8_t>(row < kStretch + 3 ? kStretch + 3 : kBlockRows));
+    live_rows[bone / kBlockBones] =
+        greater(live_rows[bone / kBlockBones], static_cast<uint8_t>(row < kStretch + 3 ? kStretch + 3 : kBlockRows));
 }
 
 void note_stretch(uint32_t bone, uint32_t row, float value, uint8_t* live_rows) {

@@ -274,7 +274,7 @@ list("locomotion.warnings", 122, offsetof(CompiledLocomotion, warnings), Holds::
 values("locomotion.warnings", 271, 0, Type::string, 1, 0, -3.5e+38, 3.5e+38),
 list("ik", 0, offsetof(RuntimeFile, ik), Holds::records, sizeof(CompiledIK), 0, 0, true),
 values("ik.settings.ground", 273, offsetof(CompiledIK, settings.ground), Type::u8, 1, 0, -3.5e+38, 1),
-values("ik.settings.height_seconds", 273, offsetof(CompiledIK, settings.height_seconds), Type::f64, 1, 0, 0, 10),
+values("ik.settings.height_seconds", 273, offsetof(CompiledIK, settings.height_seconds), Type::f64, 1, 0, 0, 10.0),
 values("ik.settings.lock_all_states", 273, offsetof(CompiledIK, settings.lock_all_states), Type::u8, 1, 0, -3.5e+38, 1),
 values("ik.settings.footstep_event", 273, offsetof(CompiledIK, settings.footstep_event), Type::string, 1, 0, -3.5e+38, 3.5e+38),
 values("ik.settings.head", 273, offsetof(CompiledIK, settings.head), Type::string, 1, 0, -3.5e+38, 3.5e+38),

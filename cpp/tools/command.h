@@ -13,6 +13,9 @@ struct Refusal {
     std::string message;
 };
 
+// Printed once each, when the command ends.
+using Warnings = std::vector<std::string>;
+
 struct Flag {
     const char* name;
     const char* value;  // what it takes, or null for a switch
@@ -26,7 +29,7 @@ struct Command {
     const char* name;
     const char* summary;
     std::vector<Flag> flags;
-    void (*run)(const Arguments& arguments);
+    void (*run)(const Arguments& arguments, Warnings& warnings);
 };
 
 // MODEL and flags, read as Python's argparse reads them.
@@ -42,6 +45,8 @@ public:
     bool wants_help = false;
 
 private:
+    // Returns how many more words it took.
+    size_t take_flag(const std::string& word, const std::string* next);
     [[noreturn]] void refuse(const std::string& cause) const;
     const Flag& flag_starting(const std::string& start) const;
 
@@ -55,7 +60,6 @@ Command simulate_command();
 std::string read_file(const std::string& path);
 // From NAME.character, or from the folder that holds it.
 blender_animator::Character load_character(const std::string& model);
-void warn(const std::string& message);
 
 // As Python's float(), repr() and json.dumps().
 bool parse_number(const std::string& text, double& number);

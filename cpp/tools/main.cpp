@@ -1,4 +1,5 @@
 // animator-play: runs a character with the C++ runtime, as `blender-animator` does with the Python one.
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -43,7 +44,7 @@ void print_help(const Command& command) {
     }
 }
 
-void run_command(const std::vector<std::string>& words) {
+void run_command(const std::vector<std::string>& words, Warnings& warnings) {
     const Command commands[] = {simulate_command()};
     const bool wants_help = !words.empty() && (words[0] == "-h" || words[0] == "--help");
     if (wants_help) std::puts("usage: animator-play COMMAND ...\n\nPlays a character with the C++ runtime.\n");
@@ -51,7 +52,7 @@ void run_command(const std::vector<std::string>& words) {
         if (wants_help) std::printf("  %-12s%s\n", command.name, command.summary);
         if (words.empty() || words[0] != command.name) continue;
         const Arguments arguments(command, {words.begin() + 1, words.end()});
-        return arguments.wants_help ? print_help(command) : command.run(arguments);
+        return arguments.wants_help ? print_help(command) : command.run(arguments, warnings);
     }
     if (wants_help) return;
     throw Refusal{(words.empty() ? "the following arguments are required: COMMAND"
@@ -59,19 +60,37 @@ void run_command(const std::vector<std::string>& words) {
                   ". Run 'animator-play --help' to see what it takes."};
 }
 
+// Returns how many differ.
+size_t tell(const Warnings& warnings) {
+    size_t count = 0;
+    for (auto warning = warnings.begin(); warning != warnings.end(); ++warning) {
+        if (std::find(warnings.begin(), warning, *warning) != warning) continue;
+        (void)std::fprintf(stderr, "warning: %s\n", warning->c_str());
+        ++count;
+    }
+    return count;
+}
+
 template <class Letter>
 int run(int count, Letter** given) {
+    Warnings warnings;
+    std::string cause;
     try {
         std::vector<std::string> words;
         for (int place = 1; place < count; ++place) words.push_back(utf8_of(given[place]));
-        run_command(words);
-        return 0;
+        run_command(words, warnings);
     } catch (const Refusal& refusal) {
-        (void)std::fprintf(stderr, "error: %s\n", refusal.message.c_str());
+        cause = refusal.message;
     } catch (const std::exception& error) {
-        (void)std::fprintf(stderr, "error: %s\n", error.what());
+        cause = error.what();
     }
-    return 1;
+    const size_t told = tell(warnings);
+    if (!cause.empty()) {
+        (void)std::fprintf(stderr, "error: %s\n", cause.c_str());
+    } else if (told) {
+        (void)std::fprintf(stderr, "Done, with %s warning%s.\n", std::to_string(told).c_str(), told > 1 ? "s" : "");
+    }
+    return cause.empty() ? 0 : 1;
 }
 
 }  // namespace
@@ -89,21 +108,24 @@ Arguments::Arguments(const Command& command, const std::vector<std::string>& wor
         } else if (word == "-h" || std::string("--help").rfind(word, 0) == 0) {
             wants_help = true;
         } else {
-            const size_t equals = word.find('=');
-            const Flag& flag = flag_starting(word.substr(0, equals));
-            const bool follows = flag.value && equals == std::string::npos;
-            if (follows ? place + 1 == words.size() || is_flag(words[place + 1])
-                        : !flag.value && equals != std::string::npos) {
-                refuse(std::string("argument ") + flag.name +
-                       (follows ? ": expected one argument" : ": takes no value"));
-            }
-            given_.emplace_back(&flag, follows ? words[++place] : word.substr(equals + 1));
+            place +=
+                take_flag(word, place + 1 < words.size() && !is_flag(words[place + 1]) ? &words[place + 1] : nullptr);
         }
     }
     std::string missing = has_model ? "" : ", MODEL";
     for (const Flag& flag : command.flags)
         missing += flag.required && !has(flag.name) ? std::string(", ") + flag.name : "";
     if (!missing.empty() && !wants_help) refuse("the following arguments are required: " + missing.substr(2));
+}
+
+size_t Arguments::take_flag(const std::string& word, const std::string* next) {
+    const size_t equals = word.find('=');
+    const Flag& flag = flag_starting(word.substr(0, equals));
+    const bool follows = flag.value && equals == std::string::npos;
+    if (follows && !next) refuse(std::string("argument ") + flag.name + ": expected one argument");
+    if (!flag.value && equals != std::string::npos) refuse(std::string("argument ") + flag.name + ": takes no value");
+    given_.emplace_back(&flag, follows ? *next : word.substr(equals + 1));
+    return follows ? 1 : 0;
 }
 
 std::vector<std::string> Arguments::all(const char* flag) const {
@@ -160,8 +182,6 @@ blender_animator::Character load_character(const std::string& model) {
     if (const auto error = character.load(bytes.data(), bytes.size())) throw Refusal{path + ": " + error.message};
     return character;
 }
-
-void warn(const std::string& message) { (void)std::fprintf(stderr, "warning: %s\n", message.c_str()); }
 
 }  // namespace play
 

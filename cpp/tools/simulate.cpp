@@ -85,7 +85,7 @@ Animator make_animator(const Arguments& arguments, double count) {
     return animator;
 }
 
-void simulate(const Arguments& arguments) {
+void simulate(const Arguments& arguments, Warnings& warnings) {
     const double seconds = arguments.number("--seconds", 0), dt = arguments.number("--dt", 1.0 / 60);
     const double count = arguments.number("--instances", 1, true);
     if (!(seconds >= 0 && seconds < kInfinity))
@@ -93,7 +93,9 @@ void simulate(const Arguments& arguments) {
     if (!(dt > kInstant && dt < kInfinity)) {
         throw Refusal{"--dt must be above 0, not " + repr(dt) + ". For 60 steps a second, leave it out."};
     }
-    if (std::min(dt, seconds) > kLongestStep) throw Refusal{"A step lasts 3,600 seconds at most. Give a smaller --dt."};
+    if (std::min(dt, seconds) > kLongestStep)
+        throw Refusal{"A step lasts 3,600 seconds at most, not " + formatted("%g", std::min(dt, seconds)) +
+                      ". Check that it is the time since the last step, in seconds."};
     if (count > kMostInstances)
         throw Refusal{"--instances must be 1000000 or fewer, not " + formatted("%.0f", count) + "."};
     if (arguments.has("--classic-fps")) {
@@ -125,8 +127,8 @@ void simulate(const Arguments& arguments) {
         error = (time - before) - (length - error);
     }
     for (; next != changes.end(); ++next) {
-        warn("No step starts at or after " + formatted("%g", next->time) + " s, so '" + next->name +
-             "' wasn't set then.");
+        warnings.push_back("No step starts at or after " + formatted("%g", next->time) + " s, so '" + next->name +
+                           "' wasn't set then.");
     }
 }
 

@@ -12,6 +12,7 @@ import zipfile
 import pytest
 from PIL import Image
 
+from blender_animator.formats.export.cpp_library import library_files
 from devtools.environment import python_in
 from tests.support.command import blender_animator
 from tests.support.shared import ROOT
@@ -101,6 +102,12 @@ def test_it_depends_only_on_what_blender_ships(without_blender):
         "charset_normalizer",
         "numpy",
     }
+
+
+def test_an_installation_copies_the_cpp_library(without_blender):
+    without_blender.run("cpp-library", "--out", "Game")
+    for name, path in library_files().items():
+        assert (without_blender.folder / "Game/BlenderAnimator" / name).read_bytes() == path.read_bytes()
 
 
 def test_exports_play_without_blender(without_blender, demo_out, tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from blender_animator.formats.export.cpp_library import library_files
 from devtools.extension import build_zip
 from tests.support.shared import ROOT
 
@@ -25,7 +26,18 @@ def test_the_zip_holds_the_add_on_and_nothing_else(extension_zip):
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
     assert {"__init__.py", "shaders/skinning.hlsl", "LICENSES/MIT.txt", "LICENSES/GPL-3.0-or-later.txt"} <= names
     assert not [name for name in names if Path(name).name.startswith(("test_", "conftest")) or "tests/" in name]
-    assert {Path(name).suffix for name in names} <= {".py", ".glsl", ".hlsl", ".toml", ".md", ".txt", ".json", ".po"}
+    library = {f"cpp/{name}" for name in library_files()}
+    assert library == {name for name in names if name.startswith("cpp/")}
+    assert {Path(name).suffix for name in names - library} <= {
+        ".py",
+        ".glsl",
+        ".hlsl",
+        ".toml",
+        ".md",
+        ".txt",
+        ".json",
+        ".po",
+    }
     assert set(manifest["permissions"]) == {"files"}
     assert manifest["id"] == "blender_animator" and "blender" not in manifest["name"].lower()  # the platform's rule
     assert manifest["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
