@@ -41,6 +41,15 @@ class _Limb:
     cost: float
 
 
+def _alike(a: _Limb, b: _Limb) -> list[_Limb]:
+    """Twins of as many bones have their joints at the same places, so the surer one decides for both."""
+    if len(a.chain) != len(b.chain):
+        return [a, b]
+    surer = min(a, b, key=lambda limb: limb.cost)
+    top, middle, end = map(surer.chain.index, surer.joints)
+    return [_Limb(it.chain, (it.chain[top], it.chain[middle], it.chain[end]), it.cost) for it in (a, b)]
+
+
 class _Body:
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton, self.places = skeleton, skeleton.bind[:, :3, 3]
@@ -138,8 +147,10 @@ class _Body:
             for start, end, span in zip(picks, picks[1:], spans, strict=False):
                 skipped = places[start + 1 : end] - places[start]
                 cost += 3 * length(np.cross(skipped, places[end] - places[start])).max(initial=0) / span**2
+                # Twist bones divide a segment evenly, and a converter's pivots lie on its joints.
                 steps = length(np.diff(places[start:end], axis=0)) / span
-                cost += np.where(steps > 0.2, 0.1, 0.3) @ (steps > 1e-3)  # twist bones divide a segment evenly
+                inner = (steps > 1e-3) & (length(places[start + 1 : end] - places[end]) > 1e-3 * span)
+                cost += np.where(steps > 0.2, 0.1, 0.3) @ inner
             cost -= _NAMED * sum(map(self._has, joints, parts)) + 0.4 * (len(self.children[joints[2]]) > 2)
             cost += _NAMED * sum(self.names[joint].is_helper for joint in joints) - 1e-4 * sum(picks)
             if best is None or cost < best.cost:
@@ -148,7 +159,7 @@ class _Body:
 
     def _legs(self, twins: list[tuple[int, int]]) -> list[_Limb]:
         made = {top: self._leg(top) for top in {top for pair in twins for top in pair}}
-        pairs = [[a, b] for x, y in twins if (a := made[x]) and (b := made[y]) and a.joints[2] != b.joints[2]]
+        pairs = [_alike(a, b) for x, y in twins if (a := made[x]) and (b := made[y]) and a.joints[2] != b.joints[2]]
         pairs = [pair for pair in pairs if self._unlikeness(*pair) < 2]
 
         def cost(pair: list[_Limb]) -> float:
@@ -189,10 +200,11 @@ class _Body:
         if low[chain].sum() > 1 or self._has(chain[-1], "foot"):
             return None
         aside = length((self.places - self.places[chain[-1]])[:, :2]) + 0.5 * self.heights
+        near = length(self.places - self.places[chain[-1]]) < 0.1 * high if low[chain[-1]] else aside < 0.35 * high
         above = lineage(self.skeleton, chain[0])
         loose = [
             bone
-            for bone in np.flatnonzero((aside < 0.35 * high) & low).tolist()
+            for bone in np.flatnonzero(near & low).tolist()
             if bone not in above + chain and all(low[it] or it in above for it in lineage(self.skeleton, bone))
         ]
         return min(loose, key=lambda it: (not self._has(it, "foot"), round(aside[it] / high, 2), it), default=None)
@@ -218,7 +230,7 @@ class _Body:
         taken = {bone for leg in legs for bone in self.under[leg.chain[0]]}
         tops = {top for pair in twins for top in pair if taken.isdisjoint(self.under[top])}
         made = {top: self._arm(top) for top in tops if self.heights[top] > self.heights[thigh]}
-        pairs = [[a, b] for x, y in twins if (a := made.get(x)) and (b := made.get(y))]
+        pairs = [_alike(a, b) for x, y in twins if (a := made.get(x)) and (b := made.get(y))]
 
         def cost(pair: list[_Limb]) -> float:
             """Hair hangs from the head, and arms from below it."""

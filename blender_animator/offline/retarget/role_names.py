@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 _SIDES = {"l": "left", "left": "left", "lf": "left", "r": "right", "right": "right", "rt": "right"}
 _HELPERS = {"ik", "fk", "pole", "target", "ctrl", "control", "mch", "vis", "tweak", "twist", "roll", "heel", "assimp"}
-_TIPS = {"end", "nub", "tip", "site", "top"}
+_TIPS = {"end", "nub", "tip", "site", "top", "hair"}
 # Searched for in the name's words, run together. A bare "leg" is a shin to Mixamo and a thigh to others.
 _PARTS = {
     "hips": r"hips?$|pelvis",
