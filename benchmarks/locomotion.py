@@ -9,7 +9,14 @@ from blender_animator.model.errors import Report
 from blender_animator.model.locomotion import Marker, MarkerKind
 from blender_animator.offline.locomotion.database import prepare_database
 
-from .support.locomotion_measures import fixed_course, measure_course, measure_stop, measure_takes, with_foot_lock
+from .support.locomotion_measures import (
+    fixed_course,
+    measure_course,
+    measure_stop,
+    measure_takes,
+    stop_slides,
+    with_foot_lock,
+)
 from .support.locomotion_takes import takes_from_command_line
 
 
@@ -36,6 +43,8 @@ def stops(character: Character) -> None:
     for gait, speed in (("Walk", settings.movement.walk_speed), ("Run", settings.movement.run_speed)):
         if not (clip := _stop_clip(character, gait)):
             continue
+        metres, _ = stop_slides(character, clip, gait == "Walk")
+        print(f"Stops with {clip} out of motion matching, at 8 phases: slide {100 * metres.max():.1f} cm; target 5 cm")
         print(f"Stops with {clip}, without foot lock; targets 2 cm and 0.5x")
         for share in (0.6, 0.8, 1.0, 1.2, 1.4) if gait == "Walk" else (0.4, 0.6, 0.8, 1.0, 1.2):
             stop, locked = (measure_stop(with_foot_lock(character, on), clip, share * speed) for on in (False, True))

@@ -14,7 +14,7 @@ from blender_animator.runtime.locomotion import Locomotion
 from blender_animator.runtime.locomotion.course import TICKS_A_SECOND, joints_of
 
 WAYS = np.radians(np.arange(0, 360, 45))
-_PLANTED = 0.015  # an adult's metres above the toe's lowest
+_PLANTED = 0.02  # an adult's metres above the toe's lowest
 
 
 @dataclass(frozen=True)

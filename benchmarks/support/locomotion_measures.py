@@ -150,8 +150,11 @@ def measure_stop(character: Character, clip: str, speed: float, seconds: float =
     )
 
 
-def stop_slides(character: Character, clip: str, walk: bool, phases: int = 8) -> Floats:
-    """Metres that the slower toe slides in a distance-matched stop out of motion matching, at phases of a stride."""
+def stop_slides(character: Character, clip: str, walk: bool, phases: int = 8) -> tuple[Floats, list[bool]]:
+    """Metres that the slower toe slides in a distance-matched stop out of motion matching, at phases of a stride.
+
+    Also whether each played the mirror image.
+    """
     graph = stopping_graph(clip)
     (layer,) = graph.layers
     states = replace(layer.states[0], motion=MatchingMotion()), layer.states[1]
@@ -165,7 +168,7 @@ def stop_slides(character: Character, clip: str, walk: bool, phases: int = 8) ->
         joints.append(joints_of(locomotion) if tick >= releases[0] - 1 else None)
     body = locomotion.animator.drivers.database.body
     stops = (np.array(joints[first - 1 : first + 2 * TICKS_A_SECOND])[:, at] for at, first in enumerate(releases))
-    return np.array([grounded_slide(stop, body) for stop in stops])
+    return np.array([grounded_slide(s, body) for s in stops]), [locomotion.match(n).mirrored for n in range(phases)]
 
 
 def grounded_slide(joints: Floats, body: BipedBones) -> float:

@@ -20,6 +20,7 @@ def automatic_chooser(sorting: Sorting, movement: Movement) -> Chooser:
     standing = ChooserTest("has_input", negate=True), ChooserTest("speed", 0, round(0.3 * walk, 2))
     light, heavy = ChooserTest("just_landed_light"), ChooserTest("just_landed_heavy")
     starting, pivoting = ChooserTest("is_starting"), ChooserTest("is_pivoting")
+    walking = ChooserTest("gait", Gait.WALK, Gait.WALK)
     once = sorting.kinds.get("Jump") is DatabaseKind.ONCE
     rows = [
         row("Take Off", (in_air, ChooserTest("vertical_speed", 0, inf)), "Jump" if once else ""),
@@ -30,18 +31,23 @@ def automatic_chooser(sorting: Sorting, movement: Movement) -> Chooser:
         row("Turn in Place", (ChooserTest("should_turn_in_place"),), "Turn", LOOPS),
     ]
     if not sorting.captured:
-        rows += [
-            row("Pivot", (pivoting,), "Pivot", LOOPS),
-            row("Start", (starting, ChooserTest("past_speed", 0, round(0.3 * walk, 2))), "Start", LOOPS),
-            row("Stop", (ChooserTest("is_stopping"),), "Stop", LOOPS),
-            row("Move", (), LOOPS),
-        ]
+        from_rest, walked = (ChooserTest("past_speed", 0, round(share * walk, 2)) for share in (0.3, 1.4))
+        changes = (
+            ("Pivot", (pivoting,), walking),
+            ("Start", (starting, from_rest), walking),
+            ("Stop", (ChooserTest("is_stopping"),), walked),
+        )
+        for change, tests, at_a_walk in changes:
+            if f"Walk {change}" in names or f"Run {change}" in names:
+                rows.append(row(f"Walk {change}", (*tests, at_a_walk), f"Walk {change}", LOOPS))
+            rows.append(row(change, tests, f"Run {change}", LOOPS))
+        rows.append(row("Move", (), LOOPS))
         return Chooser(tuple(each for each in rows if each.databases), (LOOPS,))
-    gaits = ("Walk", (ChooserTest("gait", Gait.WALK, Gait.WALK), slow), ("Walk",)), ("Run", (), ("Run", "Walk"))
-    for gait, tests, databases in (each for each in gaits if each[0] in names):
+    gaits = ("Walk", (walking, slow), ("Walk",)), ("Run", (), ("Run", "Walk"))
+    for gait, own, databases in (each for each in gaits if each[0] in names):
         rows += [
-            row(f"{gait} Pivot", (*tests, pivoting), *databases, LOOPS),
-            row(f"{gait} Start", (*tests, starting), *databases, LOOPS),
-            row(gait, tests, *databases, "Idle", LOOPS),
+            row(f"{gait} Pivot", (*own, pivoting), *databases, LOOPS),
+            *[row("Walk Start", (*own, starting), *databases, LOOPS)] * (gait == "Walk"),
+            row(gait, own, *databases, "Idle", LOOPS),
         ]
     return Chooser(tuple(each for each in rows if each.databases), row("", (), "Idle", "Walk", "Run", LOOPS).databases)

@@ -136,7 +136,7 @@ class SurveyedClip:
         if not self._upright or not grounded.any():
             return _NO_ROLE
         if self.loop and self._leans < 0.9 and self.loop.evenness > _EVEN:
-            running = self.loop.duties.mean() < _RUNNING_DUTY and self.loop.speed > RUNNING * size**0.5
+            running = self.loop.duties.mean() < _RUNNING_DUTY and self.loop.speed > RUNNING * size
             return Role.RUN if running else Role.CROUCH_WALK if self._crouched else Role.WALK
         if self._still and self.closes and grounded.all():
             return Role.CROUCH_IDLE if self._crouched else Role.IDLE

@@ -69,7 +69,7 @@ def bake_loops(
         return replace(take, root=np.outer(np.linspace(0, loop.seconds, FRAMES + 1), velocity))
 
     angles = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
-    ways = [[warper.oriented(loop, angle) for loop in _sources(loops, tiers, angle)] for angle in angles]
+    ways = [[warper.oriented(loop, angle, ahead[0]) for loop in _sources(loops, tiers, angle)] for angle in angles]
     speeds = _speeds(tiers)
     grid = (baked(_at_speed(still, way, speed)) for speed in speeds for way in ways)
     return BakedLoops(speeds, (idle, baked(still), *grid))

@@ -20,7 +20,6 @@ from .stage import Stage
 LOOPS, CROUCH_LOOPS = "Loops", "Crouch Loops"
 _BLENDED = (LOOPS, CROUCH_LOOPS)
 _ONCE = {Role.TURN: "Turn", Role.TAKE_OFF: "Jump", Role.FALL: "Fall", Role.LAND: "Land", Role.HEAVY_LAND: "Heavy Land"}
-_SEARCHED = {Role.START: "Start", Role.STOP: "Stop", Role.PIVOT: "Pivot"}
 _CAPTURED = {
     "Idle": (Role.IDLE,),
     "Walk": (Role.WALK, Role.START, Role.STOP, Role.PIVOT, Role.TURN),
@@ -65,7 +64,8 @@ def sort_clips(character: Character, report: Report, only: Sequence[ClipRange] =
         parts = {LOOPS: loops, CROUCH_LOOPS: casting.crouched()}
         speeds = _loop_speeds(loops, parts[CROUCH_LOOPS])
         for part in casting.changes():
-            parts.setdefault((_ONCE | _SEARCHED)[part.role], []).append(part)
+            gait = "Walk" if part.speed**2 < speeds["walk_speed"] * speeds["run_speed"] else "Run"
+            parts.setdefault(_ONCE.get(part.role, f"{gait} {part.role.title()}"), []).append(part)
     kinds = {name: DatabaseKind.BLEND if name in _BLENDED else DatabaseKind.SEARCH for name in parts}
     kinds["Turn"] = DatabaseKind.ONCE
     for part in casting.in_air() or ([] if parts.get("Jump") else _stride_in_air(stage, clips, parts[LOOPS])):

@@ -14,7 +14,7 @@ from .stage import Stage, yaw_matrix
 
 # Distances are an adult's; BipedBones.size scales them.
 _HIPS_SHARE, _MOST_HIPS = 0.65, np.radians(55)  # of a change of direction; the legs step across for the rest
-_SQUARING = np.radians(10)  # by which a strafe's chest is turned toward the facing
+_SQUARING = np.radians(10)  # by which a strafe's chest is turned toward the forward loop's
 _CLEARANCE = 0.06  # of a swinging foot
 _EASE = 0.09  # of a cycle, in which a foot gathers speed after its stance
 _STRAIGHTEST = 0.99
@@ -28,20 +28,31 @@ class Warper:
         for bone in range(len(skeleton)):
             self._carried[lineage(skeleton, bone), bone] = True
 
-    def oriented(self, loop: Loop, direction: float) -> Loop:
+    def oriented(self, loop: Loop, direction: float, ahead: Loop) -> Loop:
         """The hips turn part of the way, the spine turns back, and the feet's paths turn the rest."""
         change = float(wrapped(np.array(direction - loop.direction)))
         turn = float(np.clip(_HIPS_SHARE * change, -_MOST_HIPS, _MOST_HIPS))
         model = self._stage.skeleton.to_model(loop.keys.matrices())
-        askew = np.sin(self._stage.headings(model)).mean() * abs(np.sin(loop.direction))
+        askew = float(np.clip(self._chest_turn(loop, ahead), -_SQUARING, _SQUARING))
         model, twisting = yaw_matrix(turn) @ model, self._stage.spine[:3]
         for bone in twisting:
-            back = yaw_matrix(-(turn + _SQUARING * askew) / len(twisting))[:3, :3]
+            back = yaw_matrix(-(turn + askew) / len(twisting))[:3, :3]
             self._turn(model, bone, np.tile(back, (FRAMES, 1, 1)))
         turn = (turn + change) / 2  # of the line between the feet, so that neither step is much the longer
         feet = turned(loop.feet, np.array(turn))
         loop = replace(loop, keys=self._stage.keys(model), feet=feet, direction=loop.direction + turn)
         return steered(loop, direction)
+
+    def _chest_turn(self, loop: Loop, ahead: Loop) -> float:
+        """How far the mean chest of `loop` is turned from that of `ahead`, unless both go forward."""
+        if not self._stage.spine or np.cos(loop.direction) > 0.9:
+            return 0.0
+        chests = (
+            self._stage.skeleton.to_model(each.keys.matrices())[:, self._stage.spine[-1]] for each in (loop, ahead)
+        )
+        own, usual = (chest[:, :3, :3].mean(axis=0) for chest in chests)
+        turn = own @ usual.T
+        return float(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1]))
 
     def planted(self, loop: Loop, ankles: Floats) -> tuple[Floats, Floats]:
         """Model matrices in which each stance keeps pace with the loop's speed exactly, and contacts (FRAMES, 2).

@@ -38,6 +38,19 @@ def problems(rig):
     return locomotion_problems(rig)
 
 
+def test_overrides_kinds_and_feel_are_saved_and_steer_the_set_up(blender, rig):
+    from blender_animator.model.locomotion import DatabaseKind, Role, TakeOverride
+
+    overrides = TakeOverride("Jump", Role.NONE), TakeOverride("WalkForward", Role.WALK, True, 1.5, 0.25)
+    write(rig, model.LocomotionSet(overrides=overrides))
+    blender.ops.blender_animator.set_up_locomotion()
+    blender.ops.blender_animator.set_feel(feel="RESPONSIVE")
+    settings = read(rig)
+    assert settings.overrides == overrides and settings.movement.friction == 10.5
+    assert all(take.clip != "Jump" for database in settings.databases for take in database.takes)
+    assert {database.name: database.kind for database in settings.databases}["Loops"] is DatabaseKind.BLEND
+
+
 def unusual(numbers):
     """Every field away from its default, so that one which isn't saved shows."""
 

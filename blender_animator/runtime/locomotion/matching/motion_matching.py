@@ -24,12 +24,12 @@ _MIN_COST_GAIN = 0.4  # cost
 _WARP_SECONDS = 0.25
 _LOST = 0.6  # error in the path, as a share of its length
 _LOST_SEARCHES = 4
-_FOLLOWS = 0.3  # likewise
+_FOLLOWS = 0.4  # likewise
 _GOLDEN = 0.6180339887
 _FORCED_SEARCH_SECONDS = 0.07  # a take is left this long before it runs out
 _FULL_STICK = 0.9
 _STRAFE = np.radians(10)  # between the input and the wanted facing
-_ASTRAY = 0.9  # of the most drift
+_ASTRAY = 0.7  # of the most drift
 _SETTLING = 0.3  # an adult's m/s, below which a landing, stop or turn plays to its end
 
 
@@ -179,6 +179,7 @@ class MatchingDriver(PlayerDriver):
         astray = length((player.roots[instances] - controllers)[:, :2]) > _ASTRAY * player.settings.max_drift
         self._gave_up[instances] |= ~looping & np.where(once, ending & self._holds(instances), astray)
         still = (shares == 0) & (snapshot.speeds[instances] < _SETTLING * self.database.body.size)
+        self._gave_up[instances] &= ~(looping & (levels == IDLE) & (shares == 0) & ~once)  # rest is a new chance
         plays_on = chooser.blends[chosen] & ~looping & still & ~ending & ~snapshot.in_air[instances] & (not entering)
         plays_on &= ~self.database.loops[player.takes[instances]]
         plays_on &= self.database.contacts[player.rows(instances)].max(axis=1) > 0.5
@@ -239,6 +240,10 @@ class MatchingDriver(PlayerDriver):
             if search.set.kind is DatabaseKind.SEARCH:
                 must = ending[members] | foreign
                 rows[members] = self._better_rows(search, instances[members], queries[members], must)
+                if self.chooser.blends[-1] and len(leaving := members[looping[members]]):
+                    # A pack has few takes, so the one with the best pose may be at the wrong point of its way.
+                    leaving = leaving[self._path_errors(queries[leaving], rows[leaving]) > _FOLLOWS]
+                    rows[leaving] = search.nearest_path(queries[leaving]) if len(leaving) else 0
             elif foreign.any():
                 rows[members[foreign]] = search.nearest(queries[members[foreign]])[0]
         # Loops give way only to a take that goes about where the character will.

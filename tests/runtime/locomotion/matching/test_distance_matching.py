@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.support.locomotion_measures import measure_stop, slides, stopping_graph
+from benchmarks.support.locomotion_measures import measure_stop, slides, stop_slides, stopping_graph
 from blender_animator.model.graph import ClipMotion, DistanceMode, DistanceMotion, Event, Graph, Layer, State
+from blender_animator.model.locomotion import Marker
 from blender_animator.offline.asset import build_asset
 from blender_animator.runtime.locomotion import Locomotion
 from blender_animator.runtime.locomotion.course import CourseSegment, drive
@@ -26,6 +27,14 @@ def playing(clip, mode, loop=True, events=()):
 def test_stops_on_the_target_with_little_slide(speed):
     stop = measure_stop(unlocked(), "WalkStop", speed, seconds=2)
     assert stop.miss < 0.02 and stop.slide < 0.5 * stop.slide_by_time
+
+
+def test_a_stop_begins_on_the_foot_that_is_down():
+    character = walker("Idle", "WalkForward", "WalkStart", "WalkStop")
+    metres, mirrored = stop_slides(character, "WalkStop", walk=True, phases=4)
+    assert metres.max() < 0.05 and mirrored[0] != mirrored[2] and mirrored[1] != mirrored[3]
+    one_sided = edited(character, markers=(Marker("WalkStop", mirror=False),))
+    assert one_sided.asset.locomotion.database.curves[0].mirror == -1
 
 
 @pytest.mark.parametrize("mode", [DistanceMode.ADVANCE, DistanceMode.SCALE_RATE])
