@@ -1,0 +1,1 @@
+"""Crowd to Scene: the preview's crowd as ordinary Blender data."""

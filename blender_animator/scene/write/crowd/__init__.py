@@ -1,0 +1,1 @@
+"""A baked crowd as meshes and Geometry Nodes, which play without the add-on."""
