@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 
 from . import (
+    crowd,
     exporting,
     game,
     graph,
@@ -17,7 +18,20 @@ from . import (
 )
 from .exit import let_go_at_exit
 
-FEATURES = (language, sidebar, exporting, root_motion, importing, retargeting, graph, preview, locomotion, game, saving)
+FEATURES = (
+    language,
+    sidebar,
+    exporting,
+    root_motion,
+    importing,
+    retargeting,
+    graph,
+    preview,
+    crowd,
+    locomotion,
+    game,
+    saving,
+)
 _undo = ExitStack()
 
 

@@ -16,8 +16,8 @@ from ..scene.properties.export import settings_of
 from ..scene.properties.rigs import find_model
 from ..scene.translations import pgettext_iface, pgettext_tip
 from ..scene.versions import RELATIVE_PATH_OPTIONS
-from .reporting import Outcome, run_job, show_report
-from .stepping import SteppedJob
+from .reporting import Outcome, run_job
+from .stepping import SteppedJob, SteppedOperator
 
 _BONES_SHOWN = 12
 
@@ -26,11 +26,10 @@ def _invoke(name: str, **options: object) -> None:
     getattr(bpy.ops.blender_animator, name)("INVOKE_DEFAULT", **options)  # type: ignore[attr-defined]
 
 
-class Exporter(Operator):
+class Exporter(SteppedOperator):
     """Called from a script, it exports at once. Invoked in a window, it shows progress and asks before losing bones."""
 
     confirmed_by = "export_again"  # the operator that goes on, given `allow_lost_bones`
-    _job: SteppedJob
     _model: Object
 
     @classmethod
@@ -50,7 +49,7 @@ class Exporter(Operator):
 
     def export(self, context: Context, protect_bones: bool) -> Outcome:
         model = self._model = find_model(context)
-        if bpy.app.background or not (self.options.is_invoke and context.window):
+        if not self.shows_progress(context):
             return run_job(self, lambda report: self._export_at_once(model, report))
         try:
             out, name, game = self.target(model)
@@ -58,53 +57,26 @@ class Exporter(Operator):
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
         extras = Extras(protect_bones=protect_bones, game=game)
-        self._job = SteppedJob("Exporting", lambda report: export_steps(model, out, name, report, extras))
-        outcome = self._advance(context)
-        if "RUNNING_MODAL" in outcome:
-            context.window_manager.modal_handler_add(self)
-        return outcome
-
-    def modal(self, context: Context, event: Event) -> Outcome:
-        """Every event ends here, because an edit in the middle of the export would spoil it."""
-        self._job.hear(event)
-        return self._advance(context) if event.type == "TIMER" else {"RUNNING_MODAL"}
-
-    def cancel(self, _context: Context) -> None:
-        if hasattr(self, "_job"):
-            self._job.close()
+        return self.start(
+            context, SteppedJob("Exporting", lambda report: export_steps(model, out, name, report, extras))
+        )
 
     def _export_at_once(self, model: Object, report: Report) -> None:
         out, name, game = self.target(model)
         export_character(model, out, name, report, Extras(game=game))
         remember(model, report)
 
-    def _advance(self, context: Context) -> Outcome:
-        job, running = self._job, False
-        try:
-            running = not job.advance()
-        except (AnimatorError, OSError) as refusal:
-            self._refuse(refusal)
-            return {"CANCELLED"}
-        finally:
-            if not running:
-                job.close()
-                for area in context.screen.areas:
-                    area.tag_redraw()
-        if running:
-            job.show(context)
-            return {"RUNNING_MODAL"}
-        remember(self._model, job.report)
-        show_report(self, job.report)
-        return {"FINISHED"}
+    def succeeded(self, report: Report) -> None:
+        remember(self._model, report)
+        super().succeeded(report)
 
-    def _refuse(self, refusal: Exception) -> None:
+    def refused(self, refusal: Exception, report: Report) -> None:
         if isinstance(refusal, BonesWouldVanish):
             _invoke("confirm_export", bones="\n".join(refusal.bones), then=self.confirmed_by)
-        elif isinstance(refusal, Cancelled):
-            self.report({"WARNING"}, str(refusal))
-        else:
-            remember(self._model, self._job.report, str(refusal))
-            self.report({"ERROR"}, str(refusal))
+            return
+        if not isinstance(refusal, Cancelled):
+            remember(self._model, report, str(refusal))
+        super().refused(refusal, report)
 
 
 class BLENDER_ANIMATOR_OT_export_model(Exporter):

@@ -7,11 +7,11 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Context, Event, Operator, Window
 
-from ..model.errors import Cancelled, Report
+from ..model.errors import AnimatorError, Cancelled, Report
 from ..model.steps import Steps
 from ..scene.session import Session
 from ..scene.translations import pgettext_iface
-from .reporting import Outcome
+from .reporting import Outcome, show_report
 
 _SLICE = 0.15  # seconds of work between redraws
 _HOLD = "BLENDER_ANIMATOR_OT_hold_window"
@@ -98,6 +98,56 @@ class SteppedJob:
         bar.ui_units_x = 18
         bar.progress(factor=self._share, text=f"{pgettext_iface(self._title)} {self._share:.0%}  {self._doing}")
         layout.label(text="Esc to cancel")
+
+
+class SteppedOperator(Operator):
+    """Runs a SteppedJob to its end."""
+
+    _job: SteppedJob
+
+    def shows_progress(self, context: Context) -> bool:
+        """A script wants the job done when the call returns."""
+        return bool(self.options.is_invoke and context.window and not bpy.app.background)
+
+    def start(self, context: Context, job: SteppedJob) -> Outcome:
+        self._job = job
+        outcome = self._advance(context)
+        if "RUNNING_MODAL" in outcome:
+            context.window_manager.modal_handler_add(self)
+        return outcome
+
+    def modal(self, context: Context, event: Event) -> Outcome:
+        """Every event ends here, because an edit in the middle of the job would spoil it."""
+        self._job.hear(event)
+        return self._advance(context) if event.type == "TIMER" else {"RUNNING_MODAL"}
+
+    def cancel(self, _context: Context) -> None:
+        if hasattr(self, "_job"):
+            self._job.close()
+
+    def succeeded(self, report: Report) -> None:
+        show_report(self, report)
+
+    def refused(self, refusal: Exception, _report: Report) -> None:
+        self.report({"WARNING"} if isinstance(refusal, Cancelled) else {"ERROR"}, str(refusal))
+
+    def _advance(self, context: Context) -> Outcome:
+        job, running = self._job, False
+        try:
+            running = not job.advance()
+        except (AnimatorError, OSError) as refusal:
+            self.refused(refusal, job.report)
+            return {"CANCELLED"}
+        finally:
+            if not running:
+                job.close()
+                for area in context.screen.areas:
+                    area.tag_redraw()
+        if running:
+            job.show(context)
+            return {"RUNNING_MODAL"}
+        self.succeeded(job.report)
+        return {"FINISHED"}
 
 
 class BLENDER_ANIMATOR_OT_hold_window(Operator):

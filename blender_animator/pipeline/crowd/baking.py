@@ -34,7 +34,8 @@ def bake_crowd(
     library = PoseLibrary(meshes, np.array(list(reaches.values())), within)
     poses, headings = np.zeros((count, characters), np.int32), np.zeros((count, characters), np.float32)
     positions = np.zeros((count, characters, 3), np.float32)
-    batches = np.array_split(np.arange(characters), min(1 + characters * len(table.skeleton) // _BONES_AT_ONCE, characters))
+    size = max(_BONES_AT_ONCE // len(table.skeleton), 1)
+    batches = np.split(np.arange(characters), range(size, characters, size))
     for moment in moments:
         animator, before = playback.animator, headings[max(moment - 1, 0)]
         positions[moment] = animator.positions

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...model.character import Character
-from ...model.curves import CurveKind
 from ...model.errors import AnimatorError
 from ...model.mesh import Mesh
 from ...offline.pose_library import weighted_bones
@@ -19,8 +18,7 @@ def require_room(
     character: Character, meshes: Sequence[Mesh], count: int, moments: int, settings: CrowdSettings
 ) -> None:
     """It is assumed that no two poses are alike."""
-    pose = _BONE * len(weighted_bones(meshes)) + _CURVE * len({it.name for mesh in meshes for it in mesh.shapes})
-    pose += _CURVE * len({key for clip in character.clips for key in clip.curves} & {(CurveKind.VISIBILITY, it.name) for it in meshes})
+    pose = _BONE * len(weighted_bones(meshes)) + _CURVE * len({key for clip in character.clips for key in clip.curves})
     triangles = settings.detail * sum(len(mesh.triangles) for mesh in meshes) * (not settings.share_meshes)
     needed = count * (_COPIES * moments * (_PLACE + pose) + _CHARACTER + _TRIANGLE * triangles)
     if needed > MOST_BYTES:

@@ -32,7 +32,9 @@ def rest_meshes(rig: Object, capture: RigCapture, meshes: Sequence[Mesh]) -> Ite
     with ExitStack() as undo:
         with evaluator_for(rig) as evaluator:
             evaluator.show(origin.source for origin in capture.origins)
-            graph = evaluator.rest(*capture.rest_at) if capture.binding else evaluator.at(bpy.context.scene.frame_current)
+            graph = (
+                evaluator.rest(*capture.rest_at) if capture.binding else evaluator.at(bpy.context.scene.frame_current)
+            )
             for _, group in groupby(enumerate(capture.origins), lambda it: (it[1].source, it[1].instanced)):
                 places, origins = zip(*group, strict=True)
                 rows = np.full(origins[0].vertices, -1)

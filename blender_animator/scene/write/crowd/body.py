@@ -44,7 +44,7 @@ def build_body(name: str, parts: Sequence[RestMesh], detail: float) -> tuple[bpy
     if uvs:
         body.uv_layers[uvs].active_render = body.uv_layers[uvs].active = True
     if colors:
-        body.attributes.default_color_name = body.attributes.active_color_name = colors  # type: ignore[attr-defined]
+        body.attributes.default_color_name = body.attributes.active_color_name = colors
     normals, rows = _taken(body, _NORMAL, "vector", 3), _taken(body, _ROW, "value", dtype=np.int32)
     if "custom_normal" in body.attributes:  # from Blender 4.5 it may be of a kind that doesn't turn with the faces
         body.attributes.remove(body.attributes["custom_normal"])
@@ -63,7 +63,9 @@ def _place(part: RestMesh, materials: list[bpy.types.Material | None]) -> None:
     data, linear = part.data, part.matrix[:3, :3]
     store(data, _NORMAL, unit(column(data.corner_normals, "vector", 3) @ np.linalg.pinv(linear)), "CORNER")
     slots = np.array([materials.index(material) for material in part.materials])
-    store(data, "material_index", slots.take(column(data.polygons, "material_index", dtype=np.int32), mode="clip"), "FACE")
+    store(
+        data, "material_index", slots.take(column(data.polygons, "material_index", dtype=np.int32), mode="clip"), "FACE"
+    )
     data.transform(Matrix(part.matrix.tolist()))
     if np.linalg.det(linear) < 0:
         data.flip_normals()
@@ -107,4 +109,4 @@ def _decimated(part: RestMesh, detail: float, undo: ExitStack) -> RestMesh:
     for vertex in np.flatnonzero(part.rows >= 0).tolist():
         tree.insert(positions[vertex], vertex)
     tree.balance()
-    return replace(part, data=data, rows=part.rows[[tree.find(vertex.co)[1] for vertex in data.vertices]])
+    return replace(part, data=data, rows=part.rows[[tree.find(vertex.co[:])[1] for vertex in data.vertices]])

@@ -63,7 +63,8 @@ class _Player:
         leads = w("FunctionNodeCompare", own, self._index, data_type="INT", operation="EQUAL")
         numbered = w("GeometryNodeStoreNamedAttribute", everyone, None, "character_index", self._index, data_type="INT")
         leaders = w("GeometryNodeSeparateGeometry", numbered, leads)
-        mesh = w.sample(everyone, w("GeometryNodeAccumulateField", leads, data_type="INT"), "INT", leader)
+        earlier = w.node("GeometryNodeAccumulateField", leads, data_type="INT").outputs["Trailing"]
+        mesh = w.sample(everyone, earlier, "INT", leader)
 
         position = w.vectors("SCALE", self._blend(self._tracks, "position", "FLOAT_VECTOR", rows), sizes.scale)
         turn = w("ShaderNodeCombineXYZ", 0, 0, self._blend(self._tracks, "heading", "FLOAT", rows))
@@ -109,7 +110,7 @@ class _Player:
         """An instance for each leader. They hold only their positions; faces and UVs exist once."""
         w, tables, sizes = self._w, self._tables, self._sizes
         palette, body, rest = self._palette(leaders), w.geometry_of(tables.body), w("GeometryNodeInputPosition")
-        begin, end = w.node("GeometryNodeForeachGeometryElementInput"), w.node("GeometryNodeForeachGeometryElementOutput")
+        begin, end = (w.node(f"GeometryNodeForeachGeometryElement{side}") for side in ("Input", "Output"))
         begin.pair_with_output(end)
         w.tree.links.new(leaders, begin.inputs["Geometry"])
         mesh = begin.outputs["Index"]

@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ....model.arrays import Ints
 from ....model.baked_crowd import BakedCrowd
-from ....model.curves import CurveKind
+from ....model.curves import CurveKey, CurveKind
 from ....model.mesh import Mesh
 from ....offline.mesh.weld import joined, with_vertices
 from ...properties.saved import require_version
@@ -23,7 +23,9 @@ _MADE, _VERSION = "animator_crowd", 1  # on it, and on all that goes when it is 
 
 def crowds_of(rig: Object) -> list[Object]:
     """The rig's crowd in this scene, and any copies that the user made of it."""
-    found = [obj for obj in bpy.context.scene.objects if obj.get(_RIG) == rig and obj.type == "MESH" and obj.is_editable]
+    found = [
+        obj for obj in bpy.context.scene.objects if obj.get(_RIG) == rig and obj.type == "MESH" and obj.is_editable
+    ]
     for crowd in found:
         require_version(crowd.get(_MADE, 0), _VERSION, f"'{crowd.name}'")
     return found
@@ -52,7 +54,7 @@ def build_crowd(
         "Tracks": table_of("", position=baked.positions.reshape(-1, 3), **tracks),
         "Poses": poses,
         "Curves": table_of("", value=baked.values.ravel()) if columns else None,
-        "Shapes": _shape_table(body, skinned, {key: place for (kind, key), place in columns.items() if kind is CurveKind.VALUE}),
+        "Shapes": _shape_table(body, skinned, columns),
     }
     holders: dict[str, Any] = {role: mesh and bpy.data.objects.new(role, mesh) for role, mesh in data.items()}
     first = bpy.context.scene.frame_start
@@ -84,15 +86,15 @@ def _bind(body: bpy.types.Mesh, skinned: Mesh, bones: Ints) -> int:
     return influences
 
 
-def _shape_table(body: bpy.types.Mesh, skinned: Mesh, columns: dict[str, int]) -> bpy.types.Mesh | None:
+def _shape_table(body: bpy.types.Mesh, skinned: Mesh, columns: dict[CurveKey, int]) -> bpy.types.Mesh | None:
     """Each vertex of `body` is pointed at one of its rows, or at -1, which Sample Index reads as zero."""
-    shapes = [shape for shape in skinned.shapes if shape.name in columns]
+    shapes = [shape for shape in skinned.shapes if (CurveKind.VALUE, shape.name) in columns]
     if not shapes:
         return None
     vertices, rows = np.concatenate([shape.vertices for shape in shapes]), np.full(len(skinned.positions), -1)
     rows[vertices] = np.arange(len(vertices))
     store(body, "crowd_shape", rows)
-    curves = np.repeat([columns[shape.name] for shape in shapes], [len(shape.vertices) for shape in shapes])
+    curves = np.repeat([columns[CurveKind.VALUE, it.name] for it in shapes], [len(it.vertices) for it in shapes])
     return table_of("", position=np.concatenate([it.offsets for it in shapes]), vertex=vertices, crowd_curve=curves)
 
 

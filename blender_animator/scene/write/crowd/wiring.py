@@ -12,7 +12,6 @@ _COLUMN, _ROW = 220, 260
 class Wiring:
     def __init__(self, name: str) -> None:
         self.tree: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
-        self.tree.is_modifier = True
         for side in ("INPUT", "OUTPUT"):
             self.tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
 
