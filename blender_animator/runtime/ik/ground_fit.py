@@ -95,7 +95,9 @@ class GroundFit:
         self._heights[instances], self._height_rates[instances] = heights, rates * (1 - contacts)
         shifts = points[:, :, 3] - feet.ankles + heights[..., None] * (0, 0, 1)
         room = headroom(feet.hips, feet.knees, feet.ankles, shifts)
-        room += np.minimum(hold.min(axis=-1) - heights, 0) * (1 - contacts)  # before the foot goes down, not after
+        # The hips make ready for a step down. A slope needs no more than the body's own descent.
+        sloping = (self._slopes[instances] * (landings - points[:, :, 1, :2])).sum(axis=-1)
+        room += np.minimum(hold.min(axis=-1) - sloping - heights, 0) * (1 - contacts)
         rise = self._hips(instances, grounds[..., 9].min(axis=1), room, contacts, uneven * (1 - trailing), climb, dt)
         self.known[instances], self._was_in_air[instances] = True, at.in_air
         return shifts, tilts, rise
