@@ -14,7 +14,7 @@ from .stage import Stage, yaw_matrix
 
 # Distances are an adult's; BipedBones.size scales them.
 _HIPS_SHARE, _MOST_HIPS = 0.65, np.radians(55)  # of a change of direction; the legs step across for the rest
-_SQUARING = np.radians(10)  # by which a strafe's chest is turned toward the forward loop's
+_SQUARING = np.radians(17)  # at most, by which a strafe's chest turns half way to the forward loop's
 _CLEARANCE = 0.06  # of a swinging foot
 _EASE = 0.09  # of a cycle, in which a foot gathers speed after its stance
 _STRAIGHTEST = 0.99
@@ -33,7 +33,7 @@ class Warper:
         change = float(wrapped(np.array(direction - loop.direction)))
         turn = float(np.clip(_HIPS_SHARE * change, -_MOST_HIPS, _MOST_HIPS))
         model = self._stage.skeleton.to_model(loop.keys.matrices())
-        askew = float(np.clip(self._chest_turn(loop, ahead), -_SQUARING, _SQUARING))
+        askew = float(np.clip(self._chest_turn(loop, ahead) / 2, -_SQUARING, _SQUARING))
         model, twisting = yaw_matrix(turn) @ model, self._stage.spine[:3]
         for bone in twisting:
             back = yaw_matrix(-(turn + askew) / len(twisting))[:3, :3]

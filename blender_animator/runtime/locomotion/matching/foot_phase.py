@@ -8,7 +8,7 @@ from ....model.pose_database import PoseDatabase, TakeCurve
 from ...evaluate import batches, local_pose
 from ...ik.chain import Chain
 from ...samples import Samples
-from .search import TIE
+from .search import first_of_least
 
 _VELOCITY_SECONDS = 0.15  # turns a toe's velocity into a length
 _DISTANCE_WEIGHT = 0.5  # of the miss between the frame's distance to the stop and the character's
@@ -49,6 +49,5 @@ class FootPhase:
         costs = ((states - now[:, None, None]) ** 2).sum(axis=(-1, -2))
         costs = np.where(tried[:, None], costs + (_DISTANCE_WEIGHT * misses[:, None]) ** 2, np.inf)
         costs = costs.reshape(len(instances), -1) / self._database.body.size**2
-        least = costs.min(axis=1, keepdims=True)
-        mirrored, frames = np.divmod((costs <= least + TIE * (1 + least)).argmax(axis=1), len(curve.times))
+        mirrored, frames = np.divmod(first_of_least(costs), len(curve.times))
         return np.where(mirrored, stop.mirror, stop.take), curve.times[frames]

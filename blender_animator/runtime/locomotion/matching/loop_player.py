@@ -4,10 +4,12 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.ground import heading_of, wrapped
+from ....model.locomotion import TRAJECTORY_KINDS
 from ....model.pose_database import DIRECTIONS
 from ....model.vectors import length
 from ..movement.snapshot import Snapshot
 from .player import Player
+from .search import first_of_least
 from .warp import MOST_TWIST
 
 IDLE, ON_THE_SPOT = -1, 0  # levels; those above count the grid's speeds
@@ -65,7 +67,31 @@ class LoopPlayer:
         gaps = self._player.roots[instances] - controllers
         self._gaps[instances] = np.column_stack([gaps[:, :2], wrapped(gaps[:, 2] - warps)])
 
-    def choose(self, instances: Ints, grids: Ints, snapshot: Snapshot, seconds: Floats) -> tuple[Ints, Floats]:
+    def play(self, instances: Ints, grids: Ints, snapshot: Snapshot, seconds: Floats, entering: bool) -> Ints:
+        """Changes to the loops of `grids` that fit, with a cut if `entering` the state. Returns those that switched."""
+        player = self._player
+        paces = np.where(self.grids[instances] >= 0, self.paces(instances, snapshot), 1)
+        takes, frames = self._choose(instances, grids, snapshot, seconds)
+        if entering:
+            player.start(instances, takes, np.nan_to_num(frames))
+        new = takes != player.takes[instances]
+        instances, takes, frames = instances[new], takes[new], frames[new]
+        if (free := np.isnan(frames)).any():
+            frames[free] = self._nearest_frames(instances[free], takes[free])
+        if len(instances):
+            paces = np.stack([paces[new], self.paces(instances, snapshot, takes)])
+            player.switch(instances, takes, frames, paces, holds=True)
+        return instances
+
+    def _nearest_frames(self, instances: Ints, takes: Ints) -> Ints:
+        """The phase of each loop that is most like the playing pose."""
+        poses, features = self._database.poses, self._database.features
+        assert features
+        rows = poses.first_rows[takes, None] + np.arange(poses.frames[takes].min() - 1)
+        gaps = features.rows[rows].astype(float) - features.rows[self._player.rows(instances), None]
+        return first_of_least((gaps[..., ~features.columns_of(*TRAJECTORY_KINDS)] ** 2).sum(axis=-1))
+
+    def _choose(self, instances: Ints, grids: Ints, snapshot: Snapshot, seconds: Floats) -> tuple[Ints, Floats]:
         """The take and frame for each, in `grids`. The frame is NaN where no phase carries over."""
         player, poses = self._player, self._database.poses
         looping, frames = self.grids[instances] >= 0, player.frames[instances]

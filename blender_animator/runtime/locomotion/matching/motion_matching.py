@@ -14,7 +14,6 @@ from .chooser import ChooserTable, PoseSearch
 from .drift import Drift
 from .loop_player import IDLE, ON_THE_SPOT, LoopPlayer
 from .player import Player, PlayerDriver
-from .search import TIE
 from .warp import warp_for
 
 _SHARP_MOVE = 0.3  # of full input
@@ -188,7 +187,8 @@ class MatchingDriver(PlayerDriver):
         if (new := wanted & ~looping).any():
             loops.leave_gaps(instances[new], controllers[new], self._warps[instances[new]])
         if wanted.any():
-            self._play_loops(instances[wanted], snapshot, seconds[wanted], entering)
+            grids = chooser.grids[chosen[wanted]]
+            self.switches[loops.play(instances[wanted], grids, snapshot, seconds[wanted], entering)] += 1
         return wanted | plays_on
 
     def _holds(self, instances: Ints) -> Bools:
@@ -197,29 +197,6 @@ class MatchingDriver(PlayerDriver):
         for search, members in self._by_search(instances):
             holds[members] = search.holds(self.player.takes[instances[members]])
         return holds
-
-    def _play_loops(self, instances: Ints, snapshot: Snapshot, seconds: Floats, entering: bool) -> None:
-        player = self.player
-        paces = np.where(self._loops.grids[instances] >= 0, self.paces(instances), 1)
-        takes, frames = self._loops.choose(instances, self.chooser.grids[self.chosen[instances]], snapshot, seconds)
-        if entering:
-            player.start(instances, takes, np.nan_to_num(frames))
-        elif (new := takes != player.takes[instances]).any():
-            instances, takes, frames = instances[new], takes[new], frames[new]
-            if (free := np.isnan(frames)).any():
-                frames[free] = self._nearest_frames(instances[free], takes[free])
-            paces = np.stack([paces[new], self._loops.paces(instances, snapshot, takes)])
-            player.switch(instances, takes, frames, paces, holds=True)
-            self.switches[instances] += 1
-
-    def _nearest_frames(self, instances: Ints, takes: Ints) -> Ints:
-        """The phase of each loop that is most like the playing pose; of near ties, the first."""
-        poses, rows = self.database.poses, self._features.rows
-        frames = np.arange(poses.frames[takes].min() - 1)
-        gaps = rows[poses.first_rows[takes, None] + frames] - rows[self.player.rows(instances), None]
-        costs = (gaps[..., ~self._features.columns_of(*TRAJECTORY_KINDS)].astype(float) ** 2).sum(axis=-1)
-        least = costs.min(axis=1, keepdims=True)
-        return (costs <= least + TIE * (1 + least)).argmax(axis=1)
 
     def _search_where_due(self, instances: Ints, snapshot: Snapshot, changed: Bools) -> None:
         player, settings = self.player, self.player.settings

@@ -23,6 +23,12 @@ _PLAIN_BELOW = 2_000_000  # rows x queries: grouping doesn't repay its overhead 
 _SLACK = 1e-4  # of a squared length, for float32 rounding in the bounds
 
 
+def first_of_least(costs: Floats) -> Ints:
+    """The place in each row of `costs` that wins by the rule of TIE."""
+    least = costs.min(axis=1, keepdims=True)
+    return (costs <= least + TIE * (1 + least)).argmax(axis=1)
+
+
 class PoseIndex:
     def __init__(self, rows: Floats) -> None:
         """`rows` has shape (count, columns), with one row or more."""
