@@ -98,7 +98,7 @@ def poses(programs: dict[str, Path]) -> bool:
     print(f"1,000 characters of {len(character.skeleton)} bones: a parameter, a step, two clips and a palette each")
     for name, program in programs.items():
         took = measured(program, "poses")
-        growth, gain = took["many"] / took["few"], took["many"] / took["threads"]
+        growth, gain = took["many"] / took["few"], took["gain"]
         print(
             f"  {name}: {took['few'] * 1e3:.2f} ms, {took['scalar'] / took['few']:.1f} times as fast as scalar code "
             f"({took['scalar'] * 1e3:.2f} ms); {took['matrix'] * 1e3:.2f} ms with matrix blending\n"

@@ -48,30 +48,33 @@ struct Walkers {
     Workspace workspaces[2];
 };
 
-// As a game's job system would: the second thread waits, and each takes the next 100 instances.
-double on_two_threads(Walkers& crowd, uint32_t number) {
-    std::atomic<uint32_t> next{0}, stage{0};
-    const auto work = [&](int job) {
-        for (uint32_t first = 0; (first = next.fetch_add(100)) < crowd.animator.count();)
-            crowd.frame({first, first + 100}, number, job);
-    };
-    const auto await = [&](uint32_t wanted) {
-        while (stage != wanted) std::this_thread::yield();
-    };
-    std::thread other([&] {
-        stage = 1;
-        await(2);
-        work(1);
-        stage = 3;
-    });
-    await(1);
-    const double seconds = wall_seconds_of([&] {
-        stage = 2;
-        work(0);
-        await(3);
-    });
-    other.join();
-    return seconds;
+// How many times faster two threads do `work` than one, each taking half and both ending a frame together. It compares
+// the best frames on the clock, since other programs may take either core.
+template <class Work>
+double gain_of_two_threads(uint32_t count, Work work) {
+    constexpr uint32_t kFrames = 10;
+    double one = 1, two = 1;
+    for (int round = 0; round < 40; ++round) {
+        for (uint32_t frame = 0; frame < kFrames; ++frame) {
+            one = std::min(one, wall_seconds_of([&] { work(Range{0, count}, frame, 0); }));
+        }
+        std::atomic<uint32_t> begun{0}, ended{0};
+        std::thread other([&] {
+            for (uint32_t frame = 0; frame < kFrames; ended = ++frame) {
+                while (begun == frame) std::this_thread::yield();
+                work(Range{count / 2, count}, frame, 1);
+            }
+        });
+        for (uint32_t frame = 0; frame < kFrames; ++frame) {
+            two = std::min(two, wall_seconds_of([&] {
+                               begun = frame + 1;
+                               work(Range{0, count / 2}, frame, 0);
+                               while (ended == frame) std::this_thread::yield();
+                           }));
+        }
+        other.join();
+    }
+    return one / two;
 }
 
 void poses(std::FILE* input) {
@@ -86,14 +89,13 @@ void poses(std::FILE* input) {
             plain.write_palette(phase, weight, &expected[size_t{instance} * few.character.bone_count()]);
         }
     };
-    std::vector<double> times[5];
+    std::vector<double> times[4];
     for (uint32_t number = 0; number < 500; ++number) {  // in turns, so that all meet the same noise
         times[0].push_back(seconds_of([&] { few.frame(few.animator.all(), number); }));
         if (number % 5 != 4) continue;
         times[1].push_back(seconds_of(baseline));
         times[2].push_back(seconds_of([&] { blended.frame(blended.animator.all(), number); }));
         times[3].push_back(seconds_of([&] { many.frame(many.animator.all(), number); }));
-        times[4].push_back(on_two_threads(many, number + 1));
     }
     for (size_t place = 0; place < 12 * expected.size(); ++place) {
         const auto at = [place](const std::vector<Matrix3x4>& all) {
@@ -101,8 +103,10 @@ void poses(std::FILE* input) {
         };
         require(std::fabs(at(expected) - at(few.palettes)) < 1e-4F, "agreeing with the baseline");
     }
-    const char* names[] = {"few", "scalar", "matrix", "many", "threads"};
-    for (size_t place = 0; place < 5; ++place) std::printf("%s %g\n", names[place], median(times[place]));
+    const char* names[] = {"few", "scalar", "matrix", "many"};
+    for (size_t place = 0; place < 4; ++place) std::printf("%s %g\n", names[place], median(times[place]));
+    const auto job = [&](Range range, uint32_t number, int thread) { few.frame(range, number, thread); };
+    std::printf("gain %g\n", gain_of_two_threads(few.animator.count(), job));
 }
 
 struct Change {

@@ -224,10 +224,9 @@ void to_matrices(const Skeleton& skeleton, Blocks blocks, const Block* pose, Mat
     for_lanes(blocks, [&](uint32_t block, uint32_t lane) {
         const auto load = [&](size_t row) { return Wide::load(pose[block].rows[row] + lane); };
         const Rotations q = Rotations::load(pose[block].rows[0] + lane);
-        const Wide one = Wide::all(1), twice = Wide::all(2) / dot(q, q);
-        const Wide x = q.x * twice, y = q.y * twice, z = q.z * twice;
-        const Wide xx = q.x * x, yy = q.y * y, zz = q.z * z, xy = q.x * y, xz = q.x * z, yz = q.y * z;
-        const Wide xw = q.w * x, yw = q.w * y, zw = q.w * z;
+        const Wide xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
+        const Wide xw = q.x * q.w, yw = q.y * q.w, zw = q.z * q.w;
+        const Wide one = Wide::all(1), by = Wide::all(2) / (xx + yy + multiply_add(q.w, q.w, zz));  // needed last
         const uint32_t live = live_rows[block];
         const auto store_row = [&](size_t row, Wide a, Wide b, Wide c) {
             if (live > kStretch) {
@@ -243,9 +242,9 @@ void to_matrices(const Skeleton& skeleton, Blocks blocks, const Block* pose, Mat
             }
             store_transposed(a, b, c, load(kTranslation + row), matrices[block * kRow + lane].m[row], 12);
         };
-        store_row(0, one - (yy + zz), xy - zw, xz + yw);
-        store_row(1, xy + zw, one - (xx + zz), yz - xw);
-        store_row(2, xz - yw, yz + xw, one - (xx + yy));
+        store_row(0, one - (yy + zz) * by, (xy - zw) * by, (xz + yw) * by);
+        store_row(1, (xy + zw) * by, one - (xx + zz) * by, (yz - xw) * by);
+        store_row(2, (xz - yw) * by, (yz + xw) * by, one - (xx + yy) * by);
     });
 }
 

@@ -15,7 +15,7 @@ struct WeightedPose {
     double weight;
 };
 
-// The mix's explicit local poses as one.
+// The mix's explicit local poses as one, in the scratch's `merged`.
 WeightedPose merged(const Playing& playing, const Mix& mix) {
     Scratch& scratch = playing.instance.scratch;
     const Skeleton& skeleton = playing.instance.crowd.data->skeleton;
@@ -72,6 +72,7 @@ void sum_palettes(const Playing& playing, const Mix& mix, uint32_t first, uint32
     const WeightedPose whole = mix.poses().empty() ? WeightedPose{} : merged(playing, mix);
     const bool has_palette = !mix.poses().empty() && is_palette(playing, mix.poses()[0]);
     size_t left = mix.samples().count + (whole.pose != nullptr) + has_palette;
+    for (uint32_t bone = first; !left && bone < end; ++bone) result[bone - first] = kIdentity;
     const Matrix3x4* sum = nullptr;
     const auto add = [&](const Matrix3x4* before, const Matrix3x4* after, float share, double weight) {
         const auto own = static_cast<float>(lesser(weight / mix.total(), 1.0));
@@ -94,7 +95,6 @@ void sum_palettes(const Playing& playing, const Mix& mix, uint32_t first, uint32
         const auto* frozen = reinterpret_cast<const Matrix3x4*>(playing.frozen_pose());
         add(frozen, frozen, 0, mix.poses()[0].weight);
     }
-    for (uint32_t bone = first; !sum && bone < end; ++bone) *result++ = kIdentity;
 }
 
 void apply_layer(const Playing& playing, uint32_t end_block) {
@@ -146,7 +146,8 @@ void freeze(const Playing& playing, double now) {
         normalize(skeleton.all(), scratch.layer);
         std::memcpy(playing.frozen_pose(), scratch.layer, skeleton.blocks * sizeof(Block));
     } else if (!mix.poses().empty() && mix.poses()[mix.poses().count - 1].driver) {
-        std::memcpy(playing.frozen_pose(), merged(playing, mix).pose, skeleton.blocks * sizeof(Block));
+        merged(playing, mix);
+        std::memcpy(playing.frozen_pose(), scratch.merged, skeleton.blocks * sizeof(Block));
         frozen.is_palette = false;
     }
     frozen.pose_weight = 0;
