@@ -4,7 +4,7 @@ import bpy
 
 from ..operators import export, export_lists, stepping
 from ..panels import clips
-from ..panels.export import BLENDER_ANIMATOR_PT_export
+from ..panels.export import BLENDER_ANIMATOR_PT_export, BLENDER_ANIMATOR_PT_export_settings
 from ..pipeline.export.log import ExportLog
 from ..scene.properties import export as settings
 from ..scene.properties.bone_links import follow_armature_edits, follow_renames
@@ -26,6 +26,7 @@ REGISTRATION = Registration(
         *export_lists.CLASSES,
         *clips.CLASSES,
         BLENDER_ANIMATOR_PT_export,
+        BLENDER_ANIMATOR_PT_export_settings,
     ),
     properties=[(bpy.types.Object, "blender_animator", _SETTINGS)],
     handlers=[

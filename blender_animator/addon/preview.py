@@ -3,11 +3,12 @@
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
+from ..operators import keys
 from ..operators import preview as operators
 from ..panels import preview as panels
 from ..preview.live import LiveParameter, LiveParameters
 from ..preview.playback import Previews, stop_all
-from ..preview.settings import ParameterVariety, PreviewSettings, stamp_previews
+from ..preview.settings import KeyBinding, ParameterVariety, PreviewSettings, stamp_previews
 from .registration import Registration
 
 _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
@@ -16,7 +17,15 @@ _SETTINGS = PointerProperty(  # type: ignore[func-returns-value]
 _LIVE = CollectionProperty(type=LiveParameter, options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[func-returns-value]
 
 REGISTRATION = Registration(
-    classes=(ParameterVariety, PreviewSettings, LiveParameter, *operators.CLASSES, *panels.CLASSES),
+    classes=(
+        KeyBinding,
+        ParameterVariety,
+        PreviewSettings,
+        LiveParameter,
+        *operators.CLASSES,
+        *keys.CLASSES,
+        *panels.CLASSES,
+    ),
     properties=(
         (bpy.types.Object, "blender_animator_preview", _SETTINGS),
         (bpy.types.WindowManager, "blender_animator_live", _LIVE),

@@ -101,6 +101,11 @@ class Canvas:
             top += (height - HEADER) / 2
         return left, top - height, left + width, top
 
+    @cached_property
+    def boxes(self) -> Floats:
+        """Of `nodes`, shape (count, 4)."""
+        return np.reshape([self.box(node) for node in self.nodes], (-1, 4))
+
     def pixel_box(self, node: bpy.types.Node) -> Box:
         (left, bottom), (right, top) = self.to_pixels(np.reshape(self.box(node), (2, 2)))
         return left, bottom, right, top
@@ -138,7 +143,7 @@ class Canvas:
     def routes(self) -> Routes:
         places = {node.name: place for place, node in enumerate(self.nodes)}
         ends = tuple((places[arrow.source.name], places[arrow.target.name]) for arrow in self.arrows)
-        return _routes(tuple(map(self.box, self.nodes)), ends)
+        return _routes(self.boxes.tobytes(), ends)
 
     def node_at(self, pixel: Point, margin: float = 0) -> Any:
         point, grown = self.to_canvas(pixel), np.array([[-1, -1, 1, 1]]) * margin
@@ -159,5 +164,5 @@ class Canvas:
 
 
 @lru_cache(maxsize=8)
-def _routes(boxes: tuple[Box, ...], ends: tuple[tuple[int, int], ...]) -> Routes:
-    return route(np.array(boxes).reshape(-1, 4), ends)
+def _routes(boxes: bytes, ends: tuple[tuple[int, int], ...]) -> Routes:
+    return route(np.frombuffer(boxes).reshape(-1, 4), ends)

@@ -12,11 +12,12 @@ _BINDINGS: list[tuple[str, str, Any]] = [
     ("Node Editor", "click_canvas", "RIGHTMOUSE"),
     *(("Node Editor", "delete_transitions", key) for key in ("X", "DEL", "BACK_SPACE")),
 ]
-_MACHINE_KEYS: list[tuple[str, dict[str, Any], dict[str, bool]]] = [
+_SHORTCUTS: list[tuple[str, dict[str, Any], dict[str, bool]]] = [
     ("edit_machine", {"type": "TAB"}, {}),
     ("edit_machine", {"type": "TAB", "ctrl": True}, {"leave": True}),
     ("edit_machine", {"type": "LEFTMOUSE", "value": "DOUBLE_CLICK"}, {"clicked": True}),
     ("group_states", {"type": "G", "ctrl": True}, {}),
+    ("find_state", {"type": "F", "ctrl": True}, {}),
     ("ungroup_states", {"type": "G", "ctrl": True, "alt": True}, {}),
 ]
 
@@ -27,7 +28,7 @@ def add_keys(undo: ExitStack) -> None:
         keymap = config.keymaps.new(name, space_type="NODE_EDITOR")
         item = keymap.keymap_items.new(f"blender_animator.{verb}", key, "PRESS", any=key == "LEFTMOUSE")
         undo.callback(keymap.keymap_items.remove, item)
-    for verb, event, arguments in _MACHINE_KEYS if config else ():
+    for verb, event, arguments in _SHORTCUTS if config else ():
         keymap = config.keymaps.new("Node Editor", space_type="NODE_EDITOR")
         item = keymap.keymap_items.new(f"blender_animator.{verb}", **{"value": "PRESS", **event})
         undo.callback(keymap.keymap_items.remove, item)

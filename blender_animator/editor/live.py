@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..model.graph import ANY_STATE, Layer, origin
-from ..model.nesting import flattened
-from ..nodes.lookup import graph_of, layer_place
+from ..model.graph import origin
+from ..nodes.lookup import graph_of, layer_place, root_of
 from ..nodes.problems import tree_problems
 from ..nodes.tree import AnimatorTree
 from ..offline.graph.problem import Problem
+from ..preview.audition import Audition, Cue
 from ..preview.locomotion.run import run_of
 from ..preview.playback import playback_of
 from ..preview.settings import preview_settings
+from ..preview.waiting import Exits
 from ..runtime.events import PlaybackEvent
+from ..runtime.rules import Status
 from ..scene.properties.rigs import actions_of, find_rig
 from .canvas import edited_root
 
@@ -34,6 +36,19 @@ class Live:
     values: dict[str, float]  # by parameter id
     events: list[PlaybackEvent]  # newest first
     time: float
+    visits: list[PlaybackEvent]  # the states entered, newest first
+    exits: Exits
+    audition: Audition | None  # if it shows a state or a transition of this layer by itself
+    is_playing: bool
+
+    @property
+    def status(self) -> Status:
+        return Status(self.state, self.progress, self.transition, self.share)
+
+    def position_in(self, cue: Cue) -> float | None:
+        """Where the audition stands, if it is of this."""
+        shown = self.audition and (self.audition.cue.state, self.audition.cue.transition)
+        return self.audition.position if shown == (cue.state, cue.transition) else None
 
 
 def rig_of(root: AnimatorTree | None) -> bpy.types.Object | None:
@@ -63,35 +78,37 @@ def handled_functions() -> Iterable[str]:
     return [name for playback in playbacks if playback for name in playback.animator.handlers]
 
 
+def layer_id(tree: AnimatorTree) -> str:
+    root = root_of(tree)
+    return root.layers[layer_place(root, tree)].uid if root.layers else ""
+
+
 def live_of(root: AnimatorTree, tree: AnimatorTree) -> Live | None:
-    rig = rig_of(root)
+    rig, uid = rig_of(root), layer_id(tree)
     playback = playback_of(rig)
-    graph = playback.character.graph if playback else None
-    uid = root.layers[layer_place(root, tree)].uid if root.layers else ""
-    place = next((place for place, layer in enumerate(graph.layers) if layer.id == uid), None) if graph else None
-    if (
-        place is None
-        or place >= len(playback.animator.stepper.graph.layers)
-        or ((run := run_of(rig)) and run.sets_graph_aside)
-    ):
+    if not playback or uid not in playback.exits:
         return None
-    animator, layer = playback.animator, graph.layers[place]
-    state, progress, transition, share = animator.stepper.status(place, playback.watched)
-    loops = next((each.loop for each in layer.states if each.id == state), True)
-    recent = list(reversed(playback.recent_events))
-    lit = transition or _just_fired(layer, state, recent, animator.time)
-    values = {it.id: float(animator.get(it.name, playback.watched)) for it in graph.parameters}
-    events = [it for it in recent if it.kind == "event"]
-    shown = progress % 1 if loops else min(progress, 1)
-    return Live(state, progress, shown, transition, share, lit, values, events, animator.time)
+    animator, exits, place = playback.animator, playback.exits[uid], list(playback.exits).index(uid)
+    audition, run = playback.audition, run_of(rig)
+    plays_layer = place < len(animator.stepper.graph.layers) and not (run and run.sets_graph_aside)
+    if not (audition.cue.layer == uid if audition else plays_layer):
+        return None
+    state, progress, transition, share = (
+        audition.status() if audition else animator.stepper.status(place, playback.watched)
+    )
+    values = {it.id: float(animator.get(it.name, playback.watched)) for it in playback.parameters}
+    values |= audition.cue.values if audition else {}
+    events = [] if audition else [it for it in reversed(playback.recent_events) if it.kind == "event"]
+    visits = [] if audition else [it for it in reversed(playback.visits) if it.layer == exits.name]
+    lit = transition or _just_fired(exits, state, visits, animator.time)
+    shown = progress % 1 if state not in exits.states or exits.states[state].loop else min(progress, 1)
+    playing = visits, exits, audition, playback.playing
+    return Live(state, progress, shown, transition, share, lit, values, events, animator.time, *playing)
 
 
-def _just_fired(layer: Layer, state: str, recent: list[PlaybackEvent], now: float) -> str:
-    """The id of the cut or short blend that led into `state` a moment ago, if any. `recent` is newest first."""
-    entered = [it for it in recent if it.kind == "enter" and it.layer == layer.name]
-    if not entered or not entered[0].time or now - entered[0].time >= _FLASH_SECONDS:
+def _just_fired(exits: Exits, state: str, visits: list[PlaybackEvent], now: float) -> str:
+    """The id of the cut or short blend that led into `state` a moment ago, if any."""
+    if not visits or not visits[0].time or now - visits[0].time >= _FLASH_SECONDS:
         return ""
-    layer, before = flattened(layer), entered[1].name if len(entered) > 1 else None
-    left = next((each.id for each in layer.states if each.name == before), layer.entry)
-    cuts = [it for it in layer.transitions if it.target == state and it.duration < _FLASH_SECONDS]
-    return next((origin(it.id) for it in cuts if it.source in (left, ANY_STATE)), "")
+    left = exits.ids.get(visits[1].name if len(visits) > 1 else "", exits.entry)
+    return next((origin(it.id) for it in exits.of(left) if it.target == state and it.duration < _FLASH_SECONDS), "")

@@ -1,6 +1,7 @@
 """Bringing an Animator editor, a layer or a node into view."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,12 +31,14 @@ class Framings(Session):
 
 def open_editor(context: bpy.types.Context, root: AnimatorTree) -> None:
     """Show `root` in the window's Animator editor, splitting one off the current area if there is none."""
-    area = next((area for area in context.screen.areas if area.ui_type == TREE), None) or _split(context)
+    known = next((area for area in context.screen.areas if area.ui_type == TREE), None)
+    area = known or _split(context)
     area.ui_type = TREE
     space: Any = area.spaces.active
+    keeps_tab = known and space.show_region_ui
     space.node_tree, space.show_region_ui = root, True
     tidy(root)
-    frame_soon(area, sidebar=True)
+    frame_soon(area, sidebar=not keeps_tab)
 
 
 def _split(context: bpy.types.Context) -> bpy.types.Area:
@@ -47,6 +50,8 @@ def _split(context: bpy.types.Context) -> bpy.types.Area:
     added = [new for new in context.screen.areas if new not in before]
     if not added:
         raise AnimatorError("There is no room for another editor here. Change any area's editor type to Animator.")
+    if _sidebar(area).width > 1:  # Blender's copy of an area starts at the first tab
+        _soon(_showing_tab(added[0].as_pointer(), _sidebar(area).active_panel_category))
     return area  # the new area is the smaller, left one
 
 
@@ -73,7 +78,13 @@ def show_tree(space: Any, tree: AnimatorTree) -> None:
 def frame_soon(area: bpy.types.Area, nodes: list[str] | None = None, *, sidebar: bool = False) -> None:
     """Fit the named nodes, or all, into view once Blender has drawn and so measured them."""
     area.tag_redraw()
-    Framings.current().pending.append(_framing(area.as_pointer(), nodes, sidebar))
+    if sidebar:
+        _soon(_showing_tab(area.as_pointer(), "Animator"))
+    _soon(_framing(area.as_pointer(), nodes, sidebar))
+
+
+def _soon(steps: Iterator[None]) -> None:
+    Framings.current().pending.append(steps)
     if not bpy.app.timers.is_registered(_advance):
         bpy.app.timers.register(_advance, first_interval=0.02)
 
@@ -84,26 +95,47 @@ def _advance() -> float | None:
     return 0.02 if pending else None
 
 
-def _framing(pointer: int, names: list[str] | None, sidebar: bool) -> Iterator[None]:
-    """Areas may be closed at any time, so it is looked up afresh at each step."""
+def _waiting(pointer: int) -> Iterator[tuple[bpy.types.Window, bpy.types.Area, bool]]:
+    """The area afresh at each step, since it may be closed at any time, and whether that step is the last."""
     for waits_left in reversed(range(_MOST_WAITS)):
-        yield
         windows = bpy.context.window_manager.windows
         found = [(window, area) for window in windows for area in window.screen.areas if area.as_pointer() == pointer]
-        if not found or found[0][1].ui_type != TREE or not Canvas(found[0][1]).tree:
+        if not found:
             return
-        window, area = found[0]
-        side = next(region for region in area.regions if region.type == "UI")
+        yield *found[0], not waits_left
+
+
+def _sidebar(area: bpy.types.Area) -> Any:
+    return next((region for region in area.regions if region.type == "UI"), area.regions[0])
+
+
+def _has_tabs(area: bpy.types.Area) -> bool:
+    return _sidebar(area).width > 1 and _sidebar(area).active_panel_category not in ("", "UNSUPPORTED")
+
+
+def _showing_tab(pointer: int, tab: str) -> Iterator[None]:
+    yield
+    for _, area, _ in _waiting(pointer):
+        if _has_tabs(area):
+            with suppress(TypeError):  # it has no such tab now
+                _sidebar(area).active_panel_category = tab
+            area.tag_redraw()
+            return
+        yield
+
+
+def _framing(pointer: int, names: list[str] | None, sidebar: bool) -> Iterator[None]:
+    yield
+    for window, area, is_last in _waiting(pointer):
+        if area.ui_type != TREE or not Canvas(area).tree:
+            return
         nodes = [node for node in Canvas(area).tree.nodes if names is None or node.name in names]
-        has_tabs = side.width > 1 and side.active_panel_category not in ("", "UNSUPPORTED")
-        if waits_left and (not all(node.dimensions.y for node in nodes) or (sidebar and not has_tabs)):
-            continue
-        if sidebar and has_tabs:
-            side.active_panel_category = "Animator"  # type: ignore[assignment]
-        if nodes:
-            _fit(window, Canvas(area), nodes)
-        area.tag_redraw()
-        return
+        if is_last or (all(node.dimensions.y for node in nodes) and (not sidebar or _has_tabs(area))):
+            if nodes:
+                _fit(window, Canvas(area), nodes)
+            area.tag_redraw()
+            return
+        yield
 
 
 def _fit(window: bpy.types.Window, canvas: Canvas, nodes: list[Any]) -> None:

@@ -16,9 +16,9 @@ from ..scene.translations import pgettext_iface
 from .canvas import Arrow, Canvas, edited_tree
 from .faces import draw_faces, is_far
 from .gestures import Gestures, Pull, dock_of
+from .labels import Labels
 from .live import Live, live_of
 from .painter import BLUE, FAINT, GREEN, ORANGE, PLATE, TEXT, YELLOW, Color, Painter, faded
-from .routes import inside
 from .words import event_text, when
 
 _PLAIN: Color = (0.8, 0.8, 0.8, 1)
@@ -27,7 +27,6 @@ _CROSSING: Color = (0.72, 0.6, 0.9, 1)
 _ASIDE = faded(_PLAIN, 0.4)
 _TANGLE = 20  # with more arrows than this, those of other nodes than the selected one are faint
 _ORDER = (_MUTED, _ASIDE, _CROSSING, _PLAIN, ORANGE, BLUE, GREEN)  # later ones are drawn on top
-_LABEL_GAPS = np.arange(9, 70, 6)[:, None]
 
 
 def start_drawing(undo: ExitStack) -> None:
@@ -106,16 +105,17 @@ def _color(arrow: Arrow, selected: set[str], live: Live | None) -> Color:
 def _label_arrows(painter: Painter, canvas: Canvas, node: Any) -> None:
     """Say when each of the node's transitions fires, and in which order they are tried."""
     order, unit = {transition.uid: place for place, transition in enumerate(rivals_of(node), 1)}, canvas.scale
-    boxes = np.array([canvas.pixel_box(each) for each in canvas.nodes])
-    for arrow, head, (x, y) in zip(canvas.arrows, canvas.routes.heads, canvas.routes.directions, strict=True):
+    heads, directions = canvas.to_pixels(canvas.routes.heads), canvas.routes.directions
+    labels = Labels(canvas.to_pixels(canvas.boxes.reshape(-1, 2)).reshape(-1, 4), heads, unit)
+    for arrow, head, direction in zip(canvas.arrows, heads, directions, strict=True):
         if arrow.source == node and arrow.transition and arrow.transition.uid in order:
-            text = (f"{order[arrow.transition.uid]}.  " if len(order) > 1 else "") + when(node, arrow.transition)
-            half = np.array([min(painter.width_of(text, 10), 170 * unit) / 2 + 5 * unit, 9 * unit])
-            right = np.array([y, -x])
-            places = canvas.to_pixels(head) + right * (unit * _LABEL_GAPS + np.abs(right) @ half)
-            centre = places[inside(places, boxes + np.concatenate([-half, half])).argmin()]  # the nearest free one
-            painter.box((*(centre - half), *(centre + half)), PLATE, 4)
-            painter.text(centre[0], centre[1], text, size=10, align=0.5, room=170 * unit)
+            number, words = f"{order[arrow.transition.uid]}.", when(node, arrow.transition)
+            for text in (f"{number}  {words}" if len(order) > 1 else words, number):  # the sidebar has the rest
+                half = np.array([min(painter.width_of(text, 10), 240 * unit) / 2 + 5 * unit, 9 * unit])
+                if (centre := labels.place(head, direction, half)) is not None:
+                    painter.box((*(centre - half), *(centre + half)), PLATE, 4)
+                    painter.text(centre[0], centre[1], text, size=10, align=0.5, room=240 * unit)
+                    break
 
 
 def _draw_playing(painter: Painter, canvas: Canvas, live: Live) -> None:

@@ -1,5 +1,6 @@
 """Flat shapes and text in a region's pixels."""
 
+import math
 from typing import Any
 
 import blf
@@ -22,6 +23,7 @@ ORANGE: Color = (0.95, 0.6, 0.2, 1)  # the entry
 GREEN: Color = (0.4, 0.95, 0.5, 1)  # playing
 YELLOW: Color = (1.0, 0.86, 0.35, 1)  # events
 
+_SMALLEST_TEXT = 9
 _ARC = 6  # points a corner, anticlockwise from the top right
 _ANGLES = (np.linspace(0, 1, _ARC) + np.arange(4)[:, None]).ravel() * np.pi / 2
 _CORNER_OF_POINT = np.repeat([(2, 3), (0, 3), (0, 1), (2, 1)], _ARC, axis=0)
@@ -86,9 +88,14 @@ class Painter:
     def text(
         self, x: float, y: float, text: str, color: Color = TEXT, size: float = 11, align: float = 0, room: float = 1e9
     ) -> None:
-        """`y` is the middle of the line. `align` is 0 for left and 1 for right. Text wider than `room` is cut."""
-        while text and self.width_of(text, size) > room:
-            text = text[:-2] + "…" if len(text) > 2 else ""
+        """`y` is the middle of the line. `align` is 0 for left and 1 for right. Text wider than `room` shrinks a
+        little, and then loses its middle, since names tend to differ at their ends."""
+        if (width := self.width_of(text, size)) > room:
+            size = max(min(size, _SMALLEST_TEXT), math.floor(2 * size * room / width) / 2)
+            whole, kept = text, len(text)
+            while text and self.width_of(text, size) > room:
+                kept -= 1
+                text = f"{whole[: (kept + 1) // 2]}…{whole[len(whole) - kept // 2 :]}" if kept else ""
         blf.position(0, round(x - align * self.width_of(text, size)), round(y - 0.36 * size * self.scale), 0)
         blf.color(0, *color)
         blf.draw(0, text)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints
+from .box_grid import BoxGrid
 
 _LANE = 14.0  # between arrows that join the same two boxes
 _ROAD = 56.0  # the most that all lanes take together, so that they still meet the boxes
@@ -43,18 +43,19 @@ def route(boxes: Floats, ends: Sequence[tuple[int, int]]) -> Routes:
     if not ends:
         return Routes(np.zeros((0, 2, 2)), np.zeros(0, int), np.zeros((0, 2)), np.zeros((0, 2)))
     counts, drawn = Counter(ends), Counter[tuple[int, int]]()
-    bends = {pair: _bend(boxes, *pair) for pair in {(min(pair), max(pair)) for pair in ends}}
-    curves = []
-    for source, target in ends:
-        lane, lanes = drawn[source, target], counts[source, target] + counts[target, source]
+    lanes = np.zeros(len(ends))
+    for arrow, (source, target) in enumerate(ends):
+        lane, count = drawn[source, target], counts[source, target] + counts[target, source]
         drawn[source, target] += 1
-        if source == target:
-            curves.append(_loop(boxes[source], lane))
-        else:
-            aside = (lane + counts[target, source] - (lanes - 1) / 2) * min(_LANE, _ROAD / lanes)
-            bend = bends[source, target] if source < target else -bends[target, source]
-            curves.append(_curves(boxes[source], boxes[target], aside, np.array([bend]))[0])
-    return _visible(np.array(curves), boxes)
+        aside = (lane + counts[target, source] - (count - 1) / 2) * min(_LANE, _ROAD / count)
+        lanes[arrow] = lane if source == target else aside
+    places = np.array(ends)
+    pairs, pair_of = np.unique(np.sort(places, axis=1), axis=0, return_inverse=True)
+    bends = _bends(boxes, pairs)[pair_of.ravel()] * np.sign(places[:, 1] - places[:, 0])
+    curves, loops = _curves(boxes[places], lanes, bends), places[:, 0] == places[:, 1]
+    for arrow in loops.nonzero()[0]:
+        curves[arrow] = _loop(boxes[places[arrow, 0]], lanes[arrow])
+    return _visible(curves, BoxGrid(boxes), (bends == 0) & ~loops)
 
 
 def inside(points: Floats, boxes: Floats) -> Bools:
@@ -63,61 +64,59 @@ def inside(points: Floats, boxes: Floats) -> Bools:
     return ((x > boxes[:, 0]) & (x < boxes[:, 2]) & (y > boxes[:, 1]) & (y < boxes[:, 3])).any(axis=-1)
 
 
-def _curves(source: Floats, target: Floats, aside: float, bends: Floats) -> Floats:
-    """Parabolas between two boxes' centres, moved `aside` and bowed to the right, shape (bends, points, 2)."""
-    start, end = (source[:2] + source[2:]) / 2, (target[:2] + target[2:]) / 2
-    x, y = end - start
-    right = np.array([y, -x]) / max(np.hypot(x, y), 1e-9)
-    return start + _ALONG * (end - start) + right * (aside + 2 * _ALONG * (1 - _ALONG) * bends[:, None, None])
+def _curves(ends: Floats, aside: Floats, bends: Floats) -> Floats:
+    """Parabolas (count, points, 2) between the centres of boxes (count, 2, 4), `aside` and bowed to the right."""
+    start, end = ((ends[:, None, at, :2] + ends[:, None, at, 2:]) / 2 for at in (0, 1))
+    way = end - start
+    right = way[..., ::-1] * (1, -1) / np.maximum(np.linalg.norm(way, axis=-1, keepdims=True), 1e-9)
+    return start + _ALONG * way + right * (aside[:, None, None] + 2 * _ALONG * (1 - _ALONG) * bends[:, None, None])
 
 
-def _bend(boxes: Floats, source: int, target: int) -> float:
-    """The gentlest bow that clears the other boxes, or else the one that they hide least."""
-    ends, reach = boxes[[source, target]], max(_BENDS) / 2 + _CLEARANCE
-    near = ((boxes[:, 2:] > ends[:, :2].min(axis=0) - reach) & (boxes[:, :2] < ends[:, 2:].max(axis=0) + reach)).all(1)
-    near[[source, target]] = False
-    return _bend_among(ends.tobytes() + boxes[near].tobytes()) if source != target else 0.0
+def _bends(boxes: Floats, pairs: Ints) -> Floats:
+    """For each pair, the gentlest bow that clears the other boxes, or else the one that they hide least."""
+    grid = BoxGrid(boxes + np.array([-1, -1, 1, 1]) * _CLEARANCE)
+    best, least = np.zeros(len(pairs)), np.full(len(pairs), np.inf)
+    for bend, cost in zip(_BENDS, _COST_OF_BENDS, strict=True):
+        if not len(rows := (least > cost).nonzero()[0]):
+            break
+        curves = _curves(boxes[pairs[rows]], np.zeros(len(rows)), np.full(len(rows), bend))
+        costs = grid.holds(curves, pairs[rows]).sum(axis=1) + cost
+        better = costs < least[rows]
+        best[rows[better]], least[rows[better]] = bend, costs[better]
+    return best
 
 
-@lru_cache(maxsize=1024)
-def _bend_among(packed_boxes: bytes) -> float:
-    """The two ends come first. While a node is dragged, only the arrows near it miss this cache."""
-    boxes = np.frombuffer(packed_boxes).reshape(-1, 4)
-    curves = _curves(boxes[0], boxes[1], 0, np.array(_BENDS))
-    blocked = inside(curves, boxes[2:] + np.array([-1, -1, 1, 1]) * _CLEARANCE).sum(axis=1)
-    return _BENDS[(blocked + _COST_OF_BENDS).argmin()]
-
-
-def _loop(box: Floats, lane: int) -> Floats:
+def _loop(box: Floats, lane: float) -> Floats:
     """An arc that leaves the top of the box and comes back to it."""
     radius, angle = 20 + _LANE * lane, np.pi * (1.1 - 1.2 * _ALONG)
     centre = np.array([(box[0] + box[2]) / 2, box[3]])
     return centre + radius * np.hstack([1.3 * np.cos(angle), np.sin(angle)])
 
 
-def _visible(curves: Floats, boxes: Floats) -> Routes:
+def _visible(curves: Floats, grid: BoxGrid, straight: Bools) -> Routes:
     """Cut `curves` (arrows, points, 2) at the boxes' edges, and put each head in the middle of its longest run."""
-    hidden = inside(curves, boxes)
+    hidden = grid.holds(curves)
     shown = ~(hidden[:, :-1] & hidden[:, 1:])
     pieces = np.stack([curves[:, :-1], curves[:, 1:]], axis=2)
     for end, cut in enumerate((hidden[:, :-1] & shown, hidden[:, 1:] & shown)):
         within, without = pieces[cut, end], pieces[cut, 1 - end]
         for _ in range(8):
             middle = (within + without) / 2
-            covered = inside(middle, boxes)[:, None]
+            covered = grid.holds(middle)[:, None]
             within, without = np.where(covered, middle, within), np.where(covered, without, middle)
         pieces[cut, end] = without
 
-    runs = np.cumsum(hidden[:, :-1], axis=1)
-    middles = np.array([_middle(run, keep) for run, keep in zip(runs, shown, strict=True)])
-    at_head = pieces[np.arange(len(curves)), middles]
+    at_head = pieces[np.arange(len(curves)), _middles(hidden, shown)]
     along = at_head[:, 1] - at_head[:, 0]
     directions = along / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-9)
-    return Routes(pieces[shown], np.nonzero(shown)[0], at_head.mean(axis=1), directions)
+    joins = straight[:, None] & ~hidden[:, 1:-1]  # a straight run is drawn as one piece
+    starts, stops = shown & ~np.pad(joins, ((0, 0), (1, 0))), shown & ~np.pad(joins, ((0, 0), (0, 1)))
+    segments = np.stack([pieces[starts, 0], pieces[stops, 1]], axis=1)
+    return Routes(segments, np.nonzero(starts)[0], at_head.mean(axis=1), directions)
 
 
-def _middle(runs: Ints, shown: Bools) -> int:
-    if not shown.any():
-        return len(shown) // 2
-    places = np.flatnonzero(shown & (runs == np.bincount(runs[shown]).argmax()))
-    return int(places[len(places) // 2])
+def _middles(hidden: Bools, shown: Bools) -> Ints:
+    """The middle piece of each arrow's longest run."""
+    places = np.arange(shown.shape[1])
+    lengths = (places + 1 - np.maximum.accumulate(hidden[:, :-1] * places, axis=1)) * shown
+    return np.where(shown.any(axis=1), lengths.argmax(axis=1) - (lengths.max(axis=1) - 1) // 2, len(places) // 2)

@@ -1,9 +1,12 @@
 """Short descriptions of what a graph holds."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from ..model.graph import Condition, Parameter, ParameterKind
 from ..nodes.compile import typed
 from ..nodes.lookup import ANY, MEMBERS, STATE, state_by_id
+from ..preview.waiting import Exits, Wait
 from ..runtime.events import PlaybackEvent
 from ..scene.translations import pgettext_iface
 
@@ -38,6 +41,27 @@ def when(node: Any, transition: Any) -> str:
         wording = pgettext_iface("at the end") if transition.exit_time == 1 else pgettext_iface("at {:.3g}")
         parts.append(wording.format(transition.exit_time))
     return ", ".join(parts) or pgettext_iface("never")
+
+
+def reasons(wait: Wait, exits: Exits, values: Mapping[str, float], progress: float) -> str:
+    """Such as "Speed > 2.5 (now 1.4), exit time 0.9 (now 0.35)"."""
+    if wait.is_never:
+        return pgettext_iface("never")
+    parts = [_unmet(it, exits.parameters.get(it.parameter), values.get(it.parameter, 0.0)) for it in wait.unmet]
+    if wait.is_early:
+        parts.append(pgettext_iface("exit time {:.3g} (now {:.2f})").format(wait.transition.exit_time, progress))
+    if wait.is_locked_out:
+        parts.append(pgettext_iface("the cross-fade's end"))
+    return ", ".join(parts) or pgettext_iface("nothing")
+
+
+def _unmet(condition: Condition, parameter: Parameter | None, value: float) -> str:
+    if parameter is None:
+        return pgettext_iface("a missing parameter")
+    if parameter.kind in (ParameterKind.TRIGGER, ParameterKind.BOOL):
+        return pgettext_iface("not {}").format(parameter.name) if value else parameter.name
+    test = f"{parameter.name} {_SIGNS[condition.comparison.name]} {condition.value:g}"
+    return pgettext_iface("{} (now {:.3g})").format(test, value)
 
 
 def _condition(condition: Any) -> str:

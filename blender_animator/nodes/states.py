@@ -25,7 +25,7 @@ from .lookup import (
 )
 from .naming import new_id
 from .parameters import NUMBERS, AnimatorParameterUse, choice_view
-from .session import GraphSession
+from .session import GraphSession, quiet
 from .stored import add_views_of_all
 from .transitions import AnimatorTransition
 
@@ -42,6 +42,7 @@ _DISTANCE_MODES = (
     ("SCALE_RATE", "Scale Rate", "Play by time, faster or slower to suit the ground speed", 2),
 )
 STATE_WIDTH = 150
+_LETTER_WIDTH = 6.5
 STATE_SETTINGS = "loop", "speed", "mirror"
 
 
@@ -148,10 +149,18 @@ class _Member(TransitionSource):
     def rename(self, name: str) -> None:
         self.label = _as_label(name)
         self.long_name = "" if self.label == name else name
+        self.follow_label()
+
+    def follow_label(self) -> None:
+        """Blender's Find Node lists the node's own name."""
+        if self.label and self.name != self.label:
+            with quiet():
+                self.name = self.label
 
     def rename_uniquely(self, name: str) -> None:
         others = members_in(layer_tree(self.id_data))
         self.rename(unique_name(name.strip(), {other.draw_label() for other in others if other != self}))
+        self.width = max(self.width, min(_LETTER_WIDTH * len(self.label) + 20, 320))
 
 
 class AnimatorMachine(_Member):

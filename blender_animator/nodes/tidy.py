@@ -49,6 +49,8 @@ def tidy(tree: AnimatorTree) -> None:
         if any(node.copied for node in sources_in(top)):
             _copy_machines(top)
             _fit_in_copies(top)
+        for node in members_in(top):
+            node.follow_label()
         _absorb_links(tree)
         _drop_dead_ends(top)
         if tree.active_transition and any(node.select for node in tree.nodes):

@@ -33,7 +33,7 @@ def _active_pack(bone_map: Any) -> Any:
 
 class BLENDER_ANIMATOR_PT_bone_map(ViewportPanel):
     bl_label = "Bone Map"
-    bl_order = 15
+    bl_order = 46
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

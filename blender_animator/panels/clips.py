@@ -74,6 +74,7 @@ class BLENDER_ANIMATOR_MT_clips(bpy.types.Menu):
             self.layout.separator()
         self.layout.operator("blender_animator.read_clip_order")
         self.layout.prop(settings_of(find_animated(context)), "order_is_set")
+        self.layout.prop(settings_of(find_animated(context)), "only_used_clips")
 
 
 class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
@@ -93,12 +94,17 @@ class BLENDER_ANIMATOR_PT_clips(ViewportPanel):
             _draw_list(layout, settings)
         if new:
             _draw_new(layout.box(), new)
-        if settings.graph or settings.only_used_clips:
+        if rig.type == "ARMATURE":
+            layout.operator("blender_animator.add_animations", icon="IMPORT")
+        if settings.only_used_clips:
             layout.prop(settings, "only_used_clips")
-        if offers := offers_of(rig):
-            _draw_offers(layout.box(), offers)
         if settings.active_clip < len(settings.clips) and settings.clips[settings.active_clip].action:
             _draw_clip(layout, rig, settings.clips[settings.active_clip])
+        if offers := offers_of(rig):
+            header, body = layout.panel("blender_animator_offers", default_closed=True)
+            header.label(text=pgettext_iface("Add as Clip ({})").format(len(offers)), translate=False)
+            if body:
+                _draw_offers(body, offers)
 
 
 def _draw_list(layout: UILayout, settings: Any) -> None:
@@ -126,7 +132,6 @@ def _draw_new(layout: UILayout, actions: list[bpy.types.Action]) -> None:
 
 def _draw_offers(layout: UILayout, offers: list[Offer]) -> None:
     column = layout.column(align=True)
-    column.label(text="Add as Clip:")
     for offer in offers[:_NEW_SHOWN]:
         button = column.operator(
             "blender_animator.add_as_clip", text=offer.name, icon=_ICONS[offer.source], translate=False

@@ -37,13 +37,25 @@ class BLENDER_ANIMATOR_PT_export(ViewportPanel):
             offer.operator("blender_animator.use_unit_scale").use = True
             offer.operator("blender_animator.use_unit_scale", text="Keep Ignoring It").use = False
         layout.prop(settings, "directory", text="", placeholder="Folder")
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(settings, "model_name", text=pgettext_iface("Name"), placeholder=model.name, translate=False)
+        if settings.parts != "EVERYTHING":  # so that a partial export never comes as a surprise
+            layout.prop(settings, "parts")
         if messages := last_messages(model):
             header, body = layout.panel("blender_animator_last_export")
             header.label(text="Last Export", icon=cast(Any, messages[0][0]))
             if body:
                 _draw_messages(body, context, messages)
+
+
+class BLENDER_ANIMATOR_PT_export_settings(ViewportPanel):
+    bl_label = "Settings"
+    bl_parent_id = "BLENDER_ANIMATOR_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        model, layout = find_model(context), self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        name = pgettext_iface("Name")
+        layout.prop(settings_of(model), "model_name", text=name, placeholder=model.name, translate=False)
         draw_settings(layout, model, "sidebar")
 
 

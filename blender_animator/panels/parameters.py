@@ -30,7 +30,9 @@ def draw_live_parameters(layout: UILayout, rig: Object) -> None:
 def draw_transport(layout: UILayout, rig: Object | None) -> None:
     """Preview while it is closed; then play or pause, step, reset and stop."""
     playback, row = playback_of(rig), layout.row(align=True)
-    if playback and playback.playing:
+    if playback and playback.audition:
+        row.operator("blender_animator.preview", text="Play Graph", icon="PLAY")
+    elif playback and playback.playing:
         row.operator("blender_animator.pause_preview", icon="PAUSE")
     elif playback:
         row.operator("blender_animator.preview", text="Play", icon="PLAY")

@@ -15,6 +15,7 @@ from ..preview.settings import PreviewSettings, preview_settings
 from ..render.variety import varies_unasked
 from ..scene.translations import pgettext_iface
 from .base import ViewportPanel
+from .keys import BLENDER_ANIMATOR_PT_preview_keys, draw_play_with_keys
 from .parameters import draw_live_parameters, draw_transport
 from .widgets import wrapped
 
@@ -42,11 +43,13 @@ class BLENDER_ANIMATOR_PT_preview(ViewportPanel):
         column = layout.column(align=True)
         if not (settings.layout == "POINTS" and settings.points):
             column.prop(settings, "count")
-        column.prop(settings, "time_scale")
+        if playback or settings.time_scale != 1:
+            column.prop(settings, "time_scale")
         if playback:
             _draw_messages(layout, context, playback)
             _draw_watched(layout, settings, playback)
             draw_live_parameters(layout, model)
+        draw_play_with_keys(layout, model)
 
 
 def _draw_messages(layout: UILayout, context: Context, playback: Playback) -> None:
@@ -159,6 +162,7 @@ class BLENDER_ANIMATOR_PT_preview_classic(_Section):
 CLASSES = (
     BLENDER_ANIMATOR_MT_preview_states,
     BLENDER_ANIMATOR_PT_preview,
+    BLENDER_ANIMATOR_PT_preview_keys,
     BLENDER_ANIMATOR_PT_preview_crowd,
     BLENDER_ANIMATOR_PT_preview_display,
     BLENDER_ANIMATOR_PT_preview_classic,

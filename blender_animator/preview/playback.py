@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
@@ -15,6 +15,7 @@ from ..model.errors import AnimatorError, Report
 from ..nodes.lookup import TREE
 from ..scene.properties.rigs import find_model, find_rig
 from ..scene.session import Session, draw_until
+from .audition import Cue
 from .device import BlenderDevice
 from .live import show_parameters
 from .player import Playback
@@ -25,6 +26,7 @@ from .viewport import View
 
 _TICK = 1 / 90  # seconds; a little faster than most screens, since Blender's timers run late
 _LOOK = 0.1  # seconds between looks at settings and edits, and between redraws of sidebars
+_LONGEST_LOOK = 0.5  # a large graph is slow to compare, so it is looked at less often
 _LONGEST_STEP = 0.25  # after a stall, carry on from where the crowd stood
 
 
@@ -54,8 +56,17 @@ def open_previews() -> int:
 def start(rig: Object, report: Report) -> Playback:
     """Play the rig's preview, baking it first unless it is open already."""
     playback = playback_of(rig) or bake(rig, report)
-    playback.playing = True
+    playback.resume()
     return playback
+
+
+def audition(rig: Object, cue: Cue, position: float | None, report: Report) -> None:
+    """Show a state or a transition by itself, in a preview that is opened if need be. See `Playback.show`."""
+    playback = playback_of(rig) or bake(rig, report)
+    if not playback.audition or replace(playback.audition.cue, values=cue.values) != cue:
+        follow_edits()  # it may have been drawn a moment ago
+    playback.show(cue, position)
+    redraw()
 
 
 def bake(rig: Object, report: Report) -> Playback:
@@ -170,6 +181,7 @@ class _Loop:
     def __init__(self) -> None:
         self._device: BlenderDevice | None = None
         self._last_tick = self._last_look = time.perf_counter()
+        self._look = _LOOK
         self._frame_seconds: deque[float] = deque(maxlen=30)
         self._timer = self._tick  # Blender knows a timer by identity, and each `self._tick` is a new object
         self._undo = ExitStack()
@@ -210,10 +222,11 @@ class _Loop:
     def _advance(self) -> None:
         now = time.perf_counter()
         seconds, self._last_tick = now - self._last_tick, now
-        looking = now - self._last_look >= _LOOK
+        looking = now - self._last_look >= self._look
         if looking:
             follow_edits()
             self._last_look = time.perf_counter()
+            self._look = min(max(8 * (self._last_look - now), _LOOK), _LONGEST_LOOK)
         playing = [preview for preview in _open() if preview.playback.playing]
         for preview in playing:
             preview.step(min(seconds, _LONGEST_STEP) * preview.time_scale)

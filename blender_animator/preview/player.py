@@ -11,9 +11,10 @@ from ..model.arrays import Floats
 from ..model.character import Character
 from ..model.clip import Clip
 from ..model.compiled_graph import CompiledParameter
-from ..model.errors import Report
+from ..model.errors import AnimatorError, Report
 from ..model.graph import MatchingMotion, ParameterKind
 from ..offline.asset import AssetBuilder
+from ..offline.graph.compiler import playing_layers
 from ..offline.locomotion.database import locomotion_motions
 from ..offline.mesh.detail_levels import detail_levels_of
 from ..offline.mesh.weld import box_of
@@ -22,9 +23,12 @@ from ..render.renderer import Crowd
 from ..render.variety import TICKS_A_SECOND
 from ..runtime.animator import Animator
 from ..runtime.events import PlaybackEvent, PlaybackEvents
+from .audition import Audition, Cue
 from .crowd_spec import CrowdSpec, footing_of
+from .waiting import Exits
 
 _RECENT = 20
+_VISITS = 100  # for all layers together
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +82,9 @@ class Playback:
         self.watched = 0
         self.watched_only = False  # whom `set_parameter` is for
         self.recent_events: deque[PlaybackEvent] = deque(maxlen=_RECENT)  # of the watched instance, newest last
+        self.visits: deque[PlaybackEvent] = deque(maxlen=_VISITS)  # the states that it entered, likewise
+        self.audition: Audition | None = None  # shown in place of the crowd
+        self.keyboard: object = None  # the keys that play it, if any
         self.history: list[Step | Change | Firing] = []  # since the crowd started
         self.problem = ""  # why the last edit isn't shown
         self.warnings: list[str] = []
@@ -86,6 +93,7 @@ class Playback:
         self._first_state = ""  # chosen in place of the entry
         self._stands_on_origin = False
         self.animator = spec.animator(self.character, self.box)
+        self.exits = _exits_of(self.character)
 
     def built(self, character: Character, spec: CrowdSpec, driven: bool = False) -> Character:
         """With the asset that an export would hold. The pose database is slow to build, so it waits until it plays."""
@@ -108,21 +116,50 @@ class Playback:
     def set_parameter(self, name: str, value: float = 1.0) -> None:
         """For all, or for the watched instance if `watched_only`. It takes effect at the next step."""
         self._set(name, value, self.watched if self.watched_only else None)
+        self.audition = self._crowd = None
+
+    def resume(self) -> None:
+        """Play the graph on from where it stood."""
+        self.playing, self.audition, self._crowd = True, None, None
+
+    def show(self, cue: Cue, position: float | None = None) -> None:
+        """Audition a state or a transition: held at `position`, or else playing."""
+        known, self._crowd = self.audition, None
+        if known and known.cue == cue and position is not None:
+            known.seek(position)
+        else:
+            is_same = known and replace(known.cue, values=cue.values) == cue
+            start = known.position if is_same and position is None else position
+            self.audition = Audition(cue, self.character.graph, self.animator.stepper, self.watched, start)
+        self.playing = position is None
+
+    def note(self, events: PlaybackEvents) -> None:
+        own = events.of(self.watched)
+        self.recent_events.extend(own)
+        self.visits.extend(event for event in own if event.kind == "enter")
+
+    def forget_events(self) -> None:
+        self.recent_events.clear()
+        self.visits.clear()
 
     def step(self, seconds: float) -> None:
+        self._crowd = None
+        if self.audition:
+            self.audition.step(seconds)
+            return
         first = int(self.animator.time * TICKS_A_SECOND)
         events = self.driver.step(self, seconds) if self.driver else self.animator.step(seconds)
         if events:
-            self.recent_events.extend(events.of(self.watched))
+            self.note(events)
         if self.history and isinstance(last := self.history[-1], Step):  # the rules don't depend on the step size
             self.history[-1] = Step(last.seconds + seconds)
         else:
             self.history.append(Step(seconds))
         self._fire(range(first, int(self.animator.time * TICKS_A_SECOND)))
-        self._crowd = None
 
     def reset(self) -> None:
         """Back to the start, parameters too."""
+        self.audition = None
         self._set_for_all.clear()
         self.rearrange(self.spec)
 
@@ -133,7 +170,7 @@ class Playback:
         self.animator = self._in_first_state(spec.animator(character, box))
         self.character, self.box = character, box
         self.spec, self.watched, self._crowd = spec, min(self.watched, spec.count - 1), None
-        self.recent_events.clear()
+        self.forget_events()
         self.history.clear()
         self._stands_on_origin = False
         if self.driver:
@@ -142,6 +179,7 @@ class Playback:
             if parameter.kind is not ParameterKind.TRIGGER and parameter.id in self._set_for_all:
                 value = self._set_for_all[parameter.id]
                 self._set(parameter.name, round(value) if parameter.kind is ParameterKind.INT else value, None)
+        self._follow_character()
 
     def reload(self, character: Character) -> None:
         """Play an edited character on from where the crowd stands."""
@@ -152,6 +190,7 @@ class Playback:
             self.animator.reload(character)
         self.box = self._box_of(character)
         self.character, self._crowd = character, None
+        self._follow_character()
 
     def take_over(self, animator: Animator) -> None:
         """Show a driver's own animator, whose positions are where the instances stand."""
@@ -182,11 +221,20 @@ class Playback:
     def crowd(self) -> Crowd:
         """What to draw. Every view of one moment shares it."""
         if self._crowd is None or not self.playing:  # while paused, a script may have moved the animator
-            animator = self.animator
-            self._crowd = Crowd(
-                animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings
-            )
+            animator, shown = self.animator, slice(self.watched, self.watched + 1) if self.audition else slice(None)
+            samples = (self.audition or animator.stepper).samples()
+            self._crowd = Crowd(animator.stepper.clips, samples, animator.positions[shown], animator.headings[shown])
         return self._crowd
+
+    def _follow_character(self) -> None:
+        self.exits = _exits_of(self.character)
+        if old := self.audition:
+            try:
+                self.audition = Audition(
+                    old.cue, self.character.graph, self.animator.stepper, self.watched, old.position
+                )
+            except AnimatorError:  # what it showed has been deleted
+                self.audition, self.playing = None, False
 
     def _fire(self, ticks: range) -> None:
         fired = self.spec.variety.firing(self.character.graph, ticks, self.animator.count)
@@ -208,6 +256,12 @@ class Playback:
         self.history.append(Change(name, float(value), instance))
         if instance is None:
             self._set_for_all |= {known.id: float(value) for known in self.parameters if known.name == name}
+
+
+def _exits_of(character: Character) -> dict[str, Exits]:
+    """By layer id, in the layers' order."""
+    graph = character.graph
+    return {layer.id: Exits(layer, graph.parameters) for layer in playing_layers(graph)} if graph else {}
 
 
 def _unconnected_states(animator: Animator) -> list[str]:

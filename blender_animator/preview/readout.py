@@ -57,7 +57,7 @@ def draw_readouts(shown: Sequence[tuple[View, PreviewSettings]], frame_seconds: 
 def _draw_texture(view: View, x: float, y: float, scale: float) -> str:
     """The layer of the watched instance's heaviest clip. Returns that clip's name."""
     crowd, watched, region = view.playback.crowd(), view.playback.watched, bpy.context.region
-    base = crowd.samples.layers[0]
+    base, watched = crowd.samples.layers[0], 0 if view.playback.audition else watched
     slot = base.weights[watched].argmax()
     place = int(base.clips[watched, slot])
     clip = crowd.bake.clips[place]

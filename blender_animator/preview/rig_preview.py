@@ -98,7 +98,7 @@ class RigPreview:
         self._refused, playback.problem = None, ""
         if (watched := min(settings.watched, spec.count - 1)) != playback.watched:
             playback.watched = watched
-            playback.recent_events.clear()
+            playback.forget_events()
         meshes = playback.character.meshes
         is_heavy = playback.spec.count * triangles_in(meshes) > _SIMPLIFY_FROM_TRIANGLES
         wanted = settings.use_detail and ((is_heavy and playback.spec.count > 4) or settings.coloring == "DETAIL")
@@ -109,5 +109,6 @@ class RigPreview:
 
 def _values_of(rig: Object) -> list[object]:
     settings = preview_settings(rig)
-    values = [getattr(settings, name) for name in type(settings).__annotations__ if name not in ("points", "varied")]
+    names = (name for name in type(settings).__annotations__ if name not in ("points", "varied", "bindings"))
+    values = [getattr(settings, name) for name in names]
     return [*values, choices_of(rig), settings.points and settings.points.session_uid, settings_of(rig).precision]

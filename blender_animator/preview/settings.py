@@ -4,7 +4,15 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ..model.errors import AnimatorError
 from ..render.variety import TICKS_A_SECOND, Choice
@@ -23,6 +31,11 @@ COLORINGS = (
     ("MATERIAL", "Material", "The materials as they are exported", 0),
     ("WEIGHTS", "Weights", "A color for each bone. In Pose Mode, the weights of the active bone", 1),
     ("DETAIL", "Detail", "A color for each level of detail: grey for full detail, then green, yellow and red", 2),
+)
+_KEY_MODES = (
+    ("HOLD", "Hold", "It has the value while the key is down. The values of several keys add up", 0),
+    ("TOGGLE", "Toggle", "Each press switches between the value and the default", 1),
+    ("SET", "Set", "A press gives it the value, and it stays", 2),
 )
 
 
@@ -49,6 +62,25 @@ class ParameterVariety(bpy.types.PropertyGroup):
         max=60.0 * TICKS_A_SECOND,
         **SAVED,
     )
+
+
+class KeyBinding(bpy.types.PropertyGroup):
+    key: StringProperty(description="Blender's name for the key", **SAVED)
+    parameter: StringProperty(description="The id of the parameter that it sets", **SAVED)
+    mode: EnumProperty(
+        name="Mode",
+        description="What the key does",
+        items=_KEY_MODES,
+        default="HOLD",
+        translation_context=OUR_SENSE,
+        **SAVED,
+    )
+    value: FloatProperty(name="Value", description="What the key sets the parameter to", default=1.0, **SAVED)
+
+
+def key_name(key: str) -> str:
+    item = bpy.types.Event.bl_rna.properties["type"].enum_items.get(key)  # type: ignore[attr-defined]
+    return item.name if item else "?"
 
 
 class PreviewSettings(bpy.types.PropertyGroup):
@@ -94,6 +126,7 @@ class PreviewSettings(bpy.types.PropertyGroup):
         **_SHARE,
     )
     varied: CollectionProperty(type=ParameterVariety, description="How each parameter varies", **SAVED_LIST)
+    bindings: CollectionProperty(type=KeyBinding, description="The keys that set parameters", **SAVED_LIST)
     watched: IntProperty(
         name="Watch",
         description="The character whose state the panels and the Animator editor show. A ring marks it",

@@ -54,8 +54,9 @@ class Variety:
             share = choice.share if parameter.kind is ParameterKind.BOOL else self.parameters
             if choice.varies and share and parameter.kind is not ParameterKind.TRIGGER:
                 values = _spread(graph, parameter, self._noise(3 + 2 * place, count))
-                varied = self._noise(4 + 2 * place, count) > 1 - share
-                animator.set(parameter.name, np.where(varied, values, parameter.default)[first:])
+                varied = (self._noise(4 + 2 * place, count) > 1 - share)[first:]
+                # Only for those, since the classic engine plays differently once any parameter is set.
+                animator.set(parameter.name, values[first:][varied], varied)
 
     def firing(self, graph: Graph | None, ticks: range, count: int) -> dict[str, Bools]:
         """For each trigger that fires in these ticks, by name, the instances for which it does."""

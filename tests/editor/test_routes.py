@@ -2,6 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blender_animator.editor.box_grid import BoxGrid
+from blender_animator.editor.labels import Labels
 from blender_animator.editor.routes import inside, route
 
 
@@ -42,3 +44,25 @@ def test_loops_and_states_on_top_of_each_other():
     assert np.isfinite(routes.heads).all()
     assert [routes.nearest(head, 7) for head in routes.heads[:2]] == [0, 1]
     assert route(boxes, []).nearest((0, 0), 7) is None
+
+
+@given(st.integers(0, 1000), st.integers(1, 60))
+def test_the_grid_finds_what_a_plain_search_does(seed, count):
+    random = np.random.default_rng(seed)
+    corners = random.uniform(-1, 1, (count, 2)) * random.choice([10, 500, 1e5])
+    boxes = np.hstack([corners, corners + random.uniform(20, 400, (count, 2))])
+    points = random.choice(corners, (7, 30)) + random.uniform(-300, 600, (7, 30, 2))
+    assert (BoxGrid(boxes).holds(points) == inside(points, boxes)).all()
+    but = random.integers(0, count, (7, 2))
+    wanted = [inside(row, np.delete(boxes, ends, axis=0)) for row, ends in zip(points, but, strict=True)]
+    assert (BoxGrid(boxes).holds(points, but) == wanted).all()
+
+
+def test_the_labels_of_a_fan_of_arrows_cover_neither_each_other_nor_a_node():
+    boxes = boxes_at((0, 0), *((450, 100 * row) for row in range(-4, 5)))
+    routes, half = route(boxes, [(0, target) for target in range(1, 10)]), np.array([50, 9])
+    labels = Labels(boxes, routes.heads, 1)
+    centres = np.array([labels.place(*arrow, half) for arrow in zip(routes.heads, routes.directions, strict=True)])
+    apart = (np.abs(centres[:, None] - centres) >= 2 * half).any(axis=2)
+    assert (apart | np.eye(9, dtype=bool)).all()
+    assert not inside(centres, boxes + np.concatenate([-half, half])).any()

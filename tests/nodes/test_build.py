@@ -114,7 +114,7 @@ def test_revision_moves_with_what_plays_and_nothing_else(built):
         lambda: setattr(condition, "value", -2),
         lambda: built.actions["Idle"].pose_markers.new("A::B"),
         lambda: setattr(built.actions["Idle"], "name", "Rest"),
-        lambda: setattr(built.tree.layers[1].tree.nodes["State"], "speed", 2),
+        lambda: setattr(built.tree.layers[1].tree.nodes["Wave"], "speed", 2),
         lambda: setattr(built.tree.layers[1].mask[0], "children", True),
     ):
         edit()

@@ -119,7 +119,7 @@ def test_a_copied_graph_plays_alike_and_its_layers_become_its_own(built):
     assert compile_graph(copy, built.rig) == full_graph()
     tidy(copy)
     assert compile_graph(copy, built.rig) == full_graph()
-    own_tree(copy, copy.layers[1]).nodes["State"].speed = 3
+    own_tree(copy, copy.layers[1]).nodes["Wave"].speed = 3
     assert compile_graph(copy).layers[1].states[0].speed == 3
     assert built.graph() == full_graph()
 

@@ -98,7 +98,7 @@ def test_links_to_exit_and_from_a_machine_become_transitions(grouped):
     from blender_animator.nodes.tidy import tidy
 
     inner, tree = grouped.machine.tree, grouped.tree
-    inner.links.new(inner.nodes["State"].outputs[0], inner.nodes["Exit"].inputs[0])
+    inner.links.new(inner.nodes["Move"].outputs[0], inner.nodes["Exit"].inputs[0])
     tree.links.new(grouped.machine.outputs[0], grouped.states["Jump"].inputs[0])
     tidy(inner), tidy(tree)
     new = grouped.graph().layers[0].transitions[-2:]
@@ -127,7 +127,7 @@ def test_a_copied_graph_is_edited_apart_and_a_deleted_machine_takes_its_arrows(g
 
     graph, copy = grouped.graph(), grouped.tree.copy()
     editor.ops.blender_animator.edit_machine()
-    editor.space.edit_tree.nodes["State"].speed = 3
+    editor.space.edit_tree.nodes["Move"].speed = 3
     assert compile_graph(copy, grouped.rig) == graph != grouped.graph()
     editor.ops.blender_animator.edit_machine(leave=True)
     grouped.tree.nodes.remove(grouped.machine)

@@ -246,7 +246,7 @@ def problems_and_layers(ui):
     rig, actions = _scene(ui)
     tree = rig.blender_animator.graph = build_tree(full_graph(), actions, "Hero")
     tree.target = "FULL"
-    tree.layers[1].tree.nodes["State"].transitions[0].has_exit_time = False
+    tree.layers[1].tree.nodes["Wave"].transitions[0].has_exit_time = False
     hands = yield from _whole_window(ui)
     yield from ui.show_sidebar(hands.area)
     frame_soon(hands.area)

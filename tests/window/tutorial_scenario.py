@@ -10,13 +10,13 @@ from blender_animator.preview.playback import playback_of
 TAKES = ("Idle", "Walk", "Attack")
 
 
-def _aim(area, target, distance, turn=25, tilt=76):
+def aim(area, target, distance, turn=25, tilt=76):
     view = area.spaces.active.region_3d
     view.view_location, view.view_distance = target, distance
     view.view_rotation = Euler(np.radians((tilt, 0, turn))).to_quaternion()
 
 
-def _clear_the_stage(ui):
+def clear_the_stage(ui):
     """An empty scene, in a viewport as large as the window."""
     bpy.data.batch_remove(list(bpy.data.objects))
     for kind in ("TIMELINE", "OUTLINER", "PROPERTIES"):
@@ -26,30 +26,34 @@ def _clear_the_stage(ui):
     space = ui.area().spaces.active
     space.show_region_toolbar = space.overlay.show_text = space.overlay.show_cursor = False
     space.shading.color_type = "TEXTURE"
-    _aim(ui.area(), (0.9, 0, 0.95), 5.5)
+    aim(ui.area(), (0.9, 0, 0.95), 5.5)
     yield from ui.show_sidebar(ui.area())
 
 
-def _open_the_editor(ui):
+def open_the_editor(ui):
     yield from Hands(ui, "VIEW_3D").press("open_editor")
     hands = Hands(ui)
     yield from ui.wait_until(lambda: ui.region(hands.area, "UI").active_panel_category == "Animator", "the tab")
+    yield from ui.wait_until(lambda: ui.region(ui.area(), "UI").active_panel_category == "Animator", "its old tab")
     yield from ui.wait(0.3)
     return hands
 
 
 def from_fbx_to_a_game(ui, downloads):
-    yield from _clear_the_stage(ui)
+    yield from clear_the_stage(ui)
     viewport = Hands(ui, "VIEW_3D")
     with ui.context(ui.area()):
         bpy.ops.import_scene.fbx(filepath=f"{downloads}/Hero.fbx")
+    yield from ui.settle()
+    yield from viewport.find("add_animations", start=150)
+    with ui.context(ui.area()):
         bpy.ops.blender_animator.add_animations(directory=downloads, files=[{"name": f"{n}.fbx"} for n in TAKES])
     rig = bpy.context.object
     rig.name = "Hero"
     rig.blender_animator_preview.show_statistics = False  # a software renderer's times would mislead
     yield from ui.screenshot("tutorial-imported")
 
-    hands = yield from _open_the_editor(ui)
+    hands = yield from open_the_editor(ui)
     ui.area().spaces.active.show_region_ui = False
     yield from ui.drag(hands.socket("Entry"), hands.header("Idle"), steps=2)
     with ui.context(hands.area):
@@ -83,15 +87,15 @@ def from_fbx_to_a_game(ui, downloads):
     yield from ui.show_sidebar(viewport.area)
     bpy.ops.wm.save_as_mainfile(filepath=str(ui.folder / "Hero.blend"))
     rig.blender_animator.directory = "//Resources"
-    yield from viewport.press("export_again", start=440)
+    yield from viewport.press("export_again", start=400)
     yield from ui.wait_until(lambda: not ui.window.modal_operators, "the export")
 
 
 def the_sample(ui):
-    yield from _clear_the_stage(ui)
+    yield from clear_the_stage(ui)
     yield from Hands(ui, "VIEW_3D").press("add_sample")
     rig = bpy.context.object
-    hands = yield from _open_the_editor(ui)
+    hands = yield from open_the_editor(ui)
     ui.area().spaces.active.show_region_ui = False
     yield from ui.click(*hands.head("Walk", "Run"))
     yield from ui.screenshot("editor", hands.area)
@@ -104,18 +108,18 @@ def the_sample(ui):
     playback.step(0.5)
     playback.set_parameter("Speed", 1.4)
     playback.step(0.9)
-    _aim(ui.area(), (0.8, 2.2, 0.5), 9.5, turn=20, tilt=68)
+    aim(ui.area(), (0.8, 2.2, 0.5), 9.5, turn=20, tilt=68)
     yield from ui.screenshot("overview")
     with ui.context(hands.area):
         bpy.ops.screen.area_close()
     yield from ui.settle()
     yield from ui.show_sidebar(ui.area())
-    _aim(ui.area(), (1.5, 4, 0.5), 15, turn=25, tilt=66)
+    aim(ui.area(), (1.5, 4, 0.5), 15, turn=25, tilt=66)
     yield from ui.screenshot("crowd")
     states = set(playback.animator.state().tolist())
 
     settings.count, settings.show_statistics = 1, False
-    _aim(ui.area(), (0, 0, 1), 8, turn=90, tilt=66)
+    aim(ui.area(), (0, 0, 1), 8, turn=90, tilt=66)
     yield from ui.move(*ui.centre(ui.area()))
     with ui.context(ui.area()):
         bpy.ops.blender_animator.drive("INVOKE_DEFAULT")

@@ -5,9 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
+from ...preview.audition import Cue
 from ..canvas import Box, Canvas, Point
 from ..live import Live
-from ..painter import EDGE, FAINT, Painter, faded
+from ..painter import BAR, EDGE, FAINT, GREEN, TEXT, Painter, faded
+
+_RULER_TOP, _RULER_BOTTOM = 26, 40
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,13 @@ class Grip:
     move: Callable[[Point, bool], None]  # to a pixel; True for fine steps
     restore: Callable[[], None]
     release: Callable[[Point], None] | None = None  # for a press that drags nothing
+
+
+@dataclass(frozen=True)
+class Scrub:
+    """A drag that edits nothing. For a pixel it gives what to audition, and where to hold it, or None to play it."""
+
+    at: Callable[[Point], tuple[Cue, float | None]]
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,10 @@ class Axis:
     def clamped(self, value: float) -> float:
         return min(max(self.pixel(value), self.start), self.end)
 
+    def within(self, pixel: float) -> float:
+        """The value, kept between the ends."""
+        return min(max(self.value(pixel), self.low), self.high)
+
     def step(self, pixels: float) -> float:
         """The smallest round step that is at least `pixels` long."""
         least = self.value(self.start + pixels) - self.low
@@ -56,6 +72,7 @@ class Dock(ABC):
     height = 104
     widest = 720
     margin = 12
+    cue: Cue  # what its play button auditions
 
     def __init__(self, canvas: Canvas) -> None:
         self.unit = unit = canvas.scale
@@ -76,16 +93,46 @@ class Dock(ABC):
         """The pixel row `drop` below the top, at interface scale 1."""
         return self.box[3] - drop * self.unit
 
-    def draw_heading(self, painter: Painter, title: str, hint: str) -> None:
-        painter.plate(self.box)
-        painter.text(self.left, self.y(14), title, room=self.right - self.left)
-        if painter.width_of(title) + painter.width_of(hint, 10) + 20 * self.unit < self.right - self.left:
-            painter.text(self.right, self.y(14), hint, FAINT, 10, align=1)
+    @property
+    def play_button(self) -> Box:
+        return self.left - 4 * self.unit, self.y(23), self.left + 18 * self.unit, self.y(5)
 
-    def draw_ruler(self, painter: Painter, axis: Axis, drop: float, step: float, unit: str = "") -> None:
+    def is_on_play_button(self, pixel: Point) -> bool:
+        return self.play_button[0] <= pixel[0] <= self.play_button[2] and pixel[1] >= self.play_button[1]
+
+    def is_on_ruler(self, pixel: Point) -> bool:
+        return self.y(_RULER_BOTTOM) <= pixel[1] <= self.y(_RULER_TOP)
+
+    def draw_heading(self, painter: Painter, title: str, hint: str, live: Live | None) -> None:
+        painter.plate(self.box)
+        painter.box(self.play_button, BAR, 4)
+        x, y, unit = self.left + 7 * self.unit, self.y(14), self.unit
+        if live and live.is_playing and live.position_in(self.cue) is not None:
+            painter.boxes([(x + at * unit, y - 5 * unit, x + (at + 3) * unit, y + 5 * unit) for at in (-4, 1)], GREEN)
+        else:
+            painter.heads(np.array([[x, y]]), np.array([[1.0, 0.0]]), 5.5, TEXT)
+        left = self.left + 26 * unit
+        painter.text(left, y, title, room=self.right - left)
+        if painter.width_of(title) + painter.width_of(hint, 10) + 20 * unit < self.right - left:
+            painter.text(self.right, y, hint, FAINT, 10, align=1)
+
+    def draw_scrub_strip(self, painter: Painter) -> None:
+        painter.box(
+            (self.left - 4 * self.unit, self.y(_RULER_BOTTOM), self.right + 4 * self.unit, self.y(_RULER_TOP)),
+            faded(BAR, 0.45),
+            3,
+        )
+
+    def draw_playhead(self, painter: Painter, x: float) -> None:
+        painter.lines([[(x, self.y(_RULER_BOTTOM - 4)), (x, self.y(self.height - 9))]], GREEN, 2)
+        painter.heads(np.array([[x, self.y(_RULER_BOTTOM - 5)]]), np.array([[0.0, -1.0]]), 6, GREEN)
+
+    def draw_ruler(
+        self, painter: Painter, axis: Axis, drop: float, step: float, unit: str = "", bottom: float = 0
+    ) -> None:
         """Numbers at `drop`, with lines from there to the bottom."""
-        ticks = axis.ticks(step)
-        lines = [[(axis.pixel(tick), self.y(drop + 7)), (axis.pixel(tick), self.y(self.height - 8))] for tick in ticks]
+        ticks, bottom = axis.ticks(step), bottom or self.y(self.height - 8)
+        lines = [[(axis.pixel(tick), self.y(drop + 7)), (axis.pixel(tick), bottom)] for tick in ticks]
         painter.lines(lines, faded(EDGE, 0.7))
         for tick in ticks:
             painter.text(axis.pixel(tick), self.y(drop), f"{tick:g}{unit}", FAINT, 9, align=0.5)
@@ -94,4 +141,4 @@ class Dock(ABC):
     def draw(self, painter: Painter, live: Live | None) -> None: ...
 
     @abstractmethod
-    def grip(self, pixel: Point) -> Grip | None: ...
+    def grip(self, pixel: Point) -> Grip | Scrub | None: ...

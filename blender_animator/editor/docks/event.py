@@ -6,11 +6,12 @@ from typing import Any
 import bpy
 
 from ...nodes.event_functions import is_function
+from ...preview.audition import Cue
 from ...scene.translations import pgettext_iface
 from ..canvas import Canvas, Point
-from ..live import Live
-from ..painter import BAR, GREEN, ORANGE, YELLOW, Painter
-from .dock import Axis, Dock, Grip, stepped
+from ..live import Live, layer_id
+from ..painter import BAR, ORANGE, YELLOW, Painter
+from .dock import Axis, Dock, Grip, Scrub, stepped
 
 _RULER, _TOP, _BAR = 33, 44, 36
 
@@ -29,6 +30,7 @@ class EventDock(Dock):
     def __init__(self, canvas: Canvas, state: Any) -> None:
         super().__init__(canvas)
         self.state, self.action = state, state.clip.action
+        self.cue = Cue(layer_id(canvas.tree), state.uid)
         first, last = self.action.frame_range[:]
         self.axis = Axis(first, max(last, first + 1), self.left, self.right)
 
@@ -47,13 +49,14 @@ class EventDock(Dock):
 
     def draw(self, painter: Painter, live: Live | None) -> None:
         axis, top, bottom = self.axis, self.y(_TOP), self.y(_TOP + _BAR)
-        title = pgettext_iface("Events of {}").format(self.action.name)
-        self.draw_heading(painter, title, pgettext_iface("Click the bar to add one, drag to move it"))
+        self.draw_heading(
+            painter, self.action.name, pgettext_iface("Scrub the ruler. Click the bar to add an event"), live
+        )
+        self.draw_scrub_strip(painter)
         self.draw_ruler(painter, axis, _RULER, max(axis.step(40 * self.unit), 1))
         painter.box((self.left, bottom, self.right, top), BAR, 3)
         if live and live.state == self.state.uid:
-            x = self.left + live.shown * (self.right - self.left)
-            painter.lines([[(x, bottom), (x, top)]], GREEN, 2)
+            self.draw_playhead(painter, self.left + live.shown * (self.right - self.left))
         flags = self.flags()
         for place, flag in enumerate(flags):
             beyond = axis.clamped(flags[place + 2].frame) if place + 2 < len(flags) else None
@@ -70,7 +73,9 @@ class EventDock(Dock):
         else:
             painter.text(x + gap, y, name, size=10, room=room)
 
-    def grip(self, pixel: Point) -> Grip | None:
+    def grip(self, pixel: Point) -> Grip | Scrub | None:
+        if self.is_on_ruler(pixel):
+            return Scrub(lambda to: (self.cue, Axis(0, 1, self.left, self.right).within(to[0])))
         flags = [flag for flag in self.flags() if not flag.is_marker or self.action.is_editable]
         flag = min(flags, key=lambda flag: abs(self.axis.clamped(flag.frame) - pixel[0]), default=None)
         if flag is None or abs(self.axis.clamped(flag.frame) - pixel[0]) > 7 * self.unit:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...nodes.lookup import STATE, state_by_id
+from ...preview.audition import EXAMPLE_EXIT
 from ...scene.rate import scene_rate
 
 _UNKNOWN_SECONDS = 1.0
@@ -32,7 +33,7 @@ class Overlap:
 def overlap_of(node: Any, transition: Any) -> Overlap:
     target = state_by_id(node.id_data, transition.target)
     source_length, target_length = _seconds(node), _seconds(target)
-    start = source_length * (transition.exit_time if transition.has_exit_time else 0.5)
+    start = source_length * (transition.exit_time if transition.has_exit_time else EXAMPLE_EXIT)
     source_loops, target_loops = getattr(node, "loop", True), getattr(target, "loop", True)
     end, target_start = start + transition.duration, start - transition.offset * target_length
     return Overlap(source_length, target_length, source_loops, target_loops, start, end, target_start)

@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 from ...nodes.lookup import state_by_id
+from ...preview.audition import Cue
 from ...scene.translations import pgettext_iface
 from ..canvas import Canvas, Point
-from ..live import Live
-from ..painter import BAR, BLUE, GREEN, PLATE, TEXT, Painter, faded
+from ..live import Live, layer_id
+from ..painter import BAR, BLUE, PLATE, TEXT, Painter, faded
 from ..words import node_name, transition_name, when
-from .dock import Axis, Dock, Grip, stepped
+from .dock import Axis, Dock, Grip, Scrub, stepped
 from .overlap import overlap_of
 
 _RULER, _SOURCE, _TARGET, _BAR = 33, 44, 70, 22  # down from the top; a bar's height
@@ -20,13 +21,15 @@ class TransitionDock(Dock):
     def __init__(self, canvas: Canvas, node: Any, transition: Any, axis: Axis | None = None) -> None:
         super().__init__(canvas)
         self.node, self.transition = node, transition
+        self.cue = Cue(layer_id(canvas.tree), transition=transition.uid)
         self.overlap = overlap_of(node, transition)
         self.axis = axis or Axis(0, self.overlap.span * 1.04, self.left, self.right)
 
     def draw(self, painter: Painter, live: Live | None) -> None:
         overlap, axis, transition = self.overlap, self.axis, self.transition
         title = f"{transition_name(self.node, transition)}:  {when(self.node, transition)}"
-        self.draw_heading(painter, title, pgettext_iface("Drag the fade, its end or the lower clip"))
+        self.draw_heading(painter, title, pgettext_iface("Scrub the ruler, or drag the fade"), live)
+        self.draw_scrub_strip(painter)
         self.draw_ruler(painter, axis, _RULER, axis.step(55 * self.unit), " s")
         self._draw_clip(painter, _SOURCE, 0, overlap.source_length, overlap.source_loops, (0, overlap.end))
         playing = (overlap.start, axis.high)
@@ -47,10 +50,12 @@ class TransitionDock(Dock):
         painter.text(self.left + pad, self.y(_SOURCE + _BAR / 2), node_name(self.node), room=self.right - self.left)
         painter.text(self.right - pad, self.y(_TARGET + _BAR / 2), node_name(target), align=1, room=self.right - start)
         if (now := self._now(live)) is not None:
-            painter.lines([[(axis.clamped(now), bottom), (axis.clamped(now), top)]], GREEN, 2)
+            self.draw_playhead(painter, axis.clamped(now))
 
     def _now(self, live: Live | None) -> float | None:
         overlap = self.overlap
+        if live and (position := live.position_in(self.cue)) is not None:
+            return overlap.start + position
         if live and live.transition == self.transition.uid:
             return overlap.start + live.share * (overlap.end - overlap.start)
         if live and live.state == getattr(self.node, "uid", None):
@@ -73,11 +78,13 @@ class TransitionDock(Dock):
         seams = [axis.clamped(first + length * count) for count in range(1, passes if passes < _MOST_PASSES else 0)]
         painter.lines([[(x, bottom), (x, top)] for x in seams], PLATE, 2)
 
-    def grip(self, pixel: Point) -> Grip | None:
+    def grip(self, pixel: Point) -> Grip | Scrub | None:
         overlap, reach = self.overlap, 6 * self.unit
         from_start, from_end = pixel[0] - self.axis.pixel(overlap.start), pixel[0] - self.axis.pixel(overlap.end)
         on_target = pixel[1] < self.y(_TARGET - 2)
-        if pixel[1] > self.y(_RULER - 8):
+        if self.is_on_ruler(pixel):
+            return Scrub(lambda to: (self.cue, self.axis.within(to[0]) - overlap.start))
+        if pixel[1] > self.y(_RULER):
             return None
         if abs(from_end) <= reach and abs(from_end) <= abs(from_start):
             return self._sliding("duration", pixel, 1)

@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ...editor import gestures
 from ...editor.canvas import Canvas, Point, edited_tree
+from ...editor.docks.dock import Grip, Scrub
 from ...nodes.edits import connect, remove_transitions, select_node, select_transition
 from ...nodes.lookup import ANY, ENTRY, EXIT_NODE, SOURCES, TARGETS, is_writable
 from ...nodes.selection import active_node, selected_transitions
@@ -44,7 +45,11 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
             redrawn(context)
             return {"PASS_THROUGH"}
         if (dock := gestures.dock_of(canvas)) and dock.covers(mouse):
-            if writable:
+            if dock.is_on_play_button(mouse):
+                _ops.blender_animator.audition()
+            elif isinstance(dock.grip(mouse), Scrub):
+                _ops.blender_animator.scrub("INVOKE_DEFAULT")
+            elif writable:
                 _ops.blender_animator.drag_on_dock("INVOKE_DEFAULT", True)
             return {"CANCELLED"}
         source = canvas.socket_at(mouse) or (event.ctrl and not event.shift and canvas.node_at(mouse))
@@ -157,9 +162,10 @@ class BLENDER_ANIMATOR_OT_drag_on_dock(_Gesture):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         canvas = Canvas(context.area)
         dock = gestures.dock_of(canvas)
-        self._grip, self._moved = dock.grip(canvas.mouse(event)) if dock else None, False
-        if self._grip is None:
+        grip = dock.grip(canvas.mouse(event)) if dock else None
+        if not isinstance(grip, Grip):
             return {"CANCELLED"}
+        self._grip, self._moved = grip, False
         gestures.hold(canvas, dock)
         return self.begin(context, canvas, pgettext_iface("Hold Shift for finer steps. Esc cancels"))
 

@@ -5,13 +5,12 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
+from ...editor import surveys
 from ...editor.canvas import edited_root
 from ...editor.live import rig_of
-from ...model.errors import AnimatorError
 from ...model.names import listed
-from ...nodes.from_actions import unused_actions
 from ...nodes.lookup import graph_of
-from ...nodes.overrides import foreign_actions, overrides_of
+from ...nodes.overrides import overrides_of
 from ...scene.properties.export import settings_of
 from ...scene.properties.rigs import find_rig
 from ...scene.translations import pgettext_iface
@@ -33,10 +32,13 @@ class BLENDER_ANIMATOR_UL_unused_actions(bpy.types.UIList):
         """The panel has the search field, where it can't be folded away."""
 
     def filter_items(self, context: Context, data: Any, _name: Any) -> tuple[Any, Any]:
-        root = edited_root(context)
-        unused, words = set(unused_actions(root, rig_of(root))), search_of(context).casefold().split()
-        shown = (it in unused and all(word in it.name.casefold() for word in words) for it in data.actions)
+        unused, words = _unused(context), search_of(context).casefold().split()
+        shown = (it.session_uid in unused and all(word in it.name.casefold() for word in words) for it in data.actions)
         return [self.bitflag_filter_item * is_shown for is_shown in shown], []
+
+
+def _unused(context: Context) -> set[int]:
+    return surveys.surveyed(surveys.unused, edited_root(context)) or set()
 
 
 def search_of(context: Context) -> str:
@@ -49,8 +51,7 @@ class BLENDER_ANIMATOR_PT_unused_actions(EditorPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        rig = rig_of(edited_root(context)) if super().poll(context) else None
-        return bool(rig and unused_actions(edited_root(context), rig))
+        return super().poll(context) and bool(_unused(context) and rig_of(edited_root(context)))
 
     def draw(self, context: Context) -> None:
         column = self.layout.column()
@@ -75,10 +76,9 @@ class BLENDER_ANIMATOR_UL_overrides(bpy.types.UIList):
 
 
 def _lacking(rig: bpy.types.Object) -> str:
-    try:
-        names = sorted(action.name for action in foreign_actions(rig))
-    except AnimatorError as refusal:
-        return str(refusal)
+    names = surveys.surveyed(surveys.foreign, rig)
+    if isinstance(names, str):
+        return names
     text = pgettext_iface("{} doesn't export {}, so it stands in its rest pose there. Choose its own actions.")
     return text.format(rig.name, listed(names, 3)) if names else ""
 

@@ -7,7 +7,7 @@ from bpy.types import Context
 
 from ...editor.canvas import edited_tree
 from ...editor.live import actions_for
-from ...nodes.lookup import ANY, ENTRY, EXIT_NODE, MACHINE, MEMBERS, SOURCES, entries_of
+from ...nodes.lookup import ANY, ENTRY, EXIT_NODE, MACHINE, MEMBERS, SOURCES, STATE, entries_of
 from ...nodes.selection import active_node, selected_states, selected_transitions
 from ...nodes.states import MOTIONS
 from ..widgets import button, with_arguments
@@ -55,10 +55,13 @@ def draw_node_menu(menu: Any, context: Context) -> None:
     layout.operator_context = "INVOKE_REGION_WIN"
     if not kinds:
         button(layout, "delete_transitions", "TRASH", None)
+        button(layout, "audition", "PLAY", "Loop Transition")
     if node := active_node(tree, SOURCES):
         button(layout, "make_transition", "FORWARD", None)
         if node.bl_idname in MEMBERS:
             button(layout, "set_entry", "HOME", None)
+        if node.bl_idname == STATE:
+            button(layout, "audition", "PLAY", "Play State")
     if len(selected_states(tree) or selected_transitions(tree)) > 1:
         layout.operator_menu_enum("blender_animator.copy_to_selected", "part", icon="COPYDOWN")
     if kinds:
@@ -68,6 +71,12 @@ def draw_node_menu(menu: Any, context: Context) -> None:
         button(layout, "edit_machine", "NONE", None)
         button(layout, "ungroup_states", "NONE", None)
     layout.separator()
+
+
+def draw_select_menu(menu: Any, context: Context) -> None:
+    if edited_tree(context):
+        menu.layout.operator_context = "INVOKE_REGION_WIN"
+        button(menu.layout, "find_state", "VIEWZOOM", None)
 
 
 def draw_animation_menu(menu: Any, _context: Context) -> None:

@@ -63,7 +63,7 @@ def _draw_child(layout: UILayout, child: Any, place: int, axes: int) -> None:
 def draw_events(layout: UILayout, state: Any) -> None:
     if not (clips := state.clips()):
         return
-    header, body = layout.panel("animator_events")
+    header, body = layout.panel("animator_events", default_closed=len(clips) > 1)
     header.label(text="Events")
     if len(clips) == 1:
         button(header, "add_event", "ADD", clip=0)

@@ -1,55 +1,38 @@
 """The problems list, in the sidebar and under the header's count."""
 
 import re
-import time
 from collections import defaultdict
 from typing import Any
 
 import bpy
 from bpy.types import Context, UILayout
 
+from ...editor import surveys
 from ...editor.canvas import edited_root, edited_tree
-from ...editor.live import problems_in, rig_of
-from ...model.errors import AnimatorError
 from ...offline.graph.problem import Problem, Severity
-from ...preview.playback import is_dragging, playback_of
 from ...scene.translations import pgettext_iface, problem_text
 from ..widgets import button, hint, with_arguments, wrapped
 from .base import EditorPanel
 
 _ICONS: dict[Severity, Any] = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.NOTE: "INFO"}
 _MOST_ALIKE = 4  # or a fresh graph's unreachable states would bury everything else
-_STALE_SECONDS = 0.5
-_last: dict[int, tuple[float, list[Problem]]] = {}  # by the graph's session_uid
 
 
-def _problems(context: Context) -> list[Problem]:
-    """During a drag or a preview the editor redraws all the time, so the list may lag a little."""
-    root = edited_root(context)
-    playback = playback_of(rig_of(root))
-    found_at, problems = _last.get(root.session_uid, (-_STALE_SECONDS, []))
-    busy = (playback and playback.playing) or is_dragging()
-    if not busy or time.monotonic() - found_at > _STALE_SECONDS:
-        try:
-            problems = problems_in(root)
-        except AnimatorError as refusal:
-            problems = [Problem(str(refusal), Severity.ERROR)]
-        _last.clear()
-        _last[root.session_uid] = time.monotonic(), problems
-    return problems
+def _problems(context: Context) -> list[Problem] | None:
+    return surveys.surveyed(surveys.problems, edited_root(context))
 
 
 def draw_problem_count(layout: UILayout, context: Context) -> None:
-    problems = [problem for problem in _problems(context) if problem.severity is not Severity.NOTE]
+    problems = [problem for problem in _problems(context) or () if problem.severity is not Severity.NOTE]
     icon: Any = _ICONS[problems[0].severity] if problems else "CHECKMARK"  # the gravest comes first
     layout.popover("BLENDER_ANIMATOR_PT_problems_popover", text=str(len(problems)), icon=icon)
 
 
 def _draw_list(panel: bpy.types.Panel, context: Context) -> None:
-    alike = defaultdict(list)
-    for index, problem in enumerate(_problems(context)):
+    alike, problems = defaultdict(list), _problems(context)
+    for index, problem in enumerate(problems or ()):
         alike[re.sub(r"(?<!\w)'.*?'(?!\w)", "", problem.message)].append((index, problem))
-    if not alike:
+    if problems == []:
         panel.layout.label(text="No problems", icon="CHECKMARK")
     for entries in alike.values():
         for index, problem in entries[:_MOST_ALIKE]:

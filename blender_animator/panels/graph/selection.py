@@ -5,7 +5,6 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ...editor.canvas import edited_root, edited_tree
-from ...editor.docks.overlap import overlap_of
 from ...editor.words import is_timed, node_name, transition_name, when
 from ...nodes.lookup import (
     ANY,
@@ -115,7 +114,7 @@ def _draw_priorities(layout: UILayout, context: Context, node: Any, shown: Any) 
         row = column.row(align=True)
         name = row.row(align=True)
         name.active = not transition.mute
-        text = f"{node_name(targets.get(transition.target))}:  {when(node, transition)}"
+        text = node_name(targets.get(transition.target))
         call = name.operator(
             "blender_animator.show_transition", text=text, translate=False, icon="FORWARD", depress=transition == shown
         )
@@ -124,6 +123,8 @@ def _draw_priorities(layout: UILayout, context: Context, node: Any, shown: Any) 
             cell = row.row(align=True)
             cell.enabled = 0 <= place + step < len(rivals)
             button(cell, "move_transition", icon, uid=transition.uid, step=step)
+        hint(column, context, when(node, transition))
+        column.separator(factor=0.5)
 
 
 class BLENDER_ANIMATOR_PT_transition(EditorPanel):
@@ -160,7 +161,7 @@ class BLENDER_ANIMATOR_PT_transition(EditorPanel):
         if not ending and is_timed(node):
             _draw_timing(layout, node, transition, "")
         if not ending and len(rivals_of(node)) > 1:
-            header, body = layout.panel("animator_priority")
+            header, body = layout.panel("animator_priority", default_closed=True)
             header.label(text="Priority")
             if body:
                 _draw_priorities(body, context, node, transition)
@@ -176,8 +177,6 @@ def _draw_timing(layout: UILayout, node: Any, transition: Any, ending: str) -> N
     times = column.column(align=True)
     times.prop(transition, f"duration{ending}")
     times.prop(transition, f"offset{ending}")
-    if not ending:
-        _draw_overlap(layout, node, transition)
     column = layout.column(align=True)
     for name in ("interruptible", "interrupts", "to_self")[: 3 if node.bl_idname == ANY else 1]:
         column.prop(transition, name + ending)
@@ -198,26 +197,6 @@ def _draw_condition(row: UILayout, condition: Any, place: int) -> None:
             split.prop(condition, "comparison_choice", text="")
             split.prop(condition, "value" if kind == "FLOAT" else "value_int", text="")
     button(row, "remove_condition", "REMOVE", index=place)
-
-
-def _draw_overlap(layout: UILayout, node: Any, transition: Any) -> None:
-    """Two bars on one time axis. The filled part of each is the cross-fade."""
-    overlap, column = overlap_of(node, transition), layout.box().column(align=True)
-    column.scale_y = 0.85
-    span, target = overlap.span, state_by_id(node.id_data, transition.target)
-    fade = overlap.end - overlap.start
-    for name, parts in (
-        (node_name(node), ((overlap.start, 0), (fade, 1), (span - overlap.end, None))),
-        (node_name(target), ((overlap.start, None), (fade, 1), (span - overlap.end, 0))),
-    ):
-        rest, left = column.row(align=True), span
-        for seconds, filled in (part for part in parts if part[0] > 0.015 * span):
-            rest = rest.split(factor=min(seconds / left, 1), align=True)
-            left = max(left - seconds, 1e-9)
-            if filled is None:
-                rest.label(text="")
-            else:
-                rest.progress(factor=filled, text=pgettext_iface("fade") if filled else name, translate=False)
 
 
 CLASSES = (BLENDER_ANIMATOR_PT_state, BLENDER_ANIMATOR_PT_transition)

@@ -9,10 +9,9 @@ from ...editor.canvas import edited_root, edited_tree
 from ...editor.live import rig_for, rig_of
 from ...nodes.lookup import TREE, graph_of, layer_place, path_to
 from ...nodes.parameters import KIND_ICONS
-from ...preview.playback import playback_of
 from ...scene.properties.rigs import find_rig
 from ...scene.translations import pgettext_iface
-from ..parameters import draw_live_parameters, draw_transport
+from ..parameters import draw_transport
 from ..widgets import button, hint, settings_column, with_arguments
 from .base import EditorPanel, draw_first_parameter
 from .problems import draw_problem_count
@@ -51,22 +50,6 @@ class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
             split.label(text=item.source, translate=False)
         elif item.kind != "TRIGGER":
             split.prop(item, _DEFAULT_OF_KIND[item.kind], text="")
-
-
-class BLENDER_ANIMATOR_PT_graph_preview(EditorPanel):
-    bl_label = "Preview"
-    bl_order = 2
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return super().poll(context) and playback_of(rig_of(edited_root(context))) is not None
-
-    def draw(self, context: Context) -> None:
-        rig = rig_of(edited_root(context))
-        if problem := playback_of(rig).problem:
-            hint(self.layout, context, problem)
-        draw_live_parameters(self.layout, rig)
-        button(self.layout, "record_action", "REC", None)
 
 
 class BLENDER_ANIMATOR_PT_graph_parameters(EditorPanel):
@@ -188,7 +171,6 @@ CLASSES = (
     BLENDER_ANIMATOR_UL_graph_parameters,
     BLENDER_ANIMATOR_UL_mask_bones,
     BLENDER_ANIMATOR_PT_graph_start,
-    BLENDER_ANIMATOR_PT_graph_preview,
     BLENDER_ANIMATOR_PT_graph_parameters,
     BLENDER_ANIMATOR_PT_graph_layers,
     BLENDER_ANIMATOR_PT_graph_settings,

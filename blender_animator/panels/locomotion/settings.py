@@ -23,8 +23,8 @@ _MOST_PROBLEMS = 3
 
 class BLENDER_ANIMATOR_PT_locomotion(ViewportPanel):
     bl_label = "Locomotion"
-    bl_order = 30
-    bl_options = {"DEFAULT_CLOSED"}  # so that Export stays in view
+    bl_order = 44
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:

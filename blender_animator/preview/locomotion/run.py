@@ -117,7 +117,7 @@ class Run:
         for _ in range(ticks):
             self._give_input(playback.watched, seconds / ticks)
             events = self.locomotion.step(seconds / ticks)
-            playback.recent_events.extend(events.of(playback.watched))
+            playback.note(events)
             self._recorder.add(self.locomotion.animator, playback.watched)
         self._matched = -1, None
         if self._floor is None and self._has_fallen():
@@ -237,7 +237,7 @@ def start_run(rig: Object, steering: Steering, report: Report) -> Run:
             previews.stop(rig)
         raise
     tell_warnings(run.locomotion.warnings, report)
-    playback.playing = True
+    playback.resume()
     previews.refresh()
     return run
 
