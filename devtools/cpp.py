@@ -19,7 +19,7 @@ FOR_TESTS = (
 )
 # Versions format differently. Debian 12 and 13 both have this one.
 _FORMAT, _TIDY = "clang-format-19", "clang-tidy-19"
-FOR_LINT = (_FORMAT, _TIDY, "g++")
+FOR_LINT = (_FORMAT, _TIDY, "g++", "g++-mingw-w64-x86-64-posix")
 _STYLE = f"--style=file:{SOURCE / '.clang-format'}"
 _SANITIZERS = "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
 _JOBS = str(max((os.cpu_count() or 1) // 2, 1))  # tests run beside it
@@ -91,12 +91,27 @@ def sources() -> list[Path]:
 
 def lint() -> bool:
     """Whether clang-format and clang-tidy find nothing. Without them, that is only so outside CI."""
-    if missing := [tool for tool in (_FORMAT, _TIDY) if not shutil.which(tool)]:
+    if missing := [tool for tool in (_FORMAT, _TIDY, BUILDS["mingw"].compiler) if not shutil.which(tool)]:
         print(f"The C++ sources aren't checked: this machine lacks {' and '.join(missing)}.")
         return not os.environ.get("CI")
     formatted = run(_FORMAT, _STYLE, "--dry-run", "--Werror", *sources(), check=False) == 0
     shipped = [path for path in sources() if path.suffix == ".cpp" and path.parts[1] in ("src", "tools")]
-    return run(_TIDY, "--quiet", *shipped, "--", "-std=c++17", "-Icpp/include", check=False) == 0 and formatted
+    return all([formatted, _tidy(shipped), _tidy_sample()])
+
+
+def _tidy(files: list[Path], *flags: str) -> bool:
+    settings = "--quiet", f"--config-file={SOURCE / '.clang-tidy'}"
+    return run(_TIDY, *settings, *files, "--", "-std=c++17", "-Icpp/include", *flags, check=False) == 0
+
+
+def _tidy_sample() -> bool:
+    """As one file, since Windows' headers take seconds each time. By that name, the analyzer follows its includes."""
+    unified, files = OUT / "UnifiedSource.cpp", sorted(SOURCE.glob("samples/d3d11/*.cpp"))
+    OUT.mkdir(parents=True, exist_ok=True)
+    unified.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in files), encoding="utf-8")
+    headers = Path(quietly(BUILDS["mingw"].compiler, "-print-file-name=include/c++").strip())
+    flags = f"-isystem{headers}", f"-isystem{headers / 'x86_64-w64-mingw32'}", "-DUNICODE", "-DNOMINMAX"
+    return _tidy([unified], "--target=x86_64-w64-mingw32", "-DWIN32_LEAN_AND_MEAN", *flags)
 
 
 if __name__ == "__main__":

@@ -21,9 +21,15 @@ constexpr UINT kPixels = 128, kCornerBytes = 15 * sizeof(float);
 std::istream& operator>>(std::istream& job, Vector3& vector) { return job >> vector.x >> vector.y >> vector.z; }
 
 std::string bytes_of(const fs::path& file) {
-    std::string bytes(fs::file_size(file), '\0');
-    std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    return bytes;
+    const std::vector<char> bytes = read_file(file);
+    return {bytes.begin(), bytes.end()};
+}
+
+// A geometry shader that hands on each corner as the vertex shader gave it.
+ComPtr<ID3DBlob> passing_on(const std::string& hlsl, const std::string& type) {
+    return compile(hlsl + "[maxvertexcount(3)] void HandOn(triangle " + type + " corners[3], inout PointStream<" +
+                       type + "> stream) { for (int i = 0; i < 3; ++i) stream.Append(corners[i]); }",
+                   "HandOn", "gs_5_0");
 }
 
 template <class Draw>
@@ -95,7 +101,7 @@ void draw_character(const Gpu& gpu, const fs::path& folder, std::istream& job, U
     animator.step(seconds);
     Model model(gpu, character, files);
     model.pose(gpu, {&animator}, camera);
-    static const auto shader = compile(kCharacterHlsl, "SkinVS", "vs_5_0");
+    static const auto shader = passing_on(kCharacterHlsl, "Surface");
     capture(gpu, folder, shader, corners, [&] { model.draw(gpu, camera.projection(), camera.eye, to_light, true); });
 }
 
@@ -122,9 +128,10 @@ void draw_classic(const Gpu& gpu, const fs::path& folder, std::istream& job, UIN
     std::string hlsl, dds, map;
     UINT indices = 0, instances = 0;
     job >> std::quoted(hlsl) >> std::quoted(dds) >> std::quoted(map) >> indices >> instances;
-    const auto skin = compile(bytes_of(folder / fs::u8path(hlsl)), "SkinVS", "vs_5_0");
+    const std::string source = bytes_of(folder / fs::u8path(hlsl));
+    const auto skin = compile(source, "SkinVS", "vs_5_0");
     const auto vertex_shader = gpu.vertex_shader(skin);
-    const auto pixel_shader = gpu.pixel_shader(compile(bytes_of(folder / fs::u8path(hlsl)), "LitPS", "ps_5_0"));
+    const auto pixel_shader = gpu.pixel_shader(compile(source, "LitPS", "ps_5_0"));
 
     constexpr auto kFour = DXGI_FORMAT_R32G32B32A32_FLOAT, kThree = DXGI_FORMAT_R32G32B32_FLOAT;
     std::vector<D3D11_INPUT_ELEMENT_DESC> elements;
@@ -154,7 +161,7 @@ void draw_classic(const Gpu& gpu, const fs::path& folder, std::istream& job, UIN
     constants[13] = buffer("b13", D3D11_BIND_CONSTANT_BUFFER);
     const UINT strides[] = {76, 64}, starts[] = {0, 0};
     const View transforms = transform_texture(gpu, bytes_of(folder / fs::u8path(dds)));
-    const View diffuse = upload(gpu, read_image(folder / fs::u8path(map)));
+    const View diffuse = upload_file(gpu, read_file(folder / fs::u8path(map)));
 
     ID3D11DeviceContext* context = gpu.context.Get();
     context->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
@@ -167,7 +174,8 @@ void draw_classic(const Gpu& gpu, const fs::path& folder, std::istream& job, UIN
     context->PSSetConstantBuffers(0, 14, constants);
     context->VSSetShaderResources(0, 1, transforms.GetAddressOf());
     context->PSSetShaderResources(1, 1, diffuse.GetAddressOf());
-    capture(gpu, folder, skin, corners, [&] { context->DrawIndexedInstanced(indices, instances, 0, 0, 0); });
+    capture(gpu, folder, passing_on(source, "SkinnedVertex"), corners,
+            [&] { context->DrawIndexedInstanced(indices, instances, 0, 0, 0); });
 }
 
 }  // namespace

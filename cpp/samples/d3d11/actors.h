@@ -1,6 +1,7 @@
 // Instances of a character that move as they are told: the player, or the crowd.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -12,38 +13,28 @@ inline void check(const Error& error) {
     if (error) throw std::runtime_error(error.message);
 }
 
-struct Input {
+// A Bool is true while its key is down. A Trigger waits until a transition uses it.
+inline void set_button(Animator& animator, uint32_t instance, Parameter parameter, bool down) {
+    if (down || animator.kind(parameter) != ParameterKind::trigger) animator.set(instance, parameter, down);
+}
+
+struct Intent {
     Vector3 move;  // over the ground, of length 1 or 0
     bool run = false, jump = false, crouch = false, attack = false;
 };
 
 class Actors {
 public:
-    explicit Actors(uint32_t count) : inputs(count), bodies_(count) {}
+    virtual ~Actors() = default;
 
     // The first time it makes the instances. After that they carry on with another export.
-    void load(const Character& character, const Ground& ground);
-    void place(uint32_t instance, Vector3 position, float yaw);
-    void step(float seconds, EventHandler handler);
-    Animator& animator() { return animator_; }
-
-    std::vector<Input> inputs;
-
-private:
-    struct Body {
-        Vector3 position;  // before the step
-        float falling = 0;
-        int gait = -1;
-    };
-
-    void steer(uint32_t instance, float seconds);
-    void move(uint32_t instance, float seconds);
-
-    Animator animator_;
-    Ground ground_;
-    std::vector<Body> bodies_;
-    Parameter speed_, jump_, attack_;
-    State gaits_[3], attacking_;  // standing, walking and running
+    virtual void load(const Character& character, const Ground& ground) = 0;
+    virtual void place(uint32_t instance, Vector3 position, float yaw) = 0;
+    virtual void step(const Intent* intents, float seconds, EventHandler handler) = 0;
+    virtual Animator& animator() = 0;
 };
+
+// The game moves them, and sets the graph's parameters. It suits any character.
+std::unique_ptr<Actors> graph_actors(uint32_t count);
 
 }  // namespace sample

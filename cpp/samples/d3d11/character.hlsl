@@ -118,6 +118,7 @@ float4 LitPS(Surface surface) : SV_Target
     float4 colour = Diffuse * DiffuseMap.Sample(MapSampler, surface.uv);
     float3 shine = Specular.rgb * SpecularMap.Sample(MapSampler, surface.uv).rgb;
     float3 bump = 2 * NormalMap.Sample(MapSampler, surface.uv).xyz - 1; // its green points up
+    bump.z = sqrt(saturate(1 - dot(bump.xy, bump.xy)));                 // BC5 has no blue
 
     float3 toEye = Unit(Eye - surface.position);
     float3 normal = Unit(surface.normal);

@@ -5,7 +5,6 @@
 #include <fstream>
 #include <stdexcept>
 #include <utility>
-#include <vector>
 
 namespace sample {
 namespace {
@@ -22,6 +21,18 @@ uint64_t stamp_of(const fs::path& file) {
 
 }  // namespace
 
+// It is closed again at once, since Windows lets nobody replace an open file.
+std::vector<char> read_file(const fs::path& file) {
+    std::error_code missing;
+    const uintmax_t size = fs::file_size(file, missing);
+    if (!missing && size > uintmax_t{1} << 30) throw std::runtime_error(file.u8string() + " is larger than 1 GiB.");
+    std::vector<char> bytes(missing ? 0 : static_cast<size_t>(size));
+    if (missing || !std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+        throw std::runtime_error("Can't read " + file.u8string() + ". Check that it is there.");
+    }
+    return bytes;
+}
+
 ExportFiles::ExportFiles(const fs::path& given) : file_(fs::absolute(given).lexically_normal()) {
     if (!fs::is_directory(file_)) return;
     if (!file_.has_filename()) file_ = file_.parent_path();
@@ -29,15 +40,7 @@ ExportFiles::ExportFiles(const fs::path& given) : file_(fs::absolute(given).lexi
 }
 
 blender_animator::Character ExportFiles::read_character() {
-    // Closed again at once: Windows lets nobody replace an open file.
-    std::error_code missing;
-    const uintmax_t size = fs::file_size(watched(file_), missing);
-    if (!missing && size > uintmax_t{1} << 30) throw std::runtime_error(file_.u8string() + " is larger than 1 GiB.");
-    std::vector<char> bytes(missing ? 0 : static_cast<size_t>(size));
-    if (missing || !std::ifstream(file_, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
-        throw std::runtime_error("Can't read " + file_.u8string() +
-                                 ". Give an export's NAME.character, or its folder.");
-    }
+    const std::vector<char> bytes = read_file(watched(file_));
     blender_animator::Character character;
     if (const auto error = character.load(bytes.data(), bytes.size())) {
         throw std::runtime_error(file_.u8string() + ": " + error.message);

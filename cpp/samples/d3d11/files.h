@@ -6,8 +6,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <vector>
 
 namespace sample {
+
+std::vector<char> read_file(const std::filesystem::path& file);
 
 class ExportFiles {
 public:

@@ -13,29 +13,33 @@ void Game::load(const Character& character, float height) {
     const bool first = !character_;
     // A mouse or a giant gets a world of its own size.
     ground = Ground(height > 1.4F && height < 2.6F ? 1 : height / 1.8F);
-    player.load(character, ground);
-    if (!crowd.inputs.empty()) crowd.load(character, ground);
+    if (first) {
+        player = graph_actors(1);
+        crowd = graph_actors(options_.crowd);
+    }
+    player->load(character, ground);
+    if (options_.crowd) crowd->load(character, ground);
     character_ = character;
     height_ = height;
     hit_ = character.function("Player::Hit");
+    if (!character.curve(held_shape_.c_str())) held_shape_.clear();
     find_hand();
     if (first) place_crowd();
 }
 
 void Game::place_crowd() {
-    const auto count = static_cast<uint32_t>(crowd.inputs.size());
+    const auto count = static_cast<uint32_t>(intents_.size());
     const float spacing = std::max(ground.size() * 2.6F, 1.2F * height_);
-    fright_.resize(count);
     for (uint32_t instance = 0; instance < count; ++instance) {
         // A sunflower's spiral spreads them evenly. It is folded into a half disc behind the bridge.
         const float turn = 2.4F * static_cast<float>(instance), radius = std::sqrt(static_cast<float>(instance) + 1);
         const Vector3 home = spacing * Vector3{radius * std::cos(turn), 0, 1.6F + radius * std::abs(std::sin(turn))};
-        crowd.place(instance, home, 7 * turn);
+        crowd->place(instance, home, 7 * turn);
     }
     steer_crowd(0);
-    crowd.step(0, {});
+    crowd->step(intents_.data(), 0, {});
     for (uint32_t instance = 0; instance < count; ++instance) {
-        crowd.animator().seek(instance, std::fmod(0.618 * instance, 1));  // out of step with each other
+        crowd->animator().seek(instance, std::fmod(0.618 * instance, 1));  // out of step with each other
     }
 }
 
@@ -55,7 +59,7 @@ void Game::find_hand() {
 }
 
 bool Game::weapon(Matrix3x4& world) {
-    if (hand_) world = player.animator().bone_transform(0, hand_) * grip_;
+    if (hand_) world = player->animator().bone_transform(0, hand_) * grip_;
     return static_cast<bool>(hand_);
 }
 
@@ -64,21 +68,21 @@ void Game::update(const Keys& keys, float seconds) {
     orbit_ += 2 * seconds * axis(VK_RIGHT, VK_LEFT);
     distance_ = std::clamp(distance_ * std::exp(seconds * axis(VK_UP, VK_DOWN)), 1.0F, 30.0F);
     const Vector3 move = axis('W', 'S') * facing(orbit_) + axis('D', 'A') * facing(orbit_ + kPi / 2);
-    player.inputs[0] = {unit(move), keys[VK_SHIFT], keys[VK_SPACE], keys['C'], keys['F']};
+    const Intent intent{unit(move), keys[VK_SHIFT], keys[VK_SPACE], keys['C'], keys['F']};
 
-    Animator& animator = player.animator();
+    Animator& animator = player->animator();
     if (keys.pressed['K']) hold_next_shape();
-    if (keys.pressed['N']) {
+    if (keys.pressed['N'] && animator.state_count()) {
         animator.play(0, State{(animator.current_state(0).index + 1) % static_cast<int32_t>(animator.state_count())});
     }
 
     // Feet and stairs need short steps, even when frames are slow.
     const int steps = static_cast<int>(seconds * 50) + 1;
     for (int step = 0; step < steps; ++step) {
-        player.step(seconds / static_cast<float>(steps), [&](const Event& event) { on_event(event); });
+        player->step(&intent, seconds / static_cast<float>(steps), [&](const Event& event) { on_event(event); });
     }
     steer_crowd(seconds);
-    crowd.step(seconds, {});
+    crowd->step(intents_.data(), seconds, {});
 
     focus_ = focus_ + (1 - std::exp(-6 * seconds)) * (animator.position(0) - focus_);
     for (Dust& puff : dust) puff.age += 2 * seconds;
@@ -87,25 +91,25 @@ void Game::update(const Keys& keys, float seconds) {
 
 // A third of them stand, and the rest walk in circles.
 void Game::steer_crowd(float seconds) {
-    for (uint32_t instance = 0; instance < crowd.inputs.size(); ++instance) {
-        Input& input = crowd.inputs[instance];
-        input.run = (fright_[instance] -= seconds) > 0;
-        if (input.run) continue;
-        const float yaw = length(input.move) > 0 ? yaw_of(input.move) : crowd.animator().yaw(instance);
-        input.move = instance % 3 ? facing(yaw + (instance % 2 ? 0.9F : -1.1F) * seconds) : Vector3{};
+    for (uint32_t instance = 0; instance < intents_.size(); ++instance) {
+        Intent& intent = intents_[instance];
+        intent.run = (fright_[instance] -= seconds) > 0;
+        if (intent.run) continue;
+        const float yaw = length(intent.move) > 0 ? yaw_of(intent.move) : crowd->animator().yaw(instance);
+        intent.move = instance % 3 ? facing(yaw + (instance % 2 ? 0.9F : -1.1F) * seconds) : Vector3{};
     }
 }
 
 void Game::on_event(const Event& event) {
     std::printf("%s %s\n", event.entered ? "enter" : "event", event.name);
     if (event.entered) return;
-    const Vector3 here = player.animator().position(0);
+    const Vector3 here = player->animator().position(0);
     dust.push_back({here});
     if (event.function != hit_) return;
-    for (uint32_t instance = 0; instance < crowd.inputs.size(); ++instance) {
-        const Vector3 away = crowd.animator().position(instance) - here;
+    for (uint32_t instance = 0; instance < intents_.size(); ++instance) {
+        const Vector3 away = crowd->animator().position(instance) - here;
         if (length(away) > 4 * height_) continue;
-        crowd.inputs[instance].move = unit({away.x, 0, away.z});
+        intents_[instance].move = unit({away.x, 0, away.z});
         fright_[instance] = 2;
     }
 }
@@ -113,7 +117,7 @@ void Game::on_event(const Event& event) {
 // Clips move shape keys by themselves. This is how a game takes one over, as for lip sync.
 void Game::hold_next_shape() {
     const Curve held = character_.curve(held_shape_.c_str());
-    player.animator().release_curve(0, held);
+    player->animator().release_curve(0, held);
     Shape next;
     for (uint32_t mesh = 0; mesh < character_.level(0).mesh_count; ++mesh) {
         for (uint32_t index = 0; index < character_.mesh(0, mesh).shape_count; ++index) {
@@ -121,7 +125,7 @@ void Game::hold_next_shape() {
             if (shape.curve.index > held.index && (!next.curve || shape.curve.index < next.curve.index)) next = shape;
         }
     }
-    player.animator().set_curve(0, next.curve, next.rest + next.most);
+    player->animator().set_curve(0, next.curve, next.rest + next.most);
     held_shape_ = character_.name(next.curve);
 }
 
@@ -131,7 +135,7 @@ Camera Game::camera(float width, float height) const {
 }
 
 std::string Game::status() {
-    Animator& animator = player.animator();
+    Animator& animator = player->animator();
     const Vector3 at = animator.position(0);
     char place[160];
     (void)std::snprintf(place, sizeof place, " at %.2f %.2f %.2f", at.x, at.y, at.z);

@@ -27,7 +27,7 @@ public:
         float age = 0;  // from 0 to 1
     };
 
-    explicit Game(const Options& options) : player(1), crowd(options.crowd), options_(options) {}
+    explicit Game(const Options& options) : options_(options), intents_(options.crowd), fright_(options.crowd) {}
 
     // The first time it starts the game. After that, everybody carries on where they were.
     void load(const Character& character, float height);
@@ -36,7 +36,7 @@ public:
     bool weapon(Matrix3x4& world);  // false if there is no hand
     std::string status();
 
-    Actors player, crowd;
+    std::unique_ptr<Actors> player, crowd;
     Ground ground;
     std::vector<Dust> dust;
 
@@ -51,9 +51,10 @@ private:
     Character character_;
     Function hit_;
     Bone hand_;
-    Matrix3x4 grip_{};           // the weapon, in the hand's space
-    std::string held_shape_;     // a name, since handles don't outlast a reload
-    std::vector<float> fright_;  // seconds for which each of the crowd still runs
+    Matrix3x4 grip_{};             // the weapon, in the hand's space
+    std::string held_shape_;       // a name, since handles don't outlast a reload
+    std::vector<Intent> intents_;  // of the crowd
+    std::vector<float> fright_;    // seconds for which each of them still runs
     Vector3 focus_;
     float height_ = 0, orbit_ = 0, distance_ = 4.2F;
 };

@@ -16,17 +16,18 @@ ComPtr<IWICImagingFactory> codecs() {
 
 BYTE* bytes_of(Image& image) { return reinterpret_cast<BYTE*>(image.pixels.data()); }
 
-}  // namespace
-
-Image read_image(const std::filesystem::path& file) {
+Image decode(std::vector<char>& file) {
     const auto factory = codecs();
+    ComPtr<IWICStream> stream;
     ComPtr<IWICBitmapDecoder> decoder;
     ComPtr<IWICBitmapFrameDecode> frame;
     ComPtr<IWICBitmapSource> converted;
     Image image;
-    check(factory->CreateDecoderFromFilename(file.c_str(), nullptr, GENERIC_READ, WICDecodeMetadataCacheOnDemand,
-                                             &decoder),
-          "open the image");
+    check(factory->CreateStream(&stream), "read the image");
+    check(stream->InitializeFromMemory(reinterpret_cast<BYTE*>(file.data()), static_cast<DWORD>(file.size())),
+          "read the image");
+    check(factory->CreateDecoderFromStream(stream.Get(), nullptr, WICDecodeMetadataCacheOnDemand, &decoder),
+          "read this kind of image");
     check(decoder->GetFrame(0, &frame), "read the image");
     check(WICConvertBitmapSource(GUID_WICPixelFormat32bppBGRA, frame.Get(), &converted), "convert the image");
     check(converted->GetSize(&image.width, &image.height), "measure the image");
@@ -37,6 +38,13 @@ Image read_image(const std::filesystem::path& file) {
     check(converted->CopyPixels(nullptr, 4 * image.width, 4 * image.width * image.height, bytes_of(image)),
           "read the image");
     return image;
+}
+
+}  // namespace
+
+View upload_file(const Gpu& gpu, std::vector<char> file) {
+    const bool dds = file.size() > 4 && std::memcmp(file.data(), "DDS ", 4) == 0;
+    return dds ? upload_dds(gpu, file) : upload(gpu, decode(file));
 }
 
 void write_png(const std::filesystem::path& file, Image image) {

@@ -1,4 +1,4 @@
-// Image files, through Windows' own codecs.
+// Textures and pictures. Windows' own codecs read and write all but DDS.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,11 @@ struct Image {
     std::vector<uint32_t> pixels;  // 0xAARRGGBB, from the top
 };
 
-Image read_image(const std::filesystem::path& file);
 void write_png(const std::filesystem::path& file, Image image);
 
-View upload(const Gpu& gpu, const Image& image);  // with mipmaps
+View upload(const Gpu& gpu, const Image& image);           // with mipmaps
+View upload_file(const Gpu& gpu, std::vector<char> file);  // a PNG, JPEG or DDS
+View upload_dds(const Gpu& gpu, const std::vector<char>& file);
 Image download(const Gpu& gpu, ID3D11Texture2D* texture);
 
 }  // namespace sample

@@ -65,7 +65,8 @@ struct App {
     void take_picture(const fs::path& file) {
         Keys keys;
         keys.held['D'] = true;
-        for (int frame = 0; frame < 600 && game.player.animator().position(0).x < 2.7F * game.ground.size(); ++frame) {
+        for (int frame = 0; frame < 600 && game.player->animator().position(0).x < 2.9F * game.ground.size(); ++frame) {
+            keys.held[VK_UP] = frame < 12;
             game.update(keys, 1.0F / 60);
         }
         const auto picture = gpu.texture(kWidth, kHeight, kPictureFormat, D3D11_BIND_RENDER_TARGET);

@@ -34,7 +34,7 @@ Vector3 vector_of(const float (&values)[3]) { return {values[0], values[1], valu
 
 View load_map(const Gpu& gpu, ExportFiles& files, const char* name, uint32_t plain) {
     try {
-        if (*name) return upload(gpu, read_image(files.image(name)));
+        if (*name) return upload_file(gpu, read_file(files.image(name)));
     } catch (const std::exception& error) {
         std::printf("%s is left out. %s\n", name, error.what());
     }
@@ -127,7 +127,8 @@ void Model::add_part(const Gpu& gpu, uint32_t level, uint32_t index) {
 // Motion capture has no mesh, so it is shown as a cube on each joint.
 void Model::add_skeleton(const Gpu& gpu) {
     std::vector<Vertex> vertices;
-    for (uint16_t bone = 0; bone < character_.bone_count(); ++bone) {
+    for (uint32_t index = 0; index < character_.bone_count(); ++index) {
+        const auto bone = static_cast<uint16_t>(index);
         const Vector3 joint = column(character_.bind(Bone{bone}), 3), half = 0.02F * height_ * Vector3{1, 1, 1};
         std::vector<Vector3> corners;
         add_box(corners, joint - half, joint + half);

@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <string>
 
+#include "maths.h"
+
 namespace sample {
 
 // The handle with the shortest name that has one of these words, the first word first. Only letters count, in lower
@@ -27,6 +29,14 @@ Handle guess(const Owner& owner, uint32_t count, std::initializer_list<const cha
         if (best) return best;
     }
     return {};
+}
+
+inline Parameter guess_parameter(const Animator& animator, const char* word) {
+    return guess<Parameter>(animator, animator.parameter_count(), {word});
+}
+
+inline State guess_state(const Animator& animator, std::initializer_list<const char*> words) {
+    return guess<State>(animator, animator.state_count(), words);
 }
 
 }  // namespace sample

@@ -104,7 +104,7 @@ void Renderer::draw(Game& game, Model& model, ID3D11Texture2D* picture) {
     resize(size.Width, size.Height);
     const Camera camera = game.camera(static_cast<float>(width_), static_cast<float>(height_));
     const Projection sun = seen_from_sun(camera, 9 * model.height());
-    model.pose(gpu_, {&game.player.animator(), &game.crowd.animator()}, camera);
+    model.pose(gpu_, {&game.player->animator(), &game.crowd->animator()}, camera);
 
     const D3D11_VIEWPORT of_sun{0, 0, kShadowPixels, kShadowPixels, 0, 1};
     context->ClearState();
