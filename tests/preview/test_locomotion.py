@@ -117,7 +117,7 @@ def test_the_readout_names_the_row_or_says_that_none_applies(previews, rig, sett
     assert "Row: Run" in lines(previews, rig)
     settings.rows.clear()
     play(0.3)
-    assert lines(previews, rig)[2:4] == ["No chooser row applies", "Searching: Idle, Walk, Run"]
+    assert lines(previews, rig)[2:4] == ["No chooser row applies", "Searching: Idle, Walk, Run, Loops"]
 
 
 @pytest.mark.parametrize(

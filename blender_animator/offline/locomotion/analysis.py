@@ -22,6 +22,13 @@ _AHEAD, _SIDEWAYS, _BACKWARD = (0.0, 0.5), (1.2, 1.9), (2.5, np.pi)  # radians f
 Stretch = tuple[PreparedTake, int, int]  # with its first frame, and the frame after its last
 
 
+def cannot_walk(name: str) -> AnimatorError:
+    return AnimatorError(
+        f"No clip of '{name}' walks or runs, so there is no locomotion to make. "
+        "Add a walk, give a clip the role walk, or check the choice of hips and feet."
+    )
+
+
 class LocomotionAnalysis:
     def __init__(self, character: Character, body: BipedBones, takes: Sequence[ClipRange], report: Report) -> None:
         self.body, self._name, skeleton = body, character.name, character.skeleton
@@ -75,10 +82,7 @@ class LocomotionAnalysis:
         if len(speeds) < 3:
             speeds = self._speeds(lambda reading: reading.stepping & (reading.speeds > TRAVELLING * size))
         if len(speeds) < 3:
-            raise AnimatorError(
-                f"No clip of '{self._name}' walks or runs, so there is no locomotion to make. "
-                "Add a walk, give a clip the role walk, or check the choice of hips and feet."
-            )
+            raise cannot_walk(self._name)
         split = RUNNING * size**0.5
         fast = self._ahead(split)
         if (speeds >= split).mean() < 0.01 and len(fast) > 0.7 * self.readings[0].take.rate:

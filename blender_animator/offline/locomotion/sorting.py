@@ -9,7 +9,7 @@ from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.ground import heading_of
 from ...model.locomotion import ClipRange, Database, DatabaseKind, LocomotionSet, Role
-from .analysis import LocomotionAnalysis
+from .analysis import LocomotionAnalysis, cannot_walk
 from .biped import find_body
 from .casting import Casting, Part
 from .clip_survey import GAITS, SurveyedClip, survey
@@ -28,6 +28,7 @@ _CAPTURED = {
     "Jump": (Role.JUMP,),
 }
 _CAPTURE_SECONDS = 3.0
+_LEAST_WALK = 3.0  # an adult's metres in one take, where no cycle is found: less may be a stagger or a lunge
 _RUN, _SPRINT, _WALK = 1.6, 1.25, 0.4  # of the next gait's speed, for a gait that has no loop
 _SIDEWAYS, _BACKWARD = 0.8, 0.65  # shares of the speed, for a way that has no loop
 
@@ -142,6 +143,9 @@ def _captured(
     loops = cycles(Role.WALK, speeds["walk_speed"])
     if speeds["run_speed"] > 1.3 * speeds["walk_speed"]:
         loops += cycles(Role.RUN, speeds["run_speed"])
+    furthest = max(reading.speeds[reading.stepping].sum() / reading.take.rate for reading in analysis.readings)
+    if not loops and furthest < _LEAST_WALK * stage.body.size:
+        raise cannot_walk(character.name)
     idles = [replace(idle, take=replace(idle.take, mirror=False)) for idle in parts["Idle"][:1]]
     parts[LOOPS] = idles + loops if loops else []
     crouched = cycles(Role.CROUCH_WALK, speeds["crouch_speed"]) if parts["Crouch"] else []

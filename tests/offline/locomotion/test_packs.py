@@ -90,6 +90,13 @@ def test_a_pack_of_gaits_alone_borrows_a_stand():
     assert "stand is made from 'Walk'" in report.warnings[0] and members(character)["Loops"] == ["Walk", "Run"]
 
 
+def test_a_step_or_two_is_no_walk():
+    character = renamed(pack("Idle", "WalkStop"))
+    idle, stop = character.clips
+    with pytest.raises(AnimatorError, match="walks or runs"):
+        sorted_out(replace(character, clips=(idle, replace(stop, keys=stop.keys[round(0.7 * stop.rate) :]))))
+
+
 def test_overrides_win():
     character = renamed(pack(), "Idle", "Walk", "Swim", "Jump", "Attack")
     overrides = TakeOverride("Swim", Role.RUN, speed=3.0), TakeOverride("Jump", Role.NONE)
