@@ -14,7 +14,7 @@ Message = tuple[str, str]  # translation context, English
 
 _PACKAGE = ROOT / "blender_animator"
 _INTERFACE = ("panels", "operators", "editor")
-_PROBLEMS = ("problem.py", "problems.py", "classic_problems.py", "classic_departures.py")
+_PROBLEMS = ("problem.py", "problems.py", "classic_problems.py", "classic_departures.py", "transition_problems.py")
 _SHOWN_KEYWORDS = ("text", "placeholder", "heading")
 _WORDS = re.compile(r"[A-Z][a-z]*([ ,.:;'].*|[a-z])")  # "Run" and "A bone", but not "RUN" or "NodeFrame"
 

@@ -23,6 +23,5 @@ class IKSettings:
     look_seconds: NonNegative = 0.4
 
 
-def switched_on(settings: IKSettings) -> IKSettings:
-    """As automatic set-up leaves them. Saved sets have the defaults, which add nothing to what they played."""
-    return replace(settings, lock_all_states=True, footstep_event=settings.footstep_event or "Character::Footstep")
+def with_footsteps(settings: IKSettings) -> IKSettings:
+    return replace(settings, footstep_event=settings.footstep_event or "Character::Footstep")

@@ -1,10 +1,12 @@
 """Puts the sample into the scene."""
 
+from dataclasses import replace
 from typing import cast
 
 import bpy
 
 from ..model.errors import Report
+from ..model.ik_settings import IKSettings
 from ..nodes.build import build_tree
 from ..offline.locomotion.setup import guess_locomotion
 from ..sample.character import sample_character
@@ -25,7 +27,8 @@ def add_sample_character(report: Report) -> bpy.types.Object:
         rig.show_in_front, armature.display_type = False, "STICK"
         actions = {clip_name(action): action for action in actions_of(rig)}
         settings_of(rig).graph = build_tree(character.graph, actions, rig.name)
-        write_locomotion(rig, guess_locomotion(character, Report()), actions)
+        # Its graph has footsteps of its own.
+        write_locomotion(rig, replace(guess_locomotion(character, Report()), ik=IKSettings()), actions)
         select_only([rig], rig)
     return rig
 

@@ -8,6 +8,7 @@ import numpy as np
 from blender_animator.model.character import Character
 from blender_animator.model.curves import Curve
 from blender_animator.model.graph import ANY_STATE, Blending
+from blender_animator.model.locomotion import Chooser, ClipRange, Database
 from blender_animator.model.root_options import RootOptions
 from blender_animator.offline.asset import build_asset
 from tests.offline.clips.test_compression import tangle
@@ -100,7 +101,10 @@ CASES = {
 
 def search():
     """Queries near poses, and half way between a pose and the next, where the two tie."""
-    character = build_asset(replace(walker("Idle", "Walk"), meshes=(), materials=()), 1e-3)
+    source = walker("Idle", "Walk")
+    databases = (Database("All", (ClipRange("Idle"), ClipRange("Walk", mirror=True))),)
+    settings = replace(source.locomotion, databases=databases, chooser=Chooser())
+    character = build_asset(replace(source, meshes=(), materials=(), locomotion=settings), 1e-3)
     rows, rng = character.asset.locomotion.database.features.rows, np.random.default_rng(0)
     chosen = rng.choice(len(rows) - 1, 20)
     queries = [*(rows[chosen] + rng.normal(0, 0.3, rows[chosen].shape)), *(rows[chosen] + rows[chosen + 1]) / 2]

@@ -7,7 +7,7 @@ from math import degrees
 from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.graph import Blending, Graph, Layer, MatchingMotion, State, Target
-from ...model.ik_settings import switched_on
+from ...model.ik_settings import with_footsteps
 from ...model.locomotion import Feel, LocomotionSet, Matching, Movement, Role, TakeOverride
 from ...model.locomotion_checks import check_settings
 from ...model.locomotion_feel import with_feel
@@ -95,7 +95,7 @@ def guess_locomotion(character: Character, report: Report) -> LocomotionSet:
         ),
         databases=sorting.databases,
         chooser=automatic_chooser(sorting, movement),
-        ik=settings.ik if settings.databases else switched_on(settings.ik),
+        ik=settings.ik if settings.databases else with_footsteps(settings.ik),
     )
 
 
@@ -109,7 +109,9 @@ def with_foot_ik(character: Character, report: Report) -> Character:
             matching=Matching(max_foot_stretch=round(Matching.max_foot_stretch * body.size, 3)),
         )
         report.note(f"Foot IK: hips '{names[body.hips]}', feet '{names[body.feet[0]]}' and '{names[body.feet[1]]}'.")
-    return replace(character, locomotion=replace(settings, ik=switched_on(settings.ik)))
+    return replace(
+        character, locomotion=replace(settings, ik=replace(with_footsteps(settings.ik), lock_all_states=True))
+    )
 
 
 def _step_height(size: float) -> float:
