@@ -145,6 +145,7 @@ def move_marker(ui):
     yield from ui.key("ESC")
     seen["cancelled"] = [marker.automatic, marker.frame]
     seen["put_back"] = state == (rig.animation_data.action, bpy.context.scene.frame_current)
+    bpy.ops.blender_animator.locomotion_add(owner="blender_animator_locomotion", collection="overrides")
     seen["sections"] = yield from open_sections(ui, area)
     return seen
 
