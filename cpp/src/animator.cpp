@@ -20,6 +20,7 @@ Crowd* detail::make_crowd(const Character& character, uint32_t count, uint32_t g
     crowd->graph_index = graph;
     crowd->count = count;
     crowd->clocks = arena.make<Clock>(count);
+    crowd->inputs = static_cast<char*>(arena.allocate(count, crowd->graph.input_bytes));
     crowd->records = static_cast<char*>(arena.allocate(count, crowd->graph.record_bytes));
     crowd->placements = arena.make<Placement>(count);
     crowd->roots = data.root_rows ? arena.make<RootMotion>(count) : nullptr;

@@ -11,7 +11,7 @@ constexpr double kMostSpeed = 1e9;
 // All that a step touches of an instance to which nothing happens.
 struct Clock {
     double now, error, speed;
-    double wake;  // minus infinity where the record's head has work
+    double wake;  // minus infinity where the input's head has work
 };
 
 // Travel is summed in ticks counted from the last change to the mix, so that the path doesn't depend on the steps.
@@ -19,8 +19,8 @@ struct Clock {
 struct RootMotion {
     double time;      // up to which travel is kept
     uint8_t pending;  // `kept` or `shown` may hold something
-    Placement kept;   // in this step, as seen from where the last one stopped keeping
-    Placement shown;  // as seen from there too
+    Placement kept;   // since one clip last played alone
+    Placement shown;
     Placement frozen_velocity;
 };
 
@@ -36,7 +36,7 @@ struct Crowd {
     Graph graph{};
     uint32_t graph_index = 0, count = 0;
     Clock* clocks = nullptr;
-    char* records = nullptr;
+    char *inputs = nullptr, *records = nullptr;
     Placement* placements = nullptr;
     RootMotion* roots = nullptr;  // null without root motion
     char** frozen = nullptr;      // for each layer that can freeze, a Frozen, a pose and curves for each instance
@@ -51,17 +51,21 @@ Crowd* make_crowd(const Character& character, uint32_t count, uint32_t graph, Dr
 
 struct Instance {
     Instance(Crowd& owner, uint32_t number, Scratch& memory)
-        : crowd(owner), scratch(memory), record(owner.records + number * owner.graph.record_bytes), index(number) {}
+        : crowd(owner),
+          scratch(memory),
+          input(owner.inputs + number * owner.graph.input_bytes),
+          record(owner.records + number * owner.graph.record_bytes),
+          index(number) {}
 
-    Head& head() const { return *reinterpret_cast<Head*>(record); }
-    uint64_t* bits() const { return reinterpret_cast<uint64_t*>(record + sizeof(Head)); }
-    double* values() const { return reinterpret_cast<double*>(record + crowd.graph.values_offset); }
+    Head& head() const { return *reinterpret_cast<Head*>(input); }
+    uint64_t* bits() const { return reinterpret_cast<uint64_t*>(input + sizeof(Head)); }
+    double* values() const { return reinterpret_cast<double*>(input + crowd.graph.values_offset); }
     float* held_curves() const { return crowd.held_curves + index * crowd.data->curve_keys.count; }
     Clock& clock() const { return crowd.clocks[index]; }
 
     Crowd& crowd;
     Scratch& scratch;
-    char* record;
+    char *input, *record;
     uint32_t index;
 };
 
@@ -126,6 +130,8 @@ void follow_parameters(const Instance& instance);
 void cut(const Playing& playing, uint32_t state, double progress, bool announce);
 // Puts a cursor at `progress`, which it has just reached. With `begun`, the events there have fired.
 void resume(const Playing& playing, Cursor& cursor, uint32_t state, double progress, bool begun);
+// Call it after changing a cursor's `passed` or `heaviest`.
+void find_next_event(const Playing& playing, Cursor& cursor);
 void schedule(const Playing& playing, double now);
 void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler);
 

@@ -98,7 +98,7 @@ bool make_graph(const file::CompiledGraph& stored, Arena& arena, Graph& graph) {
     auto* layers = arena.make<LayerData>(stored.layers.count);
     auto* states = arena.make<StateData>(state_count);
     if (!make_parameters(stored, arena, graph)) return false;
-    size_t offset = sizeof(Head) + (stored.conditions.count / 64 + 1) * sizeof(uint64_t);
+    size_t offset = 0;
     uint32_t first_state = 0;
     for (uint32_t place = 0; place < stored.layers.size(); ++place) {
         LayerData& layer = layers[place];
@@ -111,8 +111,9 @@ bool make_graph(const file::CompiledGraph& stored, Arena& arena, Graph& graph) {
     graph.stored = &stored;
     graph.layers = {layers, stored.layers.count};
     graph.states = {states, state_count};
-    graph.values_offset = offset;
-    graph.record_bytes = (offset + stored.parameters.count * sizeof(double) + 63) / 64 * 64;
+    graph.values_offset = sizeof(Head) + (stored.conditions.count / 64 + 1) * sizeof(uint64_t);
+    graph.input_bytes = graph.values_offset + stored.parameters.count * sizeof(double);
+    graph.record_bytes = (offset + 63) / 64 * 64;
     return !arena.failed();
 }
 

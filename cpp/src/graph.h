@@ -50,13 +50,14 @@ struct ParameterData {
     bool sets_timing;
 };
 
-// An instance's record is a Head, a bit for each condition, each layer's Machine, and the parameters' values.
+// An instance's input is a Head, a bit for each condition, and the parameters' values. Its record is each layer's
+// Machine. They lie apart, so that a crowd's input stays in the cache.
 struct Graph {
     const file::CompiledGraph* stored;
     List<ParameterData> parameters;
     List<LayerData> layers;
     List<StateData> states;
-    size_t values_offset, record_bytes;
+    size_t values_offset, input_bytes, record_bytes;
 };
 
 struct Head {
@@ -77,6 +78,8 @@ struct Slot {
 struct Cursor {
     double anchor, anchor_time, rate;
     double passed;  // the progress up to which events have fired and exit times hold
+    double lap;     // from 0, in which the next event comes; infinity without events
+    uint32_t event;
     uint32_t state;
     uint32_t heaviest;  // the motion whose events fire
     uint32_t slots;     // in use; with none, the first motion plays alone

@@ -30,10 +30,13 @@ struct TurnTable {
 
 inline constexpr TurnTable kTurns;
 
-// Within 1e-10. It is faster than the C library's, and the same on every platform.
+// Within 1e-11. It is faster than the C library's, and the same on every platform.
 BA_INLINE Turn turn_of(double angle) {
-    const auto steps = static_cast<int64_t>(clamped(angle * (1 / TurnTable::kStep), -1e18, 1e18));
-    const double rest = angle - static_cast<double>(steps) * TurnTable::kStep, square = rest * rest;
+    constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest whole number in the lowest bits
+    const double rounded = angle * (1 / TurnTable::kStep) + kRounder;
+    const double rest = angle - (rounded - kRounder) * TurnTable::kStep, square = rest * rest;
+    uint64_t steps = 0;
+    std::memcpy(&steps, &rounded, sizeof steps);
     const double sin = rest - rest * (1.0 / 6) * square, cos = 1 - square * (0.5 - square * (1.0 / 24));
     const Turn& whole = kTurns.of[steps & (TurnTable::kSteps - 1)];
     return {whole.cos * cos - whole.sin * sin, whole.sin * cos + whole.cos * sin};

@@ -102,13 +102,12 @@ void apply_travel(const Playing& base, double now) {
         return;
     }
     keep_ticks(base, root, now);
-    Placement part{};
-    add_travel_until(base, root, now, part);
-    const Placement move = root.kept + turned(part, root.kept.heading) - root.shown;
-    placement = placement + turned(move, placement.heading - root.shown.heading);
-    root.kept = {};
-    root.shown = part;
+    Placement reached = root.kept;
+    add_travel_until(base, root, now, reached);
+    placement = placement + turned(reached - root.shown, placement.heading - root.shown.heading);
+    root.shown = reached;
     root.pending = root.time != now;
+    if (!root.pending) root.kept = root.shown = {};
 }
 
 }  // namespace blender_animator::detail

@@ -325,6 +325,7 @@ private:
             cursor = saved;
             cursor.state = state;
             std::memcpy(playing.slots(cursor), side.slots, saved.slots * sizeof(Slot));
+            find_next_event(playing, cursor);
             return true;
         }
         const double now = instance_.clock().now;

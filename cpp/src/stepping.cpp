@@ -64,6 +64,10 @@ private:
     Entry entries_[kRoom];
 };
 
+BA_INLINE List<file::CompiledEvent> events_of(const StateData& state, const Cursor& cursor) {
+    return state.stored->motions[cursor.heaviest].events;
+}
+
 BA_INLINE void settle(const Playing& playing, double now) {
     if (playing.instance.crowd.roots && playing.number() == 0) keep_travel(playing, now);
 }
@@ -101,6 +105,7 @@ void start_cursor(const Playing& playing, Cursor& cursor, uint32_t state, double
     cursor.anchor_time = now;
     weigh(playing, cursor);
     cursor.passed = progress - (kInstant * cursor.rate + kRounding);
+    find_next_event(playing, cursor);
 }
 
 void move_anchor(const Playing& playing, Cursor& cursor, double now) {
@@ -111,44 +116,26 @@ void move_anchor(const Playing& playing, Cursor& cursor, double now) {
     cursor.anchor_time = now;
 }
 
-// The lap, from 0, in which an event comes next.
-BA_INLINE double next_lap(double passed, double time) { return greater(floor_of(passed - time) + 1, 0.0); }
-
-BA_INLINE List<file::CompiledEvent> events_of(const StateData& state, const Cursor& cursor) {
-    return state.stored->motions[cursor.heaviest].events;
-}
-
-// Moves `passed` up to this instant, and reports the events on the way.
-BA_INLINE void reach(const Playing& playing, Cursor& cursor, double now, Step* step) {
-    const double before = cursor.passed,
-                 passed = greater(before, playing.progress(cursor, now + slack(now)) + kRounding);
-    cursor.passed = passed;
-    const StateData& state = playing.state(cursor);
-    const List<file::CompiledEvent> events = events_of(state, cursor);
-    if (!step || events.empty()) return;
-    const double first_lap = next_lap(before, events[events.count - 1].time);
-    bool wraps = false;
-    const auto fire = [&](bool after_wrap) {
-        for (const file::CompiledEvent& event : events) {
-            const double lap = next_lap(before, event.time);
-            if (passed - event.time < lap || lap >= state.limit) continue;
-            wraps |= lap > first_lap;
-            if ((lap > first_lap) == after_wrap) step->add(playing, cursor, &event, now);
-        }
-    };
-    fire(false);
-    if (wraps) fire(true);  // at a wrap, 1 fires before 0
+// Moves `passed` up to this instant, and reports the events on the way: each once at most.
+BA_INLINE void reach(const Playing& playing, Cursor& cursor, double now, Step& step) {
+    cursor.passed = greater(cursor.passed, playing.progress(cursor, now + slack(now)) + kRounding);
+    for (size_t fired = 0; cursor.lap < playing.state(cursor).limit; ++fired) {
+        // Looked up each time, since a handler that is called early may change the state.
+        const List<file::CompiledEvent> events = events_of(playing.state(cursor), cursor);
+        const file::CompiledEvent& event = events[cursor.event];
+        if (!(cursor.passed - event.time >= cursor.lap)) return;
+        if (fired >= events.count) return find_next_event(playing, cursor);
+        const bool wraps = cursor.event + 1 == events.size();
+        cursor.event = wraps ? 0 : cursor.event + 1;
+        cursor.lap += wraps;
+        step.add(playing, cursor, &event, now);
+    }
 }
 
 // The progress at which the next event fires, or infinity.
 BA_INLINE double next_event(const Playing& playing, const Cursor& cursor) {
     const StateData& state = playing.state(cursor);
-    double next = kInfinity;
-    for (const file::CompiledEvent& event : events_of(state, cursor)) {
-        const double lap = next_lap(cursor.passed, event.time);
-        next = lesser(lap < state.limit ? event.time + lap : kInfinity, next);
-    }
-    return next;
+    return cursor.lap < state.limit ? events_of(state, cursor)[cursor.event].time + cursor.lap : kInfinity;
 }
 
 double time_at(const Cursor& cursor, double progress) {
@@ -166,6 +153,7 @@ void steer(const Playing& playing, Cursor& cursor, Driver& driver, double now, d
     const bool plays = progress > cursor.anchor && seconds > kInstant;
     cursor.rate = plays ? (progress - cursor.anchor) / seconds : kStopped;
     if (!plays) cursor.anchor = progress;
+    find_next_event(playing, cursor);
 }
 
 void end_blend(Machine& machine) {
@@ -258,15 +246,15 @@ void begin(const Playing& playing, const file::CompiledTransition& transition, d
     use_triggers(playing.instance, transition.conditions);
     enter(playing, target, transition.offset, now);
     step.add(playing, machine.current, nullptr, now);
-    reach(playing, machine.current, now, &step);
+    reach(playing, machine.current, now, step);
     if (driver) steer(playing, machine.current, *driver, now, step.end);
 }
 
 // Does what is due at `now`, which is no later than the layer's `wake`.
 void visit(const Playing& playing, double now, bool must_try, Step& step) {
     Machine& machine = playing.machine;
-    if (machine.fading) reach(playing, machine.previous, now, &step);
-    reach(playing, machine.current, now, &step);
+    if (machine.fading) reach(playing, machine.previous, now, step);
+    reach(playing, machine.current, now, step);
     bool tries = must_try || machine.next_exit <= machine.current.passed;
     if (machine.blend_end <= now + slack(now)) {
         settle(playing, now);
@@ -290,6 +278,7 @@ void retime(const Playing& playing, double now) {
     const auto follow = [&](Cursor& cursor) {
         move_anchor(playing, cursor, now);
         weigh(playing, cursor);
+        find_next_event(playing, cursor);
     };
     if (current) follow(machine.current);
     if (previous) follow(machine.previous);
@@ -353,6 +342,34 @@ BA_INLINE Clock advanced(const Clock& clock, double seconds) {
     return {end, (end - clock.now) - own, clock.speed, clock.wake};
 }
 
+// Steps the instances to which nothing happens, and lists the others. Returns how many those are.
+template <bool Travels>
+uint32_t step_idle(Crowd& crowd, Range instances, double seconds, Scratch& scratch, uint32_t* busy) {
+    Clock* clocks = crowd.clocks;
+    const double horizon = crowd.drivers ? kInfinity : kInstant;
+    const size_t last = crowd.count;
+    uint32_t count = 0;
+    for (size_t place = instances.first, end = instances.end; place < end; ++place) {
+        const auto index = static_cast<uint32_t>(place);
+        simd::prefetch(clocks + lesser(place + 64, last));
+        const Clock after = advanced(clocks[place], seconds);
+        if (after.wake <= after.now + horizon) {
+            busy[count++] = index;
+            continue;
+        }
+        clocks[place].now = after.now;
+        clocks[place].error = after.error;
+        if (Travels) apply_travel(Playing(Instance(crowd, index, scratch), crowd.graph.layers[0]), after.now);
+    }
+    return count;
+}
+
+BA_INLINE void prefetch_record(const Crowd& crowd, uint32_t index) {
+    const char* record = crowd.records + index * crowd.graph.record_bytes;
+    for (size_t line = 0; line < sizeof(Machine); line += 64) simd::prefetch(record + line);
+    simd::prefetch(crowd.inputs + index * crowd.graph.input_bytes);
+}
+
 void step_instance(const Instance& instance, double seconds, Step& step) {
     const Crowd& crowd = instance.crowd;
     Clock& clock = instance.clock();
@@ -360,16 +377,14 @@ void step_instance(const Instance& instance, double seconds, Step& step) {
     step.start = clock.now;
     step.end = after.now;
     step.speed = clock.speed;
-    if (crowd.drivers || clock.wake <= after.now + kInstant) {
-        const Head& head = instance.head();
-        if (head.retime) follow_parameters(instance);
-        if (head.news) announce(instance, step);
-        for (uint32_t layer = 0; crowd.drivers && layer < crowd.graph.layers.size(); ++layer) {
-            drive(Playing(instance, crowd.graph.layers[layer]), step);
-        }
-        const double wake = run(instance, step);
-        clock.wake = head.retry || head.retime || head.news ? -kInfinity : wake;
+    const Head& head = instance.head();
+    if (head.retime) follow_parameters(instance);
+    if (head.news) announce(instance, step);
+    for (uint32_t layer = 0; crowd.drivers && layer < crowd.graph.layers.size(); ++layer) {
+        drive(Playing(instance, crowd.graph.layers[layer]), step);
     }
+    const double wake = run(instance, step);
+    clock.wake = head.retry || head.retime || head.news ? -kInfinity : wake;
     clock.now = after.now;
     clock.error = after.error;
     if (crowd.roots) apply_travel(Playing(instance, crowd.graph.layers[0]), after.now);
@@ -377,6 +392,17 @@ void step_instance(const Instance& instance, double seconds, Step& step) {
 }
 
 }  // namespace
+
+void find_next_event(const Playing& playing, Cursor& cursor) {
+    const List<file::CompiledEvent> events = events_of(playing.state(cursor), cursor);
+    cursor.lap = kInfinity;
+    cursor.event = 0;
+    if (events.empty()) return;
+    const double since_last = cursor.passed - events[events.count - 1].time;
+    cursor.lap = since_last < 0 ? 0 : floor_of(since_last) + 1;
+    for (size_t place = 0; place + 1 < events.count; ++place)
+        cursor.event += cursor.passed - events[place].time >= cursor.lap;
+}
 
 void schedule(const Playing& playing, double now) {
     Machine& machine = playing.machine;
@@ -394,6 +420,7 @@ void schedule(const Playing& playing, double now) {
 void clear(const Instance& instance) {
     Crowd& crowd = instance.crowd;
     std::memset(instance.record, 0, crowd.graph.record_bytes);
+    std::memset(instance.input, 0, crowd.graph.input_bytes);
     instance.clock() = {0, 0, 1, -kInfinity};
     crowd.placements[instance.index] = {};
     if (crowd.roots) crowd.roots[instance.index] = {};
@@ -458,36 +485,23 @@ void cut(const Playing& playing, uint32_t state, double progress, bool announce)
 void resume(const Playing& playing, Cursor& cursor, uint32_t state, double progress, bool begun) {
     const double now = playing.instance.clock().now;
     start_cursor(playing, cursor, state, progress, now);
-    if (begun) reach(playing, cursor, now, nullptr);
+    if (begun) cursor.passed = greater(cursor.passed, playing.progress(cursor, now + slack(now)) + kRounding);
+    find_next_event(playing, cursor);
 }
 
 void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler) {
     Step own(handler, seconds);
-    if (crowd.roots || crowd.drivers) {
-        for (uint32_t index = instances.first; index < instances.end; ++index) {
-            step_instance(Instance(crowd, index, scratch), seconds, own);
+    // Most instances only need their clocks moved. The others wait, so that their records can be fetched in good time.
+    constexpr uint32_t kBatch = 1024, kAhead = 4;
+    for (uint32_t first = instances.first, end = 0; first < instances.end; first = end) {
+        uint32_t busy[kBatch];
+        end = first + lesser(instances.end - first, kBatch);
+        const uint32_t count =
+            (crowd.roots ? step_idle<true> : step_idle<false>)(crowd, {first, end}, seconds, scratch, busy);
+        for (uint32_t place = 0; place < count + kAhead; ++place) {
+            if (place < count) prefetch_record(crowd, busy[place]);
+            if (place >= kAhead) step_instance(Instance(crowd, busy[place - kAhead], scratch), seconds, own);
         }
-        return;
-    }
-    // Most instances only need their clocks moved. The records of the others are fetched while that is done.
-    constexpr uint32_t kBatch = 256;
-    Clock* clocks = crowd.clocks;
-    for (uint32_t index = instances.first; index < instances.end;) {
-        uint32_t busy[kBatch], count = 0;
-        for (const uint32_t end = index + lesser(instances.end - index, kBatch); index < end; ++index) {
-            const Clock after = advanced(clocks[index], seconds);
-            if (after.wake <= after.now + kInstant) {
-                busy[count++] = index;
-                const char* record = crowd.records + index * crowd.graph.record_bytes;
-                for (size_t line = 0; line < 4; ++line)
-                    simd::prefetch(record + lesser(64 * line, crowd.graph.values_offset));
-            } else {
-                clocks[index].now = after.now;
-                clocks[index].error = after.error;
-            }
-        }
-        for (uint32_t place = 0; place < count; ++place)
-            step_instance(Instance(crowd, busy[place], scratch), seconds, own);
     }
 }
 
