@@ -10,6 +10,7 @@ from ..pipeline.convert.animations import retarget_again
 from ..pipeline.convert.bone_maps import guess_bone_map, load_bone_map, save_bone_map
 from ..scene.properties.bone_map import bone_map_of
 from ..scene.properties.rigs import find_rig
+from ..scene.translations import pgettext_tip
 from .reporting import Outcome, run_job
 
 
@@ -18,6 +19,7 @@ class _OnArmature(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        cls.poll_message_set(pgettext_tip("Select an armature"))
         return bool((rig := find_rig(context)) and rig.pose)
 
 
@@ -26,6 +28,7 @@ class _OnPack(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        cls.poll_message_set(pgettext_tip("Select an armature that has a retargeted pack"))
         return bool((rig := find_rig(context)) and bone_map_of(rig).active_pack < len(bone_map_of(rig).packs))
 
 

@@ -216,6 +216,7 @@ class BLENDER_ANIMATOR_OT_use_unit_scale(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        cls.poll_message_set(pgettext_tip("Select an armature"))
         return find_model(context) is not None
 
     def execute(self, context: Context) -> Outcome:

@@ -5,6 +5,7 @@ from bpy.types import Context
 
 from ..scene.properties.export import settings_of
 from ..scene.properties.rigs import find_rig
+from ..scene.translations import pgettext_tip
 from .reporting import Outcome
 
 _COPIED = ("extract_travel", "extract_height", "extract_turning", "follow_body", "recentre", "face_forward")
@@ -19,6 +20,7 @@ class BLENDER_ANIMATOR_OT_copy_root_motion(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        cls.poll_message_set(pgettext_tip("Select an armature, and one of its clips"))
         rig = find_rig(context)
         return rig is not None and settings_of(rig).active_clip < len(settings_of(rig).clips)
 
