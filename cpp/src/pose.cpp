@@ -41,9 +41,12 @@ BA_INLINE void sum_three_rows(KeyPair keys, Wide before, Wide after, float* sum)
 
 template <bool Starts>
 BA_INLINE void sum_rotations(const Rotations& term, Wide weight, float* rows) {
-    if (Starts) return (term * weight).store(rows);
-    const Rotations sum = Rotations::load(rows);
-    multiply_add(term, signed_by(weight, dot(term, sum)), sum).store(rows);
+    if constexpr (Starts) {
+        (term * weight).store(rows);
+    } else {
+        const Rotations sum = Rotations::load(rows);
+        multiply_add(term, signed_by(weight, dot(term, sum)), sum).store(rows);
+    }
 }
 
 template <bool Starts>
@@ -105,7 +108,7 @@ BA_INLINE void multiply(const Matrix3x4& outer, const Matrix3x4& inner, Matrix3x
     const auto* rows = reinterpret_cast<const float*>(&outer);
     auto* out = reinterpret_cast<float*>(&result);
     times(Wide::load(rows), first, second, third).store(out);
-    if (kLanes == 4) times(Wide::load(rows + 4), first, second, third).store(out + 4);
+    if constexpr (kLanes == 4) times(Wide::load(rows + 4), first, second, third).store(out + 4);
     times(Quad::load(rows + 8), low_quad(first), low_quad(second), low_quad(third)).store(out + 8);
 }
 
@@ -275,8 +278,9 @@ Matrix3x4 model_matrix(const Skeleton& skeleton, const Matrix3x4* matrices, uint
 void mix_matrices(size_t count, const Matrix3x4* a, float a_weight, const Matrix3x4* b, float b_weight,
                   const Matrix3x4* sum, Matrix3x4* result) {
     const auto floats = [](const Matrix3x4* matrices) { return reinterpret_cast<const float*>(matrices); };
-    (sum ? mix_floats<true> : mix_floats<false>)(12 * count, floats(a), a_weight, floats(b), b_weight, floats(sum),
-                                                 reinterpret_cast<float*>(result));
+    auto* out = reinterpret_cast<float*>(result);
+    if (sum) return mix_floats<true>(12 * count, floats(a), a_weight, floats(b), b_weight, floats(sum), out);
+    mix_floats<false>(12 * count, floats(a), a_weight, floats(b), b_weight, nullptr, out);
 }
 
 Matrix3x4 with_axes_swapped(const Matrix3x4& matrix) {

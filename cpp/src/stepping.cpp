@@ -344,7 +344,7 @@ BA_INLINE Clock advanced(const Clock& clock, double seconds) {
 
 // Steps the instances to which nothing happens, and lists the others. Returns how many those are.
 template <bool Travels>
-uint32_t step_idle(Crowd& crowd, Range instances, double seconds, Scratch& scratch, uint32_t* busy) {
+uint32_t step_idle(Crowd& crowd, Range instances, double seconds, [[maybe_unused]] Scratch& scratch, uint32_t* busy) {
     Clock* clocks = crowd.clocks;
     const double horizon = crowd.drivers ? kInfinity : kInstant;
     const size_t last = crowd.count;
@@ -359,7 +359,7 @@ uint32_t step_idle(Crowd& crowd, Range instances, double seconds, Scratch& scrat
         }
         clocks[place].now = after.now;
         clocks[place].error = after.error;
-        if (Travels) apply_travel(Playing(Instance(crowd, index, scratch), crowd.graph.layers[0]), after.now);
+        if constexpr (Travels) apply_travel(Playing(Instance(crowd, index, scratch), crowd.graph.layers[0]), after.now);
     }
     return count;
 }
@@ -496,8 +496,8 @@ void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const
     for (uint32_t first = instances.first, end = 0; first < instances.end; first = end) {
         uint32_t busy[kBatch];
         end = first + lesser(instances.end - first, kBatch);
-        const uint32_t count =
-            (crowd.roots ? step_idle<true> : step_idle<false>)(crowd, {first, end}, seconds, scratch, busy);
+        const uint32_t count = crowd.roots ? step_idle<true>(crowd, {first, end}, seconds, scratch, busy)
+                                           : step_idle<false>(crowd, {first, end}, seconds, scratch, busy);
         for (uint32_t place = 0; place < count + kAhead; ++place) {
             if (place < count) prefetch_record(crowd, busy[place]);
             if (place >= kAhead) step_instance(Instance(crowd, busy[place - kAhead], scratch), seconds, own);

@@ -30,7 +30,8 @@ constexpr Field values(String path, uint32_t owner, size_t offset, Type type, ui
     return {path, owner, offset, Holds::nothing, 0, index, 0, false, type, columns, least, most};
 }
 
-constexpr Field kFields[] = {
+// Not constexpr, since MSVC's offsetof is a cast.
+const Field kFields[] = {
 #include "schema.inc"
 };
 constexpr uint32_t kFieldCount = sizeof kFields / sizeof *kFields;
