@@ -7,6 +7,7 @@ extern const char* const kCharacterHlsl = R"hlsl(@character@)hlsl";
 extern const char* const kSceneryHlsl = R"hlsl(@scenery@)hlsl";
 ]])
 
+set(CMAKE_CXX_STANDARD 17)
 add_library(d3d11-sample STATIC
   dds.cpp files.cpp game.cpp gpu.cpp graph_actors.cpp ground.cpp images.cpp model.cpp renderer.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp)
