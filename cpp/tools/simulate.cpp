@@ -104,8 +104,11 @@ void simulate(const Arguments& arguments, Warnings& warnings) {
             "Run 'blender-animator simulate' for those."};
     }
     std::vector<Change> changes;
-    for (const std::string& text : arguments.all("--set")) changes.push_back(parse_change(text));
-    std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) { return a.time < b.time; });
+    for (const std::string& text : arguments.all("--set")) {
+        const Change change = parse_change(text);
+        const auto is_later = [&](const Change& other) { return other.time > change.time; };
+        changes.insert(std::find_if(changes.begin(), changes.end(), is_later), change);
+    }
     Animator animator = make_animator(arguments, count);
     for (Change& change : changes) resolve(change, animator, arguments.model);
 

@@ -1,12 +1,17 @@
 """Seeded random graphs, with random input, play the same in both runtimes."""
 
 import random
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from blender_animator.formats import load_character
 from blender_animator.model.graph import Blending
+from blender_animator.offline.asset import AUTOMATIC
 from tests.cpp import characters
 from tests.support import graphs
+from tests.support.command import blender_animator
 from tests.support.cpp import RUNNABLE, Script, Twin, in_direct3d, near, written
 
 STEPS = [0, 1 / 60, 1 / 60, 0.1, 0.1, 0.25, 0.25, 0.5, 1, 3.3]
@@ -105,3 +110,27 @@ def test_a_saved_state_carries_on_in_another_export_as_a_reload_does(tmp_path):
             script.add("restore", instance, tmp_path / f"{instance}.state")
         play(twin, rng, 4)
     script.run("sanitized")
+
+
+@pytest.mark.parametrize("source", ["kaykit/Knight.glb", "quaternius/Horse.fbx", "khronos/Fox.glb"])
+def test_other_peoples_characters_agree_within_a_twenty_thousandth_of_their_size(source, shared, tmp_path):
+    blender_animator("export", shared / "data/characters" / source, "--out", tmp_path, "--name", "A", "--runtime-only")
+    character, script = load_character(tmp_path / "Models" / "A"), Script()
+    points = np.concatenate([mesh.positions for mesh in character.meshes])
+    size, clips = np.ptp(points, axis=0).max(), character.clips[:: len(character.clips) // 8 + 1]
+    corners = np.array(np.meshgrid(*np.percentile(points, [0, 100], axis=0).T[[0, 2, 1]], 1)).reshape(4, -1)
+
+    def skins_alike(skin):
+        return lambda words: near(skin @ corners, 5e-5 * size)(
+            (np.array(words, float).reshape(-1, 4) @ corners).ravel()
+        )
+
+    states = [graphs.state(clip.name, clip.name) for clip in clips]
+    ways = [graphs.link(a.id, b.id, at=0.4, duration=0.3) for a, b in zip(states, states[1:] + states[:1], strict=True)]
+    for blending in Blending:
+        made = replace(character, clips=tuple(clips), graph=graphs.graph(states, ways, blending=blending))
+        twin = Twin(script, written(made, tmp_path / f"{blending}.character", AUTOMATIC))
+        for _ in range(40):
+            twin.step(0.13)
+            script.add("palette", 0, check=skins_alike(in_direct3d(twin.python.skin_matrices(0))))
+    script.run("gcc")
