@@ -1,5 +1,6 @@
 // The public face of a crowd: it checks arguments, and converts between Direct3D's space and Blender's.
-#include "crowd.h"
+#include "body_ik.h"
+#include "driving.h"
 
 namespace blender_animator {
 
@@ -9,8 +10,9 @@ using detail::Instance;
 using detail::Playing;
 using detail::Scratch;
 
-Crowd* detail::make_crowd(const Character& character, uint32_t count, uint32_t graph, DriverFactory* drivers) {
+Crowd* detail::make_crowd(const Character& character, uint32_t count, bool driven) {
     const CharacterData& data = *Access::data(character);
+    const uint32_t graph = driven ? static_cast<uint32_t>(data.file->locomotion->graph) : 0;
     auto* crowd = make_with_arena<Crowd>(data.arena.allocator());
     if (!crowd) return nullptr;
     Arena& arena = crowd->arena;
@@ -28,23 +30,31 @@ Crowd* detail::make_crowd(const Character& character, uint32_t count, uint32_t g
     const size_t frozen_curves = data.animates_curves ? (data.curve_keys.count + 1) / 2 * 2 : 0;  // keeps alignment
     crowd->frozen_bytes = sizeof(Frozen) + data.skeleton.blocks * sizeof(Block) + frozen_curves * sizeof(CurveMix);
     crowd->held_curves = arena.make<float>(uint64_t{count} * data.curve_keys.count);
-    Driver** by_state = drivers ? arena.make<Driver*>(crowd->graph.states.count) : nullptr;
-    for (uint32_t place = 0; !arena.failed() && place < crowd->graph.layers.size(); ++place) {
+    crowd->parts = arena.make<Part>(2 + (driven ? crowd->graph.states.count : 0));
+    const bool made = !arena.failed() && (!driven || make_driving(*crowd)) && (!data.file->ik || make_ik(*crowd));
+    for (uint32_t place = 0; made && place < crowd->graph.layers.size(); ++place) {
         const LayerData& layer = crowd->graph.layers[place];
         bool freezes = layer.freezes;
-        for (uint32_t state = 0; by_state && state < layer.states.size(); ++state) {
-            const file::CompiledState& stored = *layer.states[state].stored;
-            if (Driver* driver = stored.kind == file::StateKind::timed ? nullptr : drivers->driver_for(stored)) {
-                by_state[layer.first_state + state] = driver;
-                crowd->drivers = by_state;
-                freezes = true;
-            }
+        for (uint32_t state = 0; crowd->drivers && state < layer.states.size(); ++state) {
+            freezes = freezes || crowd->drivers[layer.first_state + state];
         }
         if (freezes) crowd->frozen[place] = static_cast<char*>(arena.allocate(count, crowd->frozen_bytes));
     }
-    if (crowd->scratch && !arena.failed()) return crowd;
+    if (made && crowd->scratch && !arena.failed()) return crowd;
     destroy_with_arena(crowd);
     return nullptr;
+}
+
+detail::Part* detail::add_part(Crowd& crowd, uint64_t key, size_t size) {
+    Part* part = crowd.parts + crowd.part_count++;
+    *part = {key, size, static_cast<char*>(crowd.arena.allocate(crowd.count, size)), nullptr, false};
+    return part;
+}
+
+Scratch* detail::scratch_for(const Crowd* crowd, Workspace* workspace) {
+    if (!crowd) return nullptr;
+    Scratch* scratch = workspace ? Access::scratch(*workspace) : crowd->scratch;
+    return scratch && Access::data(scratch->character) == crowd->data ? scratch : nullptr;
 }
 
 namespace {
@@ -65,13 +75,6 @@ bool has(const Crowd* crowd, Curve curve) { return crowd && crowd->data->curve_k
 
 Instance instance_of(Crowd* crowd, uint32_t index) { return {*crowd, index, *crowd->scratch}; }
 
-// Null where the workspace was made for another character.
-Scratch* scratch_for(const Crowd* crowd, Workspace* workspace) {
-    if (!crowd) return nullptr;
-    Scratch* scratch = workspace ? Access::scratch(*workspace) : crowd->scratch;
-    return scratch && Access::data(scratch->character) == crowd->data ? scratch : nullptr;
-}
-
 }  // namespace
 
 Animator::Animator(Animator&& other) noexcept { exchange(crowd_, other.crowd_); }
@@ -87,7 +90,7 @@ Error Animator::create(const Character& character, uint32_t count) {
     if (!character) return fail(ErrorCode::bad_argument, "Load the character first.");
     if (!count) return fail(ErrorCode::bad_argument, "Give a whole number of instances, 1 or more, not 0.");
     Animator made;
-    made.crowd_ = detail::make_crowd(character, count, 0, nullptr);
+    made.crowd_ = detail::make_crowd(character, count, false);
     if (!made.crowd_) return out_of_memory();
     for (uint32_t index = 0; index < count; ++index) start(instance_of(made.crowd_, index));
     exchange(crowd_, made.crowd_);
@@ -97,8 +100,9 @@ Error Animator::create(const Character& character, uint32_t count) {
 Error Animator::reload(const Character& character) {
     if (!character || !crowd_)
         return fail(ErrorCode::bad_argument, "Load the character and create the animator first.");
+    if (crowd_->driving) return fail(ErrorCode::bad_argument, "Reload the locomotion that this animator belongs to.");
     Animator made;
-    made.crowd_ = detail::make_crowd(character, crowd_->count, 0, nullptr);
+    made.crowd_ = detail::make_crowd(character, crowd_->count, false);
     if (!made.crowd_) return out_of_memory();
     if (Error error = carry_on(*made.crowd_, *crowd_)) return error;
     exchange(crowd_, made.crowd_);
@@ -244,6 +248,34 @@ Matrix3x4 Animator::world(uint32_t instance) const {
     const auto cos = static_cast<float>(turn.cos), sin = static_cast<float>(turn.sin);
     const Vector3 at = position(instance);
     return {{{cos, 0, -sin, at.x}, {0, 1, 0, at.y}, {sin, 0, cos, at.z}}};
+}
+
+bool Animator::set_ground(GroundQuery query, void* context) {
+    if (!crowd_ || !crowd_->ik) return false;
+    crowd_->ik->query = query;
+    crowd_->ik->context = context;
+    if (query && crowd_->ik->stored->settings.ground) crowd_->ik->awake = true;
+    return true;
+}
+
+bool Animator::set_in_air(uint32_t instance, bool in_air) {
+    if (!has(crowd_, instance) || !crowd_->ik) return false;
+    crowd_->ik->of(instance).in_air = in_air;
+    return true;
+}
+
+bool Animator::look_at(uint32_t instance, Vector3 target, float weight) {
+    if (!detail::is_finite(target) || !std::isfinite(weight) || !look_away(instance)) return false;
+    crowd_->ik->of(instance).look.target = detail::from_game(target);
+    crowd_->ik->of(instance).look.weight = clamped(weight, 0.0F, 1.0F);
+    crowd_->ik->awake.store(true, std::memory_order_relaxed);
+    return true;
+}
+
+bool Animator::look_away(uint32_t instance) {
+    if (!has(crowd_, instance) || !crowd_->ik || !crowd_->ik->stored->gaze) return false;
+    crowd_->ik->of(instance).look.weight = 0;
+    return true;
 }
 
 bool Animator::write_palettes(Range instances, Matrix3x4* palettes, Workspace* workspace) {

@@ -1,5 +1,7 @@
 #include "character.h"
 
+#include "body_ik.h"
+#include "database.h"
 #include "tables.h"
 
 namespace blender_animator {
@@ -23,6 +25,7 @@ Error build(const void* bytes, size_t size, size_t budget, CharacterData& data) 
     if (Error error = read_tables(container, arena, data.file)) return error;
     const file::RuntimeFile& file = *data.file;
     if (Error error = check_asset(file)) return error;
+    if (Error error = check_locomotion(file, arena.allocator())) return error;
     data.checksum = container.checksum;
     data.text = container.text;
 
@@ -40,7 +43,7 @@ Error build(const void* bytes, size_t size, size_t budget, CharacterData& data) 
     for (const file::ClipTable* table : played) {
         for (const file::CompressedClip& clip : table->clips) data.animates_curves |= !clip.curve_tracks.empty();
     }
-    detail::Unpacking unpacking{false, false, budget};
+    detail::Unpacking unpacking{static_cast<bool>(file.ik), false, budget};
     auto* graphs = arena.make<detail::Graph>(file.graphs.count);
     for (uint32_t place = 0; place < file.graphs.size(); ++place) {
         if (!graphs || !make_graph(file.graphs[place], arena, graphs[place])) return out_of_memory();
@@ -49,8 +52,11 @@ Error build(const void* bytes, size_t size, size_t budget, CharacterData& data) 
     data.graphs = {graphs, file.graphs.count};
     data.clips = make_clips(file.animation, data.skeleton, unpacking, arena);
     unpacking = {true, false, unpacking.bytes_left};
-    if (takes) data.takes = make_clips(*takes, data.skeleton, unpacking, arena);
-    return data.clips.empty() || (takes && data.takes.empty()) ? out_of_memory() : Error{};
+    if (takes) {
+        const List<detail::Clip> clips = make_clips(*takes, data.skeleton, unpacking, arena);
+        if (!clips.empty()) data.database = make_database(file, clips, arena);
+    }
+    return data.clips.empty() || (takes && !data.database) ? out_of_memory() : Error{};
 }
 
 void release(CharacterData* data) {
@@ -147,6 +153,9 @@ Matrix3x4 Character::bind(Bone bone) const {
 Function Character::function(const char* name) const {
     if (!data_ || !name) return {};
     name += std::strncmp(name, "class ", 6) == 0 ? 6 : 0;  // as typeid gives it under MSVC
+    if (const String step = detail::footstep_event(*data_->file); *step && std::strcmp(step, name) == 0) {
+        return {static_cast<int32_t>(step - data_->text)};
+    }
     for (const detail::Graph& graph : data_->graphs) {
         for (const detail::StateData& state : graph.states) {
             for (const file::CompiledMotion& motion : state.stored->motions) {
@@ -256,6 +265,12 @@ detail::Scratch* detail::make_scratch(const Character& character) {
     scratch->curves = arena.make<CurveMix>(data.curve_keys.count);
     scratch->term_curves = arena.make<CurveMix>(data.curve_keys.count);
     scratch->curve_values = arena.make<double>(data.curve_keys.count);
+    if (data.database) scratch->query = arena.make<float>(uint64_t{data.database->columns} + 1);
+    if (data.database || data.file->ik) scratch->model = arena.make<Affine>(data.skeleton.bones);
+    if (data.file->ik) {
+        scratch->waiting = arena.make<Waiting>(Waiting::kMost);
+        scratch->probes = arena.make<GroundProbe>(uint64_t{Waiting::kMost} * Waiting::kProbes);
+    }
     if (!arena.failed()) return scratch;
     destroy_with_arena(scratch);
     return nullptr;

@@ -3,12 +3,16 @@
 
 #include <atomic>
 
-#include "../include/blender_animator/animator.h"
+#include "../include/blender_animator/locomotion.h"
 #include "clips.h"
 #include "graph.h"
 #include "ground.h"
 
 namespace blender_animator::detail {
+
+struct Affine;
+struct Database;
+struct Waiting;
 
 // A weighted sum of a curve's values, and the sum of those weights. A clip that doesn't animate it adds to neither.
 struct CurveMix {
@@ -25,7 +29,7 @@ struct CharacterData {
     const file::RuntimeFile* file = nullptr;
     Skeleton skeleton{};
     List<Clip> clips{};
-    List<Clip> takes{};  // of the pose database
+    const Database* database = nullptr;
     List<Graph> graphs{};
     const Placement* root_rows = nullptr;  // for each frame of `clips`, or null without root motion
     List<uint64_t> curve_keys{};
@@ -48,6 +52,12 @@ struct Scratch {
     CurveMix* curves = nullptr;  // of a layer
     CurveMix* term_curves = nullptr;
     double* curve_values = nullptr;
+    // For locomotion and IK, if the character has them.
+    float* query = nullptr;
+    Affine* model = nullptr;
+    Waiting* waiting = nullptr;
+    uint32_t waiting_count = 0;
+    GroundProbe* probes = nullptr;
 };
 
 // Adds a clip's tracks among `curves` to `mix`, which has a place for every curve. `subtract` takes off their start.
@@ -62,6 +72,9 @@ struct Access {
     static const CharacterData* data(const Character& character) { return character.data_; }
     static Scratch* scratch(Workspace& workspace) { return workspace.scratch_; }
     static Crowd*& crowd(Animator& animator) { return animator.crowd_; }
+    static Crowd* crowd(const Animator& animator) { return animator.crowd_; }
+    static Motors*& motors(Controller& controller) { return controller.motors_; }
+    static const Motors* motors(const Controller& controller) { return controller.motors_; }
 };
 
 }  // namespace blender_animator::detail

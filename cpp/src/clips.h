@@ -29,6 +29,22 @@ inline Moment moment_of(const Clip& clip, double seconds) {
     return {frame, static_cast<float>(position - frame)};
 }
 
+// Likewise for a table with a row for each frame, at a frame that needn't be whole.
+struct Between {
+    uint32_t row;
+    double share;
+};
+
+inline Between between(const Clip& clip, double frame) {
+    const double position = clamped(frame, 0.0, clip.frames - 1.0);
+    const uint32_t whole = lesser(static_cast<uint32_t>(position), clip.frames - 2);
+    return {clip.first_row + whole, position - whole};
+}
+
+inline double contact_at(List<Row<float, 2>> contacts, Between at, uint32_t side) {
+    return contacts[at.row][side] + (contacts[at.row + 1][side] - contacts[at.row][side]) * at.share;
+}
+
 uint64_t row_bytes(List<uint8_t> bits);
 
 // Reads frames of any clip of one skeleton. What it returns holds until its next call.

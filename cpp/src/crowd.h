@@ -5,6 +5,10 @@
 
 namespace blender_animator::detail {
 
+struct BodyIk;
+struct Driving;
+struct World;
+
 constexpr double kMostSeconds = 3600;  // in a step, whose work grows with its length
 constexpr double kMostSpeed = 1e9;
 
@@ -43,11 +47,18 @@ struct Crowd {
     size_t frozen_bytes = 0;
     float* held_curves = nullptr;  // NaN where the clips play. An instance's are only read if its head says so.
     Driver** drivers = nullptr;    // for each state; null without any
-    PoseModifier* modifier = nullptr;
+    Driving* driving = nullptr;    // null unless it follows a controller
+    BodyIk* ik = nullptr;
+    Part* parts = nullptr;
+    uint32_t part_count = 0;
 };
 
-// Its instances are not started. Null if memory runs out.
-Crowd* make_crowd(const Character& character, uint32_t count, uint32_t graph, DriverFactory* drivers);
+// Its instances are not started. One that is `driven` plays the graph of the locomotion. Null if memory runs out.
+Crowd* make_crowd(const Character& character, uint32_t count, bool driven);
+// It has no bytes if the arena has failed.
+Part* add_part(Crowd& crowd, uint64_t key, size_t size);
+// Null where the workspace was made for another character.
+Scratch* scratch_for(const Crowd* crowd, Workspace* workspace);
 
 struct Instance {
     Instance(Crowd& owner, uint32_t number, Scratch& memory)
@@ -133,7 +144,9 @@ void resume(const Playing& playing, Cursor& cursor, uint32_t state, double progr
 // Call it after changing a cursor's `passed` or `heaviest`.
 void find_next_event(const Playing& playing, Cursor& cursor);
 void schedule(const Playing& playing, double now);
-void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler);
+// Feet stand on the world, if there is one and no ground query.
+void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler,
+          const World* world = nullptr);
 
 // root_motion.cpp
 
@@ -148,8 +161,8 @@ void apply_travel(const Playing& base, double now);
 
 // Makes all that shows now the side that fades out.
 void freeze(const Playing& playing, double now);
-// All layers, blended bone by bone into the scratch's `pose`. Only the first `blocks` are written.
-void write_pose(const Instance& instance, uint32_t blocks);
+// All layers, blended bone by bone into the scratch's `pose`, without IK.
+void write_blend(const Instance& instance);
 void write_palette(const Instance& instance, Matrix3x4* palette);
 // Bone to model space, in Direct3D's.
 Matrix3x4 model_transform(const Instance& instance, uint32_t bone);
@@ -166,8 +179,7 @@ void hold_curve(const Instance& instance, uint32_t curve, float value);
 size_t save_size(const Crowd& crowd);
 size_t save(const Instance& instance, void* bytes, size_t capacity);
 Error restore(const Instance& instance, const void* bytes, size_t size);
-// Every instance takes over from an earlier version of the graph, by id. A driver that `old` has too isn't entered
-// again.
+// Every instance takes over from an earlier version of the graph, by id.
 Error carry_on(Crowd& crowd, Crowd& old);
 
 }  // namespace blender_animator::detail

@@ -65,7 +65,7 @@ void mix_curves(const Playing& playing, List<Sample> samples, List<ExplicitPose>
     for (const ExplicitPose& pose : poses) {
         if (pose.driver) {
             std::memset(scratch.term_curves, 0, data.curve_keys.count * sizeof(CurveMix));
-            pose.driver->show_curves(playing.instance.index, scratch.term_curves, scratch);
+            pose.driver->show_curves(playing.instance.index, scratch.term_curves);
         }
         const CurveMix* own = pose.driver ? scratch.term_curves : playing.frozen_curves();
         for (uint32_t curve = curves.first; curve < curves.end; ++curve) {

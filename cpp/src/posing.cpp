@@ -1,10 +1,13 @@
 // From what the layers show to poses and palettes.
+#include "body_ik.h"
 #include "mix.h"
 
 namespace blender_animator::detail {
 namespace {
 
 bool blends_matrices(const Crowd& crowd) { return crowd.graph.stored->blending == file::Blending::matrix; }
+
+bool is_bent(const Instance& instance) { return instance.crowd.ik && instance.crowd.ik->changes(instance.index); }
 
 bool is_palette(const Playing& playing, const ExplicitPose& pose) {
     return !pose.driver && playing.frozen().is_palette;
@@ -112,18 +115,22 @@ void apply_layer(const Playing& playing, uint32_t end_block) {
                                                          share, layer.mask, scratch.pose);
 }
 
-// `write_pose`, but the rotations may be left unnormalised.
+// All layers, in the first `blocks` of the scratch's `pose`. The rotations may be left unnormalised.
 void sum_layers(const Instance& instance, uint32_t blocks) {
     const Crowd& crowd = instance.crowd;
     const List<LayerData> layers = crowd.graph.layers;
-    blocks = crowd.modifier ? crowd.data->skeleton.blocks : blocks;
     const Playing base(instance, layers[0]);
     const Mix mix(base, instance.clock().now);
     sum_layer(base, mix, {0, blocks}, instance.scratch.pose);
-    if (layers.count == 1 && !crowd.modifier) return;
+    if (layers.count == 1) return;
     if (mix.samples().count + mix.poses().count > 1) normalize({0, blocks}, instance.scratch.pose);
     for (uint32_t layer = 1; layer < layers.size(); ++layer) apply_layer(Playing(instance, layers[layer]), blocks);
-    if (crowd.modifier) crowd.modifier->modify(instance.index, instance.scratch.pose, instance.scratch);
+}
+
+void sum_and_bend(const Instance& instance, uint32_t blocks) {
+    if (!is_bent(instance)) return sum_layers(instance, blocks);
+    write_blend(instance);
+    apply_ik(instance);
 }
 
 }  // namespace
@@ -164,7 +171,8 @@ void freeze(const Playing& playing, double now) {
     playing.machine.frozen = true;
 }
 
-void write_pose(const Instance& instance, uint32_t blocks) {
+void write_blend(const Instance& instance) {
+    const uint32_t blocks = instance.crowd.data->skeleton.blocks;
     follow_parameters(instance);
     sum_layers(instance, blocks);
     normalize({0, blocks}, instance.scratch.pose);
@@ -173,11 +181,11 @@ void write_pose(const Instance& instance, uint32_t blocks) {
 void write_palette(const Instance& instance, Matrix3x4* palette) {
     const Skeleton& skeleton = instance.crowd.data->skeleton;
     follow_parameters(instance);
-    if (blends_matrices(instance.crowd)) {
+    if (blends_matrices(instance.crowd) && !is_bent(instance)) {
         const Playing base(instance, instance.crowd.graph.layers[0]);
         return sum_palettes(base, Mix(base, instance.clock().now), 0, skeleton.bones, palette);
     }
-    sum_layers(instance, skeleton.blocks);
+    sum_and_bend(instance, skeleton.blocks);
     to_matrices(skeleton, skeleton.all(), instance.scratch.pose, instance.scratch.matrices);
     to_palette(skeleton, instance.scratch.matrices, palette);
 }
@@ -185,14 +193,14 @@ void write_palette(const Instance& instance, Matrix3x4* palette) {
 Matrix3x4 model_transform(const Instance& instance, uint32_t bone) {
     const Skeleton& skeleton = instance.crowd.data->skeleton;
     follow_parameters(instance);
-    if (blends_matrices(instance.crowd)) {
+    if (blends_matrices(instance.crowd) && !is_bent(instance)) {
         const Playing base(instance, instance.crowd.graph.layers[0]);
         Matrix3x4 skin{};
         sum_palettes(base, Mix(base, instance.clock().now), bone, bone + 1, &skin);
         return skin * skeleton.bind[bone];
     }
     const Blocks blocks = skeleton.up_to(bone);  // parents come first
-    sum_layers(instance, blocks.end);
+    sum_and_bend(instance, blocks.end);
     to_matrices(skeleton, blocks, instance.scratch.pose, instance.scratch.matrices);
     return with_axes_swapped(model_matrix(skeleton, instance.scratch.matrices, bone));
 }

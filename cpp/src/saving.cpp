@@ -1,63 +1,10 @@
 // An instance as bytes. docs/cpp.md specifies them. Everything is named by the key of its id as well as by its place,
 // so that another export of the character can carry on from them.
-#include "container.h"
-#include "crowd.h"
+#include "archive.h"
+#include "body_ik.h"
 
 namespace blender_animator::detail {
 namespace {
-
-constexpr uint32_t kMagic = 0x54534142, kSaveVersion = 1;  // "BAST"
-constexpr size_t kHeaderBytes = 16;
-
-// These two have the same calls, so that each record is described once.
-class Writer {
-public:
-    Writer(void* bytes, size_t capacity) : bytes_(static_cast<char*>(bytes)), capacity_(capacity) {}
-
-    void block(const void* from, size_t size) {
-        if (size_ + size <= capacity_) std::memcpy(bytes_ + size_, from, size);
-        size_ += size;
-    }
-    template <class... Values>
-    void operator()(const Values&... values) {
-        (block(&values, sizeof values), ...);
-    }
-    size_t size() const { return size_; }
-
-private:
-    char* bytes_;
-    size_t capacity_, size_ = 0;
-};
-
-class Reader {
-public:
-    Reader(const void* bytes, size_t size) : next_(static_cast<const char*>(bytes)), left_(size) {}
-
-    // With nowhere to put them, it passes over the bytes.
-    void block(void* to, size_t size) {
-        if (!require(size <= left_)) return;
-        if (to) std::memcpy(to, next_, size);
-        next_ += size;
-        left_ -= size;
-    }
-    template <class... Values>
-    void operator()(Values&... values) {
-        (block(&values, sizeof values), ...);
-    }
-    template <class T>
-    T next() {
-        T value{};
-        (*this)(value);
-        return value;
-    }
-    bool require(bool holds) { return sound_ = sound_ && holds; }
-    bool sound() const { return sound_; }
-
-private:
-    const char* next_;
-    size_t left_;
-    bool sound_ = true;
-};
 
 struct Named {
     uint64_t key;
@@ -162,6 +109,12 @@ void write_instance(Writer& writer, const Instance& instance) {
            crowd.placements[instance.index]);
     writer(uint8_t{instance.head().retry}, uint8_t{instance.head().retime}, uint8_t{crowd.roots != nullptr});
     if (crowd.roots) pass(writer, crowd.roots[instance.index]);
+    writer(crowd.part_count);
+    for (const Part& part : List<Part>{crowd.parts, crowd.part_count}) {
+        const bool used = !part.driver || part.driver->has_entered(instance.index);
+        writer(part.key, uint64_t{used ? part.size : 0});
+        writer.block(&part.of<char>(instance.index), used ? part.size : 0);
+    }
     writer(crowd.graph.parameters.size());
     for (uint32_t place = 0; place < crowd.graph.parameters.size(); ++place) {
         const double value = instance.values()[place];
@@ -174,13 +127,6 @@ void write_instance(Writer& writer, const Instance& instance) {
     }
     writer(kNone, crowd.graph.layers.size());
     for (const LayerData& layer : crowd.graph.layers) write_layer(writer, Playing(instance, layer));
-}
-
-bool has_driver(const Crowd* crowd, const Driver* driver) {
-    for (uint32_t state = 0; crowd && crowd->drivers && state < crowd->graph.states.size(); ++state) {
-        if (crowd->drivers[state] == driver) return true;
-    }
-    return false;
 }
 
 class Restorer {
@@ -205,6 +151,7 @@ public:
             crowd.roots[instance_.index] = exact_ ? root : RootMotion{clock.now, 0, {}, {}, {}};
             reader_.require(!exact_ || std::fabs(root.time - clock.now) <= 1);
         }
+        read_parts();
         read_parameters();
         read_curves();
         for (const LayerData& layer : crowd.graph.layers) Playing(instance_, layer).machine.wake = kUnstarted;
@@ -224,6 +171,22 @@ private:
         SavedCursor saved;
         Slot slots[kMostSlots];
     };
+
+    void read_parts() {
+        const Crowd& crowd = instance_.crowd;
+        const List<Part> parts{crowd.parts, crowd.part_count};
+        const auto count = reader_.next<uint32_t>();
+        for (uint32_t was = 0; reader_.sound() && was < count; ++was) {
+            const int32_t place = find({reader_.next<uint64_t>(), static_cast<int32_t>(was)}, parts);
+            const auto size = static_cast<size_t>(reader_.next<uint64_t>());
+            const Part* part = place != kNone && parts[place].size == size ? &parts[place] : nullptr;
+            reader_.block(part ? &part->of<char>(instance_.index) : nullptr, size);
+            reader_.require(!part || !part->driver || part->driver->is_sound(instance_.index));
+        }
+        if (!crowd.ik) return;
+        const BodyState& body = crowd.ik->of(instance_.index);
+        if (body.bent || body.look.is_active()) crowd.ik->awake.store(true, std::memory_order_relaxed);
+    }
 
     // One that is still at its default follows a new default.
     void read_parameters() {
@@ -332,7 +295,7 @@ private:
         double progress = lesser(saved.anchor + saved.rate * (now - saved.anchor_time), side.saved.limit);
         // A loop that was turned into a hold finishes the lap it is in.
         if (progress > playing.layer.states[state].limit) progress = phase_of(progress, saved.rate, side.saved.limit);
-        if (Driver* driver = playing.driver(state); driver && !has_driver(old_, driver)) {
+        if (Driver* driver = playing.driver(state); driver && !driver->has_entered(instance_.index)) {
             progress = driver->enter(instance_.index, progress, instance_.scratch);
         }
         resume(playing, cursor, state, progress, saved.passed >= saved.anchor || saved.anchor_time < now);
@@ -352,6 +315,7 @@ size_t save_size(const Crowd& crowd) {
                      kCurve = 16;  // structs bound their own fields
     size_t size =
         kHeaderBytes + kFixed + kParameter * crowd.graph.parameters.count + kCurve * crowd.data->curve_keys.count;
+    for (const Part& part : List<Part>{crowd.parts, crowd.part_count}) size += 2 * sizeof(uint64_t) + part.size;
     for (uint32_t place = 0; place < crowd.graph.layers.size(); ++place) {
         const LayerData& layer = crowd.graph.layers[place];
         size += sizeof(SavedLayer) + kState * (layer.states.count + 1);
@@ -361,38 +325,25 @@ size_t save_size(const Crowd& crowd) {
 }
 
 size_t save(const Instance& instance, void* bytes, size_t capacity) {
-    if (capacity < kHeaderBytes) return 0;
-    char* body = static_cast<char*>(bytes) + kHeaderBytes;
-    Writer writer(body, capacity - kHeaderBytes);
-    write_instance(writer, instance);
-    if (writer.size() > capacity - kHeaderBytes) return 0;
-    Writer(bytes, capacity)(kMagic, kSaveVersion, static_cast<uint32_t>(writer.size()),
-                            file::crc32(body, writer.size()));
-    return kHeaderBytes + writer.size();
+    return save_as(kAnimatorMagic, bytes, capacity, [&](Writer& writer) { write_instance(writer, instance); });
 }
 
 Error restore(const Instance& instance, const void* bytes, size_t size) {
-    uint32_t magic = 0, version = 0, length = 0, checksum = 0;
-    Reader header(bytes, size);
-    header(magic, version, length, checksum);
-    if (magic != kMagic) return fail(ErrorCode::bad_argument, "These bytes are not a saved animator state.");
-    if (version > kSaveVersion) {
-        return fail(ErrorCode::newer_version, "The saved state has version %, and this release reads up to version %.",
-                    Digits(version).text, Digits(kSaveVersion).text);
-    }
-    if (header.sound() && length <= size - kHeaderBytes) {
-        const char* body = static_cast<const char*>(bytes) + kHeaderBytes;
-        if (file::crc32(body, length) == checksum) {
-            Reader reader(body, length);
-            Restorer(reader, instance, nullptr).read();
-            if (reader.sound()) return {};
-            start(instance);
-        }
-    }
-    return fail(ErrorCode::damaged, "The saved state is cut off or damaged.");
+    List<char> body{};
+    if (Error error = open_saved(kAnimatorMagic, "animator", bytes, size, body)) return error;
+    Reader reader(body.items, body.count);
+    Restorer(reader, instance, nullptr).read();
+    if (reader.sound()) return {};
+    start(instance);
+    return damaged_state();
 }
 
 Error carry_on(Crowd& crowd, Crowd& old) {
+    if (crowd.ik && old.ik) {
+        crowd.ik->query = old.ik->query;
+        crowd.ik->context = old.ik->context;
+        if (old.ik->query) crowd.ik->awake = true;
+    }
     Arena passing(crowd.arena.allocator());
     const size_t capacity = save_size(old);
     char* bytes = passing.make<char>(capacity);

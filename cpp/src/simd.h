@@ -34,6 +34,8 @@ BA_INLINE Quad operator-(Quad a, Quad b) { return {_mm_sub_ps(a.v, b.v)}; }
 BA_INLINE Quad operator*(Quad a, Quad b) { return {_mm_mul_ps(a.v, b.v)}; }
 BA_INLINE Quad operator/(Quad a, Quad b) { return {_mm_div_ps(a.v, b.v)}; }
 BA_INLINE Quad root(Quad a) { return {_mm_sqrt_ps(a.v)}; }
+BA_INLINE Quad lowest(Quad a, Quad b) { return {_mm_min_ps(a.v, b.v)}; }
+BA_INLINE Quad highest(Quad a, Quad b) { return {_mm_max_ps(a.v, b.v)}; }
 // `a`, negated where `test` is below 0.
 BA_INLINE Quad signed_by(Quad a, Quad test) {
     return {_mm_xor_ps(a.v, _mm_and_ps(_mm_cmplt_ps(test.v, _mm_setzero_ps()), _mm_set1_ps(-0.0F)))};
@@ -72,6 +74,8 @@ BA_INLINE Quad operator-(Quad a, Quad b) { return {vsubq_f32(a.v, b.v)}; }
 BA_INLINE Quad operator*(Quad a, Quad b) { return {vmulq_f32(a.v, b.v)}; }
 BA_INLINE Quad operator/(Quad a, Quad b) { return {vdivq_f32(a.v, b.v)}; }
 BA_INLINE Quad root(Quad a) { return {vsqrtq_f32(a.v)}; }
+BA_INLINE Quad lowest(Quad a, Quad b) { return {vminq_f32(a.v, b.v)}; }
+BA_INLINE Quad highest(Quad a, Quad b) { return {vmaxq_f32(a.v, b.v)}; }
 BA_INLINE Quad signed_by(Quad a, Quad test) { return {vbslq_f32(vcltzq_f32(test.v), vnegq_f32(a.v), a.v)}; }
 template <int Lane>
 BA_INLINE Quad spread(Quad a) {
@@ -118,6 +122,8 @@ inline Quad operator/(Quad a, Quad b) {
 inline Quad root(Quad a) {
     return each(a, a, [](float x, float) { return std::sqrt(x); });
 }
+inline Quad lowest(Quad a, Quad b) { return each(a, b, lesser<float>); }
+inline Quad highest(Quad a, Quad b) { return each(a, b, greater<float>); }
 inline Quad signed_by(Quad a, Quad test) {
     return each(a, test, [](float x, float y) { return y < 0 ? -x : x; });
 }
@@ -169,6 +175,8 @@ BA_INLINE Wide operator*(Wide a, Wide b) { return {_mm256_mul_ps(a.v, b.v)}; }
 BA_INLINE Wide operator/(Wide a, Wide b) { return {_mm256_div_ps(a.v, b.v)}; }
 BA_INLINE Wide multiply_add(Wide a, Wide b, Wide c) { return {_mm256_fmadd_ps(a.v, b.v, c.v)}; }
 BA_INLINE Wide root(Wide a) { return {_mm256_sqrt_ps(a.v)}; }
+BA_INLINE Wide lowest(Wide a, Wide b) { return {_mm256_min_ps(a.v, b.v)}; }
+BA_INLINE Wide highest(Wide a, Wide b) { return {_mm256_max_ps(a.v, b.v)}; }
 BA_INLINE Wide signed_by(Wide a, Wide test) {
     const __m256 below = _mm256_cmp_ps(test.v, _mm256_setzero_ps(), _CMP_LT_OQ);
     return {_mm256_xor_ps(a.v, _mm256_and_ps(below, _mm256_set1_ps(-0.0F)))};

@@ -1,5 +1,6 @@
 // The state machines. They work only at instants: a step's start, an event, an exit time or the end of a blend.
-#include "crowd.h"
+#include "body_ik.h"
+#include "driving.h"
 #include "simd.h"
 
 namespace blender_animator::detail {
@@ -13,7 +14,7 @@ bool has_bit(const uint64_t* words, uint32_t bit) { return (words[bit / 64] >> (
 
 uint64_t bit_of(uint32_t bit) { return uint64_t{1} << (bit % 64); }
 
-// One instance's step, and what happens in it. The handler waits for the end, so that it finds the instance whole.
+// What happens in a step. The handler waits for the end of an instance's, so that it finds the instance whole.
 class Step {
 public:
     Step(const EventHandler& handler, double seconds)
@@ -21,20 +22,37 @@ public:
 
     void add(const Playing& playing, const Cursor& cursor, const file::CompiledEvent* event, double now) {
         if (!handler_) return;
-        entries_[count_++] = {now, event, playing.layer.first_state + cursor.state};
-        if (count_ == kRoom) report(playing.instance);
+        const double seconds = lesser((now - start) / greater(speed, kStopped), seconds_);
+        entries_[count_++] = {seconds, event, playing.layer.first_state + cursor.state, playing.instance.index};
+        if (count_ - earlier_ == kRoom) report(playing.instance.crowd);
     }
 
-    void report(const Instance& instance) {
+    // Among the instance's others, in time order.
+    void add_footstep(const Instance& instance, const file::CompiledEvent& event, double seconds) {
+        if (!handler_) return;
+        uint32_t place = count_++;
+        for (; place > earlier_ && entries_[place - 1].seconds > seconds + kInstant; --place) {
+            entries_[place] = entries_[place - 1];
+        }
+        entries_[place] = {seconds, &event, 0, instance.index};
+    }
+
+    // Keeps the events so far while another instance steps. False if there is no room for that.
+    bool hold() {
+        earlier_ = count_;
+        return count_ < kHeld;
+    }
+
+    void report(const Crowd& crowd) {
         for (uint32_t place = 0; place < count_; ++place) {
             const Entry& entry = entries_[place];
-            const StateData& state = instance.crowd.graph.states[entry.state];
+            const StateData& state = crowd.graph.states[entry.state];
             Event event;
-            event.instance = instance.index;
+            event.instance = entry.instance;
             event.layer.index = static_cast<int32_t>(state.layer);
-            event.seconds = lesser((entry.time - start) / greater(speed, kStopped), seconds_);
+            event.seconds = entry.seconds;
             if (entry.event) {
-                event.function.index = static_cast<int32_t>(entry.event->function - instance.crowd.data->text);
+                event.function.index = static_cast<int32_t>(entry.event->function - crowd.data->text);
                 event.name = entry.event->function;
                 event.number = entry.event->number;
                 event.text = entry.event->text;
@@ -44,24 +62,24 @@ public:
             }
             handler_(event);
         }
-        count_ = 0;
+        count_ = earlier_ = 0;
     }
 
     double start = 0, end = 0, speed = 1;  // on the instance's clock
 
 private:
-    static constexpr uint32_t kRoom = 256;
+    static constexpr uint32_t kRoom = 256, kHeld = 64;
 
     struct Entry {
-        double time;
+        double seconds;
         const file::CompiledEvent* event;  // null where the state was entered
-        uint32_t state;
+        uint32_t state, instance;
     };
 
     const EventHandler& handler_;
     double seconds_;
-    uint32_t count_ = 0;
-    Entry entries_[kRoom];
+    uint32_t count_ = 0, earlier_ = 0;  // in all, and of other instances
+    Entry entries_[kHeld + kRoom + 2];
 };
 
 BA_INLINE List<file::CompiledEvent> events_of(const StateData& state, const Cursor& cursor) {
@@ -346,14 +364,13 @@ BA_INLINE Clock advanced(const Clock& clock, double seconds) {
 template <bool Travels>
 uint32_t step_idle(Crowd& crowd, Range instances, double seconds, [[maybe_unused]] Scratch& scratch, uint32_t* busy) {
     Clock* clocks = crowd.clocks;
-    const double horizon = crowd.drivers ? kInfinity : kInstant;
     const size_t last = crowd.count;
     uint32_t count = 0;
     for (size_t place = instances.first, end = instances.end; place < end; ++place) {
         const auto index = static_cast<uint32_t>(place);
         simd::prefetch(clocks + lesser(place + 64, last));
         const Clock after = advanced(clocks[place], seconds);
-        if (after.wake <= after.now + horizon) {
+        if (after.wake <= after.now + kInstant) {
             busy[count++] = index;
             continue;
         }
@@ -388,7 +405,23 @@ void step_instance(const Instance& instance, double seconds, Step& step) {
     clock.now = after.now;
     clock.error = after.error;
     if (crowd.roots) apply_travel(Playing(instance, crowd.graph.layers[0]), after.now);
-    step.report(instance);
+}
+
+// Every instance has work here. Those that ask the game about the ground do so together, and then get their events.
+void step_bodies(Crowd& crowd, Range instances, double seconds, Scratch& scratch, Step& step, const World* world) {
+    for (uint32_t index = instances.first; index < instances.end; ++index) {
+        const Instance instance(crowd, index, scratch);
+        step_instance(instance, seconds, step);
+        if (crowd.driving) follow_controller(instance, seconds);
+        const Footsteps steps = crowd.ik ? step_ik(instance, seconds, world) : Footsteps{};
+        for (uint32_t side = 0; side < 2; ++side) {
+            if (steps.seconds[side] >= 0) step.add_footstep(instance, crowd.ik->footsteps[side], steps.seconds[side]);
+        }
+        const uint32_t waiting = scratch.waiting_count;
+        if (waiting > 0 && waiting < Waiting::kMost && index + 1 < instances.end && step.hold()) continue;
+        finish_ik(crowd, scratch, seconds);
+        step.report(crowd);
+    }
 }
 
 }  // namespace
@@ -424,6 +457,9 @@ void clear(const Instance& instance) {
     instance.clock() = {0, 0, 1, -kInfinity};
     crowd.placements[instance.index] = {};
     if (crowd.roots) crowd.roots[instance.index] = {};
+    for (const Part& part : List<Part>{crowd.parts, crowd.part_count}) {
+        if (!part.outlasts_reset) std::memset(&part.of<char>(instance.index), 0, part.size);
+    }
     for (uint32_t place = 0; place < crowd.graph.parameters.size(); ++place) {
         instance.values()[place] = std::numeric_limits<double>::quiet_NaN();  // so that any value is a change
         set_parameter(instance, place, crowd.graph.stored->parameters[place].default_);
@@ -489,8 +525,12 @@ void resume(const Playing& playing, Cursor& cursor, uint32_t state, double progr
     find_next_event(playing, cursor);
 }
 
-void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler) {
+void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler,
+          const World* world) {
     Step own(handler, seconds);
+    if (crowd.driving || (crowd.ik && crowd.ik->awake.load(std::memory_order_relaxed))) {
+        return step_bodies(crowd, instances, seconds, scratch, own, world);
+    }
     // Most instances only need their clocks moved. The others wait, so that their records can be fetched in good time.
     constexpr uint32_t kBatch = 1024, kAhead = 4;
     for (uint32_t first = instances.first, end = 0; first < instances.end; first = end) {
@@ -500,7 +540,9 @@ void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const
                                            : step_idle<false>(crowd, {first, end}, seconds, scratch, busy);
         for (uint32_t place = 0; place < count + kAhead; ++place) {
             if (place < count) prefetch_record(crowd, busy[place]);
-            if (place >= kAhead) step_instance(Instance(crowd, busy[place - kAhead], scratch), seconds, own);
+            if (place < kAhead) continue;
+            step_instance(Instance(crowd, busy[place - kAhead], scratch), seconds, own);
+            own.report(crowd);
         }
     }
 }

@@ -11,5 +11,6 @@ Error read_tables(const Container& container, Arena& arena, const RuntimeFile*& 
 
 // What the runtime relies on beyond that.
 Error check_asset(const RuntimeFile& file);
+Error check_locomotion(const RuntimeFile& file, const Allocator& allocator);  // and IK, once the rest is sound
 
 }  // namespace blender_animator::file

@@ -130,6 +130,13 @@ public:
     float yaw(uint32_t instance) const;
     Matrix3x4 world(uint32_t instance) const;
 
+    // Feet and look-at. These are false for a character that was exported without them.
+    // `step` calls the query on its own thread, for up to 32 instances at a time. It must not use this animator.
+    bool set_ground(GroundQuery query, void* context = nullptr);
+    bool set_in_air(uint32_t instance, bool in_air);  // its feet are then left as animated, and make no footsteps
+    bool look_at(uint32_t instance, Vector3 target, float weight = 1);
+    bool look_away(uint32_t instance);
+
     // Skin matrices in model space, `bone_count()` for each instance in turn. They are only written, and in order, so
     // `palettes` may be a mapped buffer.
     bool write_palettes(Range instances, Matrix3x4* palettes, Workspace* workspace = nullptr);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace blender_animator {
 
@@ -93,6 +94,18 @@ private:
     void (*call_)(const Event&, void*) = nullptr;
     void* context_ = nullptr;
 };
+
+// A question about the ground, for the feet of one instance.
+struct GroundProbe {
+    uint32_t instance = 0;
+    Vector3 from;
+    float reach = 0;  // ground that is further below is ignored
+    // The answer: the first ground straight below `from`. The height stays NaN where there is none.
+    float height = std::numeric_limits<float>::quiet_NaN();
+    Vector3 normal{0, 1, 0};
+};
+
+using GroundQuery = void (*)(GroundProbe* probes, uint32_t count, void* context);
 
 struct Vertex {
     float position[3];
