@@ -91,3 +91,8 @@ class CurveTable:
         shares = np.where(self.is_visibility[columns], shares >= 1 - ON_FRAME, shares)
         before = self._values[at]
         return np.stack([before + (self._values[at + strides] - before) * shares, starts > 0], axis=1)
+
+
+def switched_meshes(curves: Sequence[Curve]) -> list[str]:
+    """The names of the meshes that don't always show."""
+    return [curve.name for curve in curves if curve.kind is CurveKind.VISIBILITY]

@@ -29,6 +29,11 @@ def unit_tangents(mesh: Mesh, normals: Floats) -> Floats:
     return _first_set(tangents, from_uvs, unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])))
 
 
+def tangents_across(tangents: Floats, normals: Floats) -> Floats:
+    """Turned into the planes of unit normals."""
+    return unit(tangents - normals * np.einsum("ij,ij->i", normals, tangents)[:, None])
+
+
 def _summed_at_vertices(mesh: Mesh, per_triangle: Floats) -> Floats:
     corners, count = mesh.triangles.ravel(), len(mesh.positions)
     return np.column_stack([np.bincount(corners, column.repeat(3), count) for column in per_triangle.T])

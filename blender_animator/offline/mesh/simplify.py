@@ -13,6 +13,7 @@ from ...model.arrays import Bools, Floats, Ints
 from ...model.mesh import Mesh
 from ...model.vectors import unit
 from . import quadrics
+from .shading import tangents_across
 from .shapes import shapes_at, sketch_of
 from .weld import distinct_rows, joined, with_vertices
 
@@ -64,20 +65,21 @@ class Simplifier:
         while self.triangle_count > triangles:
             self._collapse_round(max((self.triangle_count - triangles) // 2, 1))
 
-    def meshes(self) -> tuple[Mesh, ...]:
-        """The surface as it stands, a mesh for each of the first ones that is left."""
+    def meshes(self, most_bones: int = 4) -> tuple[Mesh, ...]:
+        """The surface as it stands, a mesh for each of the first ones that is left. `most_bones` is a vertex's."""
         return tuple(
-            self._mesh(source, triangles)
+            self._mesh(source, triangles, most_bones)
             for place, source in enumerate(self._sources)
             if len(triangles := self._triangles[self._owners[self._triangles[:, 0]] == place])
         )
 
-    def _mesh(self, source: Mesh, triangles: Ints) -> Mesh:
+    def _mesh(self, source: Mesh, triangles: Ints, most_bones: int) -> Mesh:
         used, corners = np.unique(triangles, return_inverse=True)
         points = self._point_of[used]
         dense = np.pad(self._weights[points], ((0, 0), (0, 3)))
         heaviest = np.argsort(-dense, axis=1, kind="stable")[:, :4]
         weights = np.take_along_axis(dense, heaviest, axis=1).astype(float)
+        weights[:, most_bones:] = 0
         weights[weights < 0.02 * weights[:, :1]] = 0  # too little to see, and each bone costs the shader three fetches
         mesh = with_vertices(self._vertices, used, corners.reshape(-1, 3))
         normals = unit(mesh.normals)
@@ -89,7 +91,7 @@ class Simplifier:
             bone=source.bone,
             positions=self._places[points] * self._scale + self._centre,
             normals=normals,
-            tangents=unit(mesh.tangents - normals * np.einsum("ij,ij->i", normals, mesh.tangents)[:, None]),
+            tangents=tangents_across(mesh.tangents, normals),
             joints=np.where(weights > 0, np.pad(self._bones, (0, 3))[heaviest], 0),
             weights=weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30),
         )

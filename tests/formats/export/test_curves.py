@@ -77,7 +77,8 @@ def test_levels_of_detail_swell_as_the_full_mesh_does():
     full = shaped(FIGURE.meshes[0], {"Breathe": 1}).positions
     assert FIGURE.detail_levels
     for level in FIGURE.detail_levels:
-        assert [mesh.name for mesh in level.meshes] == ["body", "arm"]
+        names = [mesh.name for mesh in level.meshes]
+        assert names == ["body", "arm"] or (names == ["body"] and level.below_pixels < 10)  # half a pixel thick
         swollen = shaped(level.meshes[0], {"Breathe": 1}).positions
         assert np.ptp(swollen, axis=0) == pytest.approx(np.ptp(full, axis=0), rel=0.2)
 

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from blender_animator.model.clip_table import skin_matrices
 from blender_animator.offline.mesh.detail_levels import detail_levels_of, triangles_in
 from blender_animator.offline.mesh.simplify import Simplifier
-from blender_animator.offline.mesh.weld import as_skinned, by_material, distinct_rows, joined
+from blender_animator.offline.mesh.weld import as_skinned, box_of, by_material, distinct_rows, height_of, joined
 from tests.support.figures import figure, skinned
 
 DENSE = figure(rings=40, sides=24, turn=0.3, shear=0)
@@ -28,33 +28,50 @@ def outline(meshes, skin, axes, size=400):
     return np.array(picture)
 
 
-def worst_overlap(character, level, size=400):
-    full, overlaps = [as_skinned(mesh, character.skeleton) for mesh in character.meshes], []
+def outlines(character, level, size=400):
+    """Pairs of the full meshes' and the level's, in the middle of each clip."""
+    full = [as_skinned(mesh, character.skeleton) for mesh in character.meshes]
     for turn, clip in enumerate(character.clips):
         skin = skin_matrices(character.skeleton, clip.keys[clip.frames // 2])
         axes = [(np.cos(turn), np.sin(turn), 0), (0, 0, 1)]
-        before, after = outline(full, skin, axes, size), outline(level.meshes, skin, axes, size)
-        overlaps.append((before & after).sum() / (before | after).sum())
-    return min(overlaps)
+        yield outline(full, skin, axes, size), outline(level.meshes, skin, axes, size)
+
+
+def assert_looks_the_same(character, level, size=400):
+    """Where it takes over, the outline is within a quarter of a pixel, and as much of the picture is covered."""
+    pairs = list(outlines(character, level, size))
+    pixel = height_of(box_of(character.meshes, character.skeleton)) * size / 2.6 / level.below_pixels
+    for before, after in pairs:
+        length = np.pi / 4 * (np.diff(before, axis=0).sum() + np.diff(before, axis=1).sum())
+        assert (before ^ after).sum() / length < 0.25 * pixel
+    before, after = np.sum(pairs, axis=(0, 2, 3))
+    assert after == pytest.approx(before, rel=0.08)
 
 
 def test_levels_get_simpler_and_take_over_at_smaller_sizes(levels):
     counts = [triangles_in(DENSE.meshes), *(triangles_in(level.meshes) for level in levels)]
     sizes = [level.below_pixels for level in levels]
-    assert len(levels) >= 2 and counts[-1] < counts[0] / 10
+    assert len(levels) >= 4 and counts[-1] <= 36
     assert counts == sorted(set(counts), reverse=True) and sizes == sorted(set(sizes), reverse=True)
 
 
 def test_the_posed_outline_is_kept(levels):
-    assert min(worst_overlap(DENSE, level) for level in levels) > 0.9
+    for level in levels:
+        assert_looks_the_same(DENSE, level)
+    assert min((before & after).sum() / (before | after).sum() for before, after in outlines(DENSE, levels[1])) > 0.9
 
 
-def test_kachujin_keeps_her_outline_with_a_tenth_of_the_triangles(shared):
+def test_a_far_level_follows_two_bones_a_vertex(levels):
+    assert not joined(levels[-1].meshes).weights[:, 2:].any()
+
+
+def test_kachujin_keeps_her_outline_with_a_few_dozen_triangles(shared):
     from blender_animator.formats import load_character
 
     character = load_character(shared / "data/engine/Jihoon-Jung/Resources/Models/Kachujin")
     simplest = detail_levels_of(character)[-1]
-    assert triangles_in(simplest.meshes) < 1261 and worst_overlap(character, simplest, 800) > 0.9
+    assert triangles_in(simplest.meshes) <= 36
+    assert_looks_the_same(character, simplest, 800)
 
 
 def test_weights_materials_and_directions_stay_valid(levels):
