@@ -46,7 +46,9 @@ class CrossFade:
 
     def share(self, instances: Chosen, now: Floats) -> Floats:
         """The current state's weight."""
-        return np.minimum(np.maximum((now - self.blend_start[instances]) / self.blend_seconds[instances], 0), 1)
+        share = now - self.blend_start[instances]
+        share /= self.blend_seconds[instances]
+        return share.clip(0, 1, out=share)
 
     def end_blend(self, instances: Ints) -> None:
         self.fading[instances] = self.frozen[instances] = False
@@ -89,11 +91,15 @@ class CrossFade:
         held = int((self._frozen_slots[instances] * frozen).max()) if frozen.any() else 0
         slots = self._table.slots
         first = max(held, slots * bool(fading.any()))
-        clips, (seconds, weights) = np.zeros((first + slots, len(now)), np.intp), np.zeros((2, first + slots, len(now)))
+        clips, (seconds, weights) = np.empty((first + slots, len(now)), np.intp), np.empty((2, first + slots, len(now)))
+        unplayed = slice(slots * bool(fading.any()), first)
+        clips[unplayed] = seconds[unplayed] = weights[unplayed] = 0
         explicit: list[ExplicitPoses] = []
         if fading.any():
             out = clips[:slots], seconds[:slots], weights[:slots]
-            explicit += self._play(self.previous, instances, now, (1 - share) * fading, *out)
+            left = 1 - share
+            left *= fading
+            explicit += self._play(self.previous, instances, now, left, *out)
         if frozen.any():
             np.copyto(clips[:held], self._frozen_clips[:held, instances], where=frozen)
             np.copyto(seconds[:held], self._frozen_seconds[:held, instances], where=frozen)
@@ -120,7 +126,8 @@ class CrossFade:
     ) -> list[ExplicitPoses]:
         """Fill the (slots, count) arrays with one track's samples. Returns the poses of its drivers."""
         clips[:] = cursor.clips[:, instances]
-        np.multiply(self._table.clip_seconds.take(clips), cursor.slot_phases(instances, now), out=seconds)
+        self._table.clip_seconds.take(clips, out=seconds, mode="clip")  # the other modes write to a copy first
+        seconds *= cursor.slot_phases(instances, now)
         np.multiply(cursor.weights[:, instances], share, out=weights)
         for state in self._table.matching:  # its progress counts seconds, and its idle clip loops under that
             rows = (cursor.state[instances] == state).nonzero()[0]

@@ -25,6 +25,7 @@ class StateCursor:
 
     def __init__(self, table: StateTable, parameters: Parameters, count: int) -> None:
         self._table, self._parameters = table, parameters
+        self._some_hold = bool(np.isfinite(table.limit).any())
         self.numbers = np.zeros((5 + table.slots * (1 + table.has_offsets), count))
         self.indices = np.zeros((2 + table.slots, count), np.intp)
         # `passed` is the progress up to which events have fired and exit times hold; `limit` is 1 unless it loops.
@@ -60,9 +61,10 @@ class StateCursor:
 
     def progress(self, instances: Chosen, now: Floats) -> Floats:
         """Unwrapped, offset included."""
-        return np.minimum(
-            self.anchor[instances] + self.rate[instances] * (now - self.anchor_time[instances]), self.limit[instances]
-        )
+        progress = now - self.anchor_time[instances]  # worked on in place: for a large crowd, new arrays cost most
+        progress *= self.rate[instances]
+        progress += self.anchor[instances]
+        return np.minimum(progress, self.limit[instances], out=progress) if self._some_hold else progress
 
     def phase(self, instances: Chosen, now: Floats) -> Floats:
         """Progress within the clip, 0 to 1. A loop that has just ended is at 0."""
@@ -76,7 +78,12 @@ class StateCursor:
         return self._wrapped(instances, np.minimum(ahead, self.limit[instances]))
 
     def _wrapped(self, instances: Chosen, progress: Floats) -> Floats:
-        progress -= np.floor(progress + INSTANT * self.rate[instances]) * (self.limit[instances] > 1)
+        laps = np.multiply(INSTANT, self.rate[instances], out=np.empty_like(progress))
+        laps += progress
+        np.floor(laps, out=laps)
+        if self._some_hold:
+            laps *= self.limit[instances] > 1
+        progress -= laps
         return np.maximum(progress, 0, out=progress)
 
     def time_at(self, instances: Ints, progress: Floats) -> Floats:

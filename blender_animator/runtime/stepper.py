@@ -59,9 +59,12 @@ class Stepper(Rules):
     def step(self, dt: float, speeds: Floats) -> tuple[Ints, Floats, Ints]:
         start, log, self._samples = self.clock, Log(), None
         # Compensated summation: an hour of steps ends where one long step does.
-        seconds = dt * speeds - self._clock_error
-        end = np.maximum(start + seconds, start)
-        self._clock_error = (end - start) - seconds
+        seconds = dt * speeds
+        seconds -= self._clock_error
+        end = start + seconds
+        np.maximum(end, start, out=end)
+        np.subtract(end, start, out=self._clock_error)
+        self._clock_error -= seconds
         self._follow_parameters()
         self._announce(log)
         for machine in self.machines:
