@@ -59,8 +59,8 @@ class Baselines:
         bake, layer = crowd.bake, crowd.samples.layers[0]
         rows = bake.first_rows[:, None] + np.minimum(np.arange(bake.frames.max()), bake.frames[:, None] - 1)
         transforms = np.ascontiguousarray(bake.skin()[rows].swapaxes(-1, -2)).reshape(*rows.shape, -1, 4)
-        playhead = tables.playheads_of(bake, crowd.samples)[0]
-        plays = np.dstack([layer.clips, playhead.rows - bake.first_rows[layer.clips], playhead.shares, layer.weights])
+        played, shares = bake.rows_at(layer.clips, layer.seconds)
+        plays = np.dstack([layer.clips, played - bake.first_rows[layer.clips], shares, layer.weights])
         records = np.hstack([np.pad(crowd.positions, ((0, 0), (0, 1)))[:, None], plays[:, :2]])
         table, texels = tables.blank_table(self._count, 3)
         texels[:] = records[np.argsort(crowd.positions @ camera.world_to_clip[3, :3])]

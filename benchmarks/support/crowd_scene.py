@@ -1,13 +1,16 @@
 """The crowd that the preview's benchmarks draw: a square of characters, every one in a cross-fade."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from blender_animator.formats import load_character
 from blender_animator.formats.png import encode_png
+from blender_animator.model.arrays import Floats
 from blender_animator.model.character import Character
 from blender_animator.model.graph import Blending, ClipMotion, Graph, Layer, State, Transition
 from blender_animator.model.mesh import Image, Material
@@ -15,7 +18,8 @@ from blender_animator.offline.asset import AUTOMATIC, build_asset
 from blender_animator.offline.clips.root_motion import in_place
 from blender_animator.offline.mesh.weld import box_of
 from blender_animator.render.camera import Camera, camera_around
-from blender_animator.render.renderer import Crowd
+from blender_animator.render.crowd import Crowd
+from blender_animator.render.device import Device
 from blender_animator.runtime import Animator
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
@@ -23,6 +27,16 @@ KACHUJIN = DATA / "engine/Jihoon-Jung/Resources/Models/Kachujin"
 SIZE = (1920, 1080)
 SPACING = 1.5
 DT = 1 / 60
+
+
+class FramedDevice(Device, Protocol):
+    name: str
+
+    def frame(self, size: tuple[int, int], draw: Callable[[], object]) -> object:
+        """Clear a target, draw, and wait until the GPU has finished."""
+
+    def picture(self, size: tuple[int, int], draw: Callable[[], object]) -> Floats:
+        """Linear (height, width, 4), top row first."""
 
 
 def cross_fading_character(folder: Path, blending: Blending = Blending.MATRIX) -> Character:

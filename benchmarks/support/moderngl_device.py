@@ -30,7 +30,7 @@ class ModernglDevice:
         options = {"backend": "egl"} if sys.platform == "linux" else {}
         self.context = moderngl.create_standalone_context(require=430, **options)
         self.context.gc_mode = "auto"
-        self.name = self.context.info["GL_RENDERER"]
+        self.name = self.context.info["GL_RENDERER"] + ", moderngl"
         self.max_side = self.context.info["GL_MAX_TEXTURE_SIZE"]
         self.max_layers = self.context.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]
         self._programs: dict[Shader, moderngl.Program | moderngl.ComputeShader] = {}

@@ -20,7 +20,6 @@ from ..preview.offscreen import drawn_offscreen, start_gpu
 from ..render import layout
 from ..render.camera import Camera, camera_around, view_from
 from ..render.renderer import Crowd, CrowdRenderer, Look
-from ..render.tables import playheads_of
 from ..render.variety import Variety
 from ..runtime.animator import Animator
 
@@ -64,8 +63,8 @@ def render_picture(
 
 def _camera(renderer: CrowdRenderer, crowd: Crowd, size: tuple[int, int]) -> Camera:
     """From the front and a little to the side, and from higher up for a crowd."""
-    bounds, playhead = renderer.baked(crowd.bake)[1], playheads_of(crowd.bake, crowd.samples)[0]
-    spheres = bounds.in_world(crowd.samples, playhead, crowd.positions, crowd.headings, generous=False).T
+    bounds, everyone = renderer.baked(crowd.bake)[1], np.arange(len(crowd.positions))
+    spheres = bounds.in_world(crowd.samples, crowd.positions, crowd.headings, everyone, generous=False).T
     backward = np.array([0.35, -1.0, 0.2 if len(spheres) == 1 else 0.45])
     sides = view_from(np.zeros(3), backward)[:3, :3]  # the spheres' rims as the camera sees them
     points = spheres[:, None, :3] + spheres[:, None, 3:] * np.vstack([sides, -sides])

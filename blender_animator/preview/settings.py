@@ -90,7 +90,7 @@ class PreviewSettings(bpy.types.PropertyGroup):
         description="How many characters to show. Each runs its own copy of the graph",
         default=1,
         min=1,
-        soft_max=10_000,
+        soft_max=100_000,
         max=1_000_000,
         **SAVED,
     )

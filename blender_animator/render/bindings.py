@@ -6,6 +6,8 @@ from functools import cache
 
 from ..shaders.sources import source_of
 
+Names = tuple[str, ...]
+
 GROUP = (16, 8)  # a compute work group: bones by instances; Vulkan promises no more than 128 threads
 
 # Uniform blocks, by instance name: the struct's name and its members.
@@ -35,18 +37,26 @@ class Shader:
     defines: tuple[str, ...] = ()
 
 
-def _pose_shader(file: str, tables: tuple[str, ...], textures: tuple[str, ...] = (), *counts: str) -> Shader:
+def _pose_shader(files: Names, tables: Names, counts: Names = (), textures: Names = ()) -> Shader:
     return Shader(
-        compute=source_of("table.glsl", "pose_common.glsl", file),
-        constants=dict.fromkeys(("u_first", "u_count", "u_stride", "u_bones", *counts), "int"),
-        tables=("instance_table", "skeleton_table", *tables),
+        compute=source_of("table.glsl", "pose_common.glsl", *files),
+        constants=dict.fromkeys(("u_first", "u_start", "u_end", "u_listed", "u_stride", *counts), "int"),
+        tables=("play_table", "bone_table", *tables),
         textures=textures,
     )
 
 
-POSE_MATRIX = _pose_shader("pose_matrix.comp.glsl", ("skin_table", "explicit_table"))
-POSE_LOCAL = _pose_shader("pose_local.comp.glsl", ("key_table", "explicit_table", "layer_table"), (), "u_layers")
-POSE_HIERARCHY = _pose_shader("pose_hierarchy.comp.glsl", (), ("local_matrices",))
+# Blender refuses to bind what a shader doesn't read.
+_PLAYED, _PLACED = ("layer_table", "clip_table", "explicit_table"), ("place_table", "skeleton_table")
+POSE_MATRIX = _pose_shader(
+    ("pose_samples.glsl", "pose_placing.glsl", "pose_matrix.comp.glsl"),
+    ("skin_table", *_PLAYED, *_PLACED),
+    ("u_bones", "u_slot"),
+)
+POSE_LOCAL = _pose_shader(
+    ("pose_samples.glsl", "pose_local.comp.glsl"), ("key_table", *_PLAYED), ("u_bones", "u_slot", "u_layers")
+)
+POSE_HIERARCHY = _pose_shader(("pose_placing.glsl", "pose_hierarchy.comp.glsl"), _PLACED, (), ("local_matrices",))
 TEXTURE_VIEW = Shader(
     vertex=source_of("texture_view.vert.glsl"),
     fragment=source_of("table.glsl", "texture_view.frag.glsl"),
@@ -58,20 +68,30 @@ TEXTURE_VIEW = Shader(
 
 
 @cache
-def crowd_shader(cut_out: bool, normal_map: bool, show_weights: bool, curves: bool = False) -> Shader:
+def crowd_shader(
+    cut_out: bool,
+    normal_map: bool,
+    show_weights: bool,
+    curves: bool = False,
+    four_bones: bool = True,
+    vertex_light: bool = False,
+) -> Shader:
     """Each feature is compiled in only where it is used: `discard` alone turns off a GPU's early depth writes."""
     features = {"CUT_OUT": cut_out, "NORMAL_MAP": normal_map, "SHOW_WEIGHTS": show_weights, "CURVES": curves}
+    features |= {"FOUR_BONES": four_bones, "VERTEX_LIGHT": vertex_light}
     counts = ["u_first", *["u_bone"] * show_weights, *["u_instance", "u_curves", "u_vertices", "u_visibility"] * curves]
-    varyings = {"v_position": "vec3", "v_normal": "vec3", "v_uv": "vec2"}
+    varyings = {"v_uv": "vec2"} | ({"v_light": "vec2"} if vertex_light else {"v_position": "vec3", "v_normal": "vec3"})
     varyings |= {name: "vec3" for name, used in (("v_tangent", normal_map), ("v_color", show_weights)) if used}
     return Shader(
-        vertex=source_of("table.glsl", "shapes.glsl", "vertex.glsl", "crowd.vert.glsl"),
-        fragment=source_of("crowd.frag.glsl"),
+        vertex=source_of(
+            "table.glsl", "shapes.glsl", *["lighting.glsl"] * vertex_light, "vertex.glsl", "crowd.vert.glsl"
+        ),
+        fragment=source_of("lighting.glsl", "crowd.frag.glsl"),
         constants={"u_tint": "vec4"} | dict.fromkeys(counts, "int"),
         tables=("curve_table", "shape_table") if curves else (),
         textures=("palette", "diffuse_map", "specular_map", *(("normal_map",) if normal_map else ())),
         blocks=("view", "surface"),
-        attributes=VERTEX,
+        attributes=VERTEX if four_bones or normal_map else VERTEX[:2],
         varyings=varyings,
         defines=tuple(name for name, used in features.items() if used),
     )

@@ -12,16 +12,20 @@ from ..model.mesh import Mesh
 from ..offline.mesh.shapes import weighted_points
 from ..runtime.samples import Samples
 from .camera import Camera
-from .tables import Playhead
+from .crowd import Crowd
+from .instances import Places
 
 _LOCAL_REACH = 1.5  # a limb that swings from one pose to another may pass outside both
-_SORT_STEPS = 8  # to a pixel
+_NEAR = 8  # times the radius around all poses; further away, the pose hardly changes the size on screen
+_UNSEEN = 0xFFFF
+_BLOCK = 7168  # instances
 
 
 @dataclass(frozen=True, eq=False)
 class Bounds:
     """A sphere in model space for each row of a bake, which holds the body from that frame to the next."""
 
+    bake: ClipTable
     spheres: Floats  # (4, rows) x, y, z and radius, float32
     whole: Floats  # (4,) one around them all
 
@@ -37,27 +41,34 @@ class Bounds:
         centre, radius = _around(moved, reach)
         following = np.minimum(np.arange(len(centre)) + 1, np.repeat(bake.first_rows + bake.frames - 1, bake.frames))
         radius = np.maximum(radius, np.linalg.norm(centre[following] - centre, axis=1) + radius[following])
-        return cls(np.vstack([centre.T, radius]).astype(np.float32), np.append(*_around(centre, radius)))
+        return cls(bake, np.vstack([centre.T, radius]).astype(np.float32), np.append(*_around(centre, radius)))
 
     def in_world(
-        self, samples: Samples, playhead: Playhead, positions: Floats, headings: Floats, generous: bool = True
+        self, samples: Samples, positions: Floats, headings: Floats, instances: Ints, generous: bool = True
     ) -> Floats:
-        """A sphere around each instance, shape (4, instances), float32. Unless `generous`, around its base clips."""
+        """A sphere around each of `instances`, shape (4, count), float32. Unless `generous`, around its base clips."""
         base = samples.layers[0]
-        spheres = np.zeros((4, len(positions)), np.float32)
-        for rows, weights in zip(playhead.rows.T, base.weights.T, strict=True):
-            spheres += self.spheres.take(rows, axis=1) * weights.astype(np.float32)
+        spheres = np.zeros((4, len(instances)), np.float32)
+        for clips, seconds, weights in zip(base.clips.T, base.seconds.T, base.weights.T, strict=True):
+            rows, _ = self.bake.rows_at(clips[instances], seconds[instances])
+            spheres += self.spheres.take(rows, axis=1) * weights[instances].astype(np.float32)
         if base.explicit is not None:
-            spheres[:, base.explicit.instances] += np.outer(self.whole, base.explicit.weights)
+            shares = np.zeros(len(positions), np.float32)
+            shares[base.explicit.instances] = base.explicit.weights
+            spheres += np.outer(self.whole, shares[instances])
         if generous and len(samples.layers) > 1:  # a layer above may take the body to where any clip goes
             spheres[3] = np.linalg.norm(spheres[:3] - self.whole[:3, None], axis=0) + self.whole[3]
-        if generous and (samples.blending is Blending.LOCAL or base.explicit is not None):
-            spheres[3] *= _LOCAL_REACH
-        turned = headings.astype(np.float32)
+        if generous:
+            spheres[3] *= _reach(samples)
+        turned = headings[instances].astype(np.float32)
         cos, sin = np.cos(turned), np.sin(turned)
         spheres[0], spheres[1] = cos * spheres[0] - sin * spheres[1], sin * spheres[0] + cos * spheres[1]
-        spheres[:3] += positions.T
+        spheres[:3] += positions[instances].T
         return spheres
+
+
+def _reach(samples: Samples) -> float:
+    return _LOCAL_REACH if samples.blending is Blending.LOCAL or samples.layers[0].explicit is not None else 1
 
 
 def _around(centres: Floats, radii: Floats) -> tuple[Floats, Floats]:
@@ -76,21 +87,73 @@ def _bone_spheres(bake: ClipTable, meshes: Sequence[Mesh]) -> tuple[Ints, Floats
     return bones, centres, np.maximum.reduceat(np.linalg.norm(points - centres.repeat(counts, axis=0), axis=1), starts)
 
 
-def visible_instances(spheres: Floats, height: float, camera: Camera) -> tuple[Ints, Floats]:
-    """The instances in view and how many pixels tall each is, tallest first.
+@dataclass(frozen=True, eq=False)
+class InView:
+    """The instances that a camera sees, tallest first.
 
     That order keeps each level of detail together, and lets the depth test spare most of the shading.
     """
-    rows = np.vstack([camera.planes(), camera.world_to_clip[3]]).astype(np.float32)
-    # Written out, since a matrix product this thin would wake BLAS's threads for nothing.
-    distances = rows[:, :1] * spheres[0] + rows[:, 1:2] * spheres[1] + rows[:, 2:3] * spheres[2] + rows[:, 3:]
-    inside = np.flatnonzero(distances[:6].min(axis=0) >= -spheres[3])
-    pixels = height * camera.pixels_per_metre / np.maximum(distances[6].take(inside), 1e-9)
-    steps = np.minimum(pixels * _SORT_STEPS, 0xFFFF).astype(np.uint16)  # numpy sorts 16 bits in linear time
-    order = np.argsort(~steps, kind="stable")
-    return inside.take(order), steps.take(order) / _SORT_STEPS
+
+    instances: Ints
+    keys: Ints  # of their depths
+    camera: Camera
+
+    def at_least(self, pixels: float, height: float) -> int:
+        """How many are this tall on screen, if they are `height` metres tall. It errs toward more, by under 1%."""
+        furthest = np.array([min(height * self.camera.pixels_per_metre / max(pixels, 1e-9), 1e38)], np.float32)
+        return int(self.keys.searchsorted(_sort_keys(furthest)[0], side="right"))
 
 
-def level_ends(pixels: Floats, below_pixels: Sequence[float]) -> list[int]:
-    """Where each level ends among instances sorted tallest first, full detail being the first."""
-    return [*np.searchsorted(-pixels, [-limit for limit in below_pixels], side="right").tolist(), len(pixels)]
+class Sighting:
+    """What can be told from places alone, with a sphere around all poses. It holds until they or the camera move.
+
+    Only the instances near the camera or the picture's edge are left to be judged by their poses.
+    """
+
+    def __init__(self, bounds: Bounds, crowd: Crowd, places: Places, camera: Camera) -> None:
+        self._given, self._bounds, self._camera = (bounds, places, _reach(crowd.samples)), bounds, camera
+        self._rows = rows = np.vstack([camera.planes(), camera.world_to_clip[3]])
+        radius = float(bounds.whole[3]) * _reach(crowd.samples)
+        inward, depths = _distances(rows, bounds.whole[:3], places.columns.values)
+        is_sure = (inward >= radius) & (depths >= _NEAR * radius * float(np.linalg.norm(rows[6, :3])))
+        self._unsure = ((inward >= -radius) & ~is_sure).nonzero()[0]
+        keys = _sort_keys(depths)
+        keys[~is_sure] = _UNSEEN
+        self._sure = np.argsort(keys, kind="stable")[: np.count_nonzero(is_sure)]
+        self._keys = keys.take(self._sure)
+
+    def holds_for(self, bounds: Bounds, crowd: Crowd, places: Places, camera: Camera) -> bool:
+        is_same = camera.height == self._camera.height and (camera.world_to_clip == self._camera.world_to_clip).all()
+        return bool(is_same) and (bounds, places, _reach(crowd.samples)) == self._given
+
+    def in_view(self, crowd: Crowd) -> InView:
+        if not len(self._unsure):
+            return InView(self._sure, self._keys, self._camera)
+        spheres = self._bounds.in_world(crowd.samples, crowd.positions, crowd.headings, self._unsure)
+        rows = self._rows.astype(np.float32)
+        distances = np.einsum("ij,jk->ik", rows[:, :3], spheres[:3]) + rows[:, 3:]
+        keys, seen = _sort_keys(distances[6]), (distances[:6].min(axis=0) >= -spheres[3]).nonzero()[0]
+        seen = seen[np.argsort(keys[seen], kind="stable")]
+        before = self._keys.searchsorted(keys[seen], side="right")
+        instances = np.insert(self._sure, before, self._unsure[seen])
+        return InView(instances, np.insert(self._keys, before, keys[seen]), self._camera)
+
+
+def _distances(rows: Floats, centre: Floats, places: Floats) -> tuple[Floats, Floats]:
+    """For a point of the model at every place: the least of six planes' values, and a seventh's."""
+    x, y, z = centre
+    linear = np.column_stack([rows[:, :3], rows[:, :2] @ [[x, -y], [y, x]]]).astype(np.float32)
+    offsets = (rows[:, 3:] + z * rows[:, 2:3]).astype(np.float32)
+    # Blocks stay in the cache, and one product this thin would wake BLAS's threads for nothing.
+    least, seventh = np.empty((2, places.shape[1]), np.float32)
+    for block in (slice(start, start + _BLOCK) for start in range(0, len(least), _BLOCK)):
+        values = linear @ places[:, block]
+        values += offsets
+        np.minimum.reduce(values[:6], out=least[block])
+        seventh[block] = values[6]
+    return least, seventh
+
+
+def _sort_keys(depths: Floats) -> Ints:
+    """The upper halves of float32 values, which rise with them. numpy sorts 16 bits in linear time."""
+    return np.maximum(depths, np.float32(1e-30)).view(np.uint16)[1::2].copy()

@@ -2,30 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 
 from ..model.arrays import Floats
 from ..model.character import Character
 from ..model.clip_table import ClipTable
-from ..model.curves import CurveKind
+from ..model.curves import switched_meshes
 from ..model.errors import Report
 from ..model.mesh import DetailLevel, Material, Mesh
 from ..model.vectors import unit
 from ..offline.mesh.shading import unit_tangents
 from ..offline.mesh.weld import box_of, by_material, height_of
-from ..runtime.samples import Samples
-from . import tables
 from .bindings import TEXTURE_VIEW, crowd_shader
 from .bones import bone_mesh
 from .camera import Camera
-from .culling import Bounds, level_ends, visible_instances
+from .crowd import Crowd
+from .culling import Bounds, InView, Sighting
 from .curves import CurvePass
 from .device import Bindings, Device, Resource
+from .instances import Packer
 from .ordering import in_cache_order
-from .pose_pass import Palette, PosePass
+from .pose_pass import Bones, Palette, PosePass
 from .surfaces import Surface, Surfaces
 from .vertices import packed_vertices
 
@@ -36,10 +37,13 @@ LEVEL_COLORS = (
     (0.8, 0.08, 0.05),
     (0.3, 0.1, 0.8),
     (0.05, 0.4, 0.8),
+    (0.8, 0.1, 0.5),
+    (0.03, 0.6, 0.55),
 )
 _BONES = Material("Bones", diffuse=(1.0, 0.75, 0.3, 1.0))
 _KEY_LIGHT = unit(np.array([-0.45, 0.6, 0.66]))  # in the camera's space: over the left shoulder
 _BUMPS_FROM_PIXELS = 100  # a normal map is lost on a character less tall than this
+_LIT_PIXELS_FROM = 32  # on a smaller one a triangle covers about a pixel, and lighting its corners is enough
 _SKELETON_FROM_PIXELS = 24
 _NO_TINT = (0.0, 0.0, 0.0, 0.0)
 
@@ -50,14 +54,10 @@ class Coloring(StrEnum):
     DETAIL = "DETAIL"
 
 
-@dataclass(frozen=True, eq=False)
-class Crowd:
-    """One moment of any number of instances."""
-
-    bake: ClipTable
-    samples: Samples
-    positions: Floats  # (instances, 3) metres
-    headings: Floats  # (instances,) radians about Z
+class _Light(Enum):
+    BUMPS = auto()
+    PIXELS = auto()
+    CORNERS = auto()
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ class Part:
     mesh: Mesh
     batch: Resource
     surface: Surface
+    four_bones: bool  # some vertex follows more than two
 
 
 class CrowdRenderer:
@@ -90,7 +91,8 @@ class CrowdRenderer:
         self._surfaces = Surfaces(device, report)
         self.height = height_of(box_of(character.meshes, character.skeleton))
         self.levels = [self._upload(character.meshes) or self._skeleton]
-        self._below_pixels: list[float] = []
+        self._packer = Packer(device)
+        self._sighting: Sighting | None = None
         self._baked: tuple[PosePass, Bounds] | None = None
         self._curves: CurvePass | None = None
         self.use_levels(character.detail_levels)
@@ -98,6 +100,7 @@ class CrowdRenderer:
     def use_levels(self, levels: Sequence[DetailLevel]) -> None:
         self.levels[1:] = [self._upload(level.meshes) for level in levels]
         self._below_pixels = [level.below_pixels for level in levels]
+        self._bones = [self._bones_of(parts) for parts in self.levels]
 
     def baked(self, bake: ClipTable) -> tuple[PosePass, Bounds]:
         """What depends on the clips, made again only when the bake is another."""
@@ -111,26 +114,38 @@ class CrowdRenderer:
     def draw(self, crowd: Crowd, camera: Camera, look: Look) -> Drawn:
         """Cull, pose and draw into the current target, in linear colour. The caller turns the depth test on."""
         poses, bounds = self.baked(crowd.bake)
-        playheads = tables.playheads_of(crowd.bake, crowd.samples)
-        spheres = bounds.in_world(crowd.samples, playheads[0], crowd.positions, crowd.headings)
-        chosen, pixels = visible_instances(spheres, self.height, camera)
-        if not len(chosen):
+        if not len(crowd.positions):
             return Drawn()
-        packed = tables.pack_instances(crowd.bake, crowd.samples, playheads, crowd.positions, crowd.headings, chosen)
-        ends = self._level_ends(pixels, look.level)
-        starts = [0, *ends[:-1]]
+        places = self._packer.places(crowd)
+        if not (self._sighting and self._sighting.holds_for(bounds, crowd, places, camera)):
+            self._sighting = Sighting(bounds, crowd, places, camera)
+        seen = self._sighting.in_view(crowd)
+        if not len(seen.instances):
+            return Drawn()
+        runs = [range(*ends) for ends in pairwise([0, *self._level_ends(seen, look.level)])]
+        posed = [
+            (run, self._all_bones if look.skeleton else bones) for run, bones in zip(runs, self._bones, strict=True)
+        ]
+        bumpy, smooth = (seen.at_least(pixels, self.height) for pixels in (_BUMPS_FROM_PIXELS, _LIT_PIXELS_FROM))
         assert self._curves
-        views, curves = self._views(camera, look), self._curves.of_instances(crowd.samples, chosen)
-        for palette in poses.palettes(crowd.samples, packed, len(chosen)):
-            for level, (start, end) in enumerate(zip(starts, ends, strict=True)):
-                bumps = start < end and pixels[start] >= _BUMPS_FROM_PIXELS
-                for view in views:
-                    bindings = {"u_tint": _tint(look, level), "u_bone": look.bone, **view, **curves}
-                    self._draw(self.levels[level], palette, range(start, end), bindings, bumps, look.coloring)
+        views, curves = self._views(camera, look), self._curves.of_instances(crowd.samples, seen.instances)
+        for palette in poses.palettes(
+            crowd.samples.blending, self._packer.upload(crowd, places, seen.instances), posed
+        ):
+            for (level, run), view in product(enumerate(runs), views):
+                bindings = {"u_tint": _tint(look, level), "u_bone": look.bone, **view, **curves}
+                light = (
+                    _Light.BUMPS
+                    if run.start < bumpy
+                    else _Light.PIXELS
+                    if run.start < smooth or not level
+                    else _Light.CORNERS
+                )
+                self._draw(self.levels[level], palette, run, bindings, light, look.coloring)
             if look.skeleton:
-                large = range(level_ends(pixels, [_SKELETON_FROM_PIXELS])[0])
-                self._draw(self._skeleton, palette, large, self._in_front(camera), False, Coloring.MATERIAL)
-        counts = tuple(end - start for start, end in zip(starts, ends, strict=True))
+                large = range(seen.at_least(_SKELETON_FROM_PIXELS, self.height))
+                self._draw(self._skeleton, palette, large, self._in_front(camera), _Light.PIXELS, Coloring.MATERIAL)
+        counts = tuple(map(len, runs))
         sizes = [sum(len(part.mesh.triangles) for part in parts) for parts in self.levels]
         return Drawn(counts, int(np.dot(counts, np.array(sizes, np.int64))))
 
@@ -147,24 +162,33 @@ class CrowdRenderer:
         }
         self._device.draw(TEXTURE_VIEW, self._square, bindings, 1)
 
-    def _level_ends(self, pixels: Floats, forced: int | None) -> list[int]:
+    def _level_ends(self, seen: InView, forced: int | None) -> list[int]:
+        """Where each level ends among the instances in view, full detail being the first."""
+        count = len(seen.instances)
         if forced is None:
-            return level_ends(pixels, self._below_pixels)
-        return [len(pixels) * (level >= min(forced, len(self.levels) - 1)) for level in range(len(self.levels))]
+            return [*accumulate((seen.at_least(pixels, self.height) for pixels in self._below_pixels), max), count]
+        return [count * (level >= min(forced, len(self.levels) - 1)) for level in range(len(self.levels))]
 
     def _draw(
-        self, parts: list[Part], palette: Palette, instances: range, bindings: Bindings, bumps: bool, coloring: Coloring
+        self,
+        parts: list[Part],
+        palette: Palette,
+        instances: range,
+        bindings: Bindings,
+        light: _Light,
+        coloring: Coloring,
     ) -> None:
-        start, end = max(instances.start - palette.first, 0), min(instances.stop - palette.first, palette.count)
-        if start >= end:
-            return
-        for part in parts:
+        rows = palette.rows_of(instances)
+        for part in parts if rows else ():
             surface = part.surface
             curves = self._curves.of_mesh(part.mesh) if self._curves and "curve_table" in bindings else {}
-            features = surface.cut_out, bool(bumps and surface.normal_map), coloring is Coloring.WEIGHTS, bool(curves)
-            rows = {"palette": palette.texture, "u_first": start, "u_instance": palette.first + start}
-            values = {**bindings, **surface.bindings, **curves, **rows}
-            self._device.draw(crowd_shader(*features), part.batch, values, end - start)
+            bumps, weights = light is _Light.BUMPS and surface.normal_map, coloring is Coloring.WEIGHTS
+            shader = crowd_shader(
+                surface.cut_out, bumps, weights, bool(curves), part.four_bones, light is _Light.CORNERS
+            )
+            first = {"palette": palette.texture, "u_first": rows.start, "u_instance": palette.first + rows.start}
+            values = {**bindings, **surface.bindings, **curves, **first}
+            self._device.draw(shader, part.batch, values, len(rows))
 
     def _views(self, camera: Camera, look: Look) -> list[Bindings]:
         """How the bodies are drawn: lit, and then flattened into their shadows if those are wanted."""
@@ -191,8 +215,7 @@ class CrowdRenderer:
     def _upload(self, meshes: Sequence[Mesh]) -> list[Part]:
         materials = {material.name: material for material in self._character.materials}
         plain = Material("", diffuse=(0.8, 0.8, 0.8, 1.0))
-        switched = {curve.name for curve in self._character.curves if curve.kind is CurveKind.VISIBILITY}
-        merged = by_material(meshes, self._character.skeleton, switched)
+        merged = by_material(meshes, self._character.skeleton, switched_meshes(self._character.curves))
         parts = [self.part_of(mesh, materials.get(mesh.material, plain)) for mesh in merged]
         return sorted(parts, key=lambda part: part.surface.cut_out)
 
@@ -202,7 +225,14 @@ class CrowdRenderer:
         batch = self._device.batch(
             packed_vertices(mesh), np.ascontiguousarray(in_cache_order(mesh.triangles), np.int32)
         )
-        return Part(mesh, batch, self._surfaces.of(material))
+        return Part(mesh, batch, self._surfaces.of(material), bool(mesh.weights[:, 2:].any()))
+
+    def _bones_of(self, parts: Sequence[Part]) -> Bones:
+        return Bones(self._device, self._character.skeleton, [part.mesh for part in parts])
+
+    @cached_property
+    def _all_bones(self) -> Bones:
+        return Bones(self._device, self._character.skeleton)
 
     @cached_property
     def _skeleton(self) -> list[Part]:

@@ -38,7 +38,9 @@ void main()
     ADD_BONE(joints.y, weights.y);
     if (weights.z > 0.0) {
       ADD_BONE(joints.z, weights.z);
-      ADD_BONE(joints.w, weights.w);
+      if (weights.w > 0.0) {
+        ADD_BONE(joints.w, weights.w);
+      }
     }
   }
   emit_vertex(x, y, z);

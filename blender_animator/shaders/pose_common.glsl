@@ -65,20 +65,27 @@ Affine key_matrix(Key key)
   return affine_product(rigid, stretch);
 }
 
-/* Where an instance's record starts: its place, then for each layer a header and a texel a slot. */
-int record_of(int row)
+/* Both tables are lists of columns, with a number for each instance. */
+#define COLUMN(table, column, instance) TABLE(table, (column) * u_stride + (instance >> 2))[instance & 3]
+
+/* The order of drawing, and then the layers. */
+float column_at(int column, int instance)
 {
-  return (u_first + row) * u_stride;
+  return COLUMN(play_table, column, instance);
 }
 
-int parent_of(int bone)
+/* What this thread works on: a bone, a row of the palette, and that row's instance. False if it has nothing to do. */
+bool find_work(out int bone, out int row, out int instance)
 {
-  return int(TABLE(skeleton_table, 4 * bone + 3).x);
-}
-
-Affine inverse_bind_of(int bone)
-{
-  return AFFINE_AT(skeleton_table, 4 * bone);
+  int listed = int(gl_GlobalInvocationID.x);
+  row = u_start + int(gl_GlobalInvocationID.y);
+  bone = instance = 0;
+  if (listed >= u_listed || row >= u_end) {
+    return false;
+  }
+  bone = int(TABLE(bone_table, listed).x);
+  instance = int(column_at(0, u_first + row));
+  return true;
 }
 
 void store_affine(int bone, int row, Affine m)
@@ -86,15 +93,4 @@ void store_affine(int bone, int row, Affine m)
   imageStore(result_image, ivec2(3 * bone, row), m.x);
   imageStore(result_image, ivec2(3 * bone + 1, row), m.y);
   imageStore(result_image, ivec2(3 * bone + 2, row), m.z);
-}
-
-/* The palette holds bind pose to world, so that drawing needs nothing else about the instance. */
-void store_placed(int bone, int row, Affine skin)
-{
-  int record = record_of(row);
-  vec4 place = TABLE(instance_table, record);
-  vec2 turn = TABLE(instance_table, record + 1).xy;
-  Affine world = affine_of(
-      vec4(turn.x, -turn.y, 0.0, place.x), vec4(turn.y, turn.x, 0.0, place.y), vec4(0.0, 0.0, 1.0, place.z));
-  store_affine(bone, row, affine_product(world, skin));
 }

@@ -2,9 +2,8 @@
 
 void main()
 {
-  int bone = int(gl_GlobalInvocationID.x);
-  int row = int(gl_GlobalInvocationID.y);
-  if (bone >= u_bones || row >= u_count) {
+  int bone, row, instance;
+  if (!find_work(bone, row, instance)) {
     return;
   }
   Affine skin = inverse_bind_of(bone);
@@ -14,5 +13,5 @@ void main()
                                  texelFetch(local_matrices, ivec2(3 * link + 2, row), 0));
     skin = affine_product(to_parent, skin);
   }
-  store_placed(bone, row, skin);
+  store_placed(bone, row, instance, skin);
 }

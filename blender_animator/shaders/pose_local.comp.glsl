@@ -54,22 +54,24 @@ Key baked_key(int row, int bone)
   return KEY_AT(key_table, at);
 }
 
-Key layer_key(int header_at, vec4 header, int bone, bool additive)
+Key layer_key(ivec4 header, int instance, int bone)
 {
   Key total = key_of(vec3(0.0), vec4(0.0), vec3(0.0), vec3(0.0));
-  for (int slot = 1; slot <= int(header.x); slot++) {
-    vec4 play = TABLE(instance_table, header_at + slot); /* row, share of the next, weight, clip's first row */
-    if (play.z != 0.0) {
-      Key key = key_blend(baked_key(int(play.x), bone), baked_key(int(play.x) + 1, bone), play.y);
-      if (additive) {
-        key = key_change(baked_key(int(play.w), bone), key);
+  for (int slot = 0; slot < header.y; slot++) {
+    float weight = slot_weight(header, slot, instance);
+    if (weight != 0.0) {
+      Play play = slot_play(header, slot, instance);
+      Key key = key_blend(baked_key(play.row, bone), baked_key(play.row + 1, bone), play.share);
+      if (header.w != 0) {
+        key = key_change(baked_key(play.first_row, bone), key);
       }
-      total = key_sum(total, key, play.z);
+      total = key_sum(total, key, weight);
     }
   }
-  if (header.w != 0.0) {
-    int at = 4 * (int(header.z) * u_bones + bone);
-    total = key_sum(total, KEY_AT(explicit_table, at), header.w);
+  float kept = explicit_weight(header, instance);
+  if (kept != 0.0) {
+    int at = 4 * (explicit_pose(header, instance) * u_bones + bone);
+    total = key_sum(total, KEY_AT(explicit_table, at), kept);
   }
   total.rotation = unit_rotation(total.rotation);
   return total;
@@ -77,32 +79,25 @@ Key layer_key(int header_at, vec4 header, int bone, bool additive)
 
 void main()
 {
-  int bone = int(gl_GlobalInvocationID.x);
-  int row = int(gl_GlobalInvocationID.y);
-  if (bone >= u_bones || row >= u_count) {
+  int bone, row, instance;
+  if (!find_work(bone, row, instance)) {
     return;
   }
   Key unchanged = key_of(vec3(0.0), vec4(0.0, 0.0, 0.0, 1.0), vec3(1.0), vec3(0.0));
-  Key key = unchanged;
-  int header_at = record_of(row) + 2;
-  for (int layer = 0; layer < u_layers; layer++) {
-    vec4 header = TABLE(instance_table, header_at);      /* slots, layer weight, explicit pose, its weight */
-    vec4 mode = TABLE(layer_table, layer * u_bones + bone); /* mask, additive */
-    float share = header.y * mode.x;
-    bool additive = mode.y != 0.0;
-    if (layer == 0) {
-      key = layer_key(header_at, header, bone, additive);
-    }
-    else if (share != 0.0) {
-      Key above = layer_key(header_at, header, bone, additive);
-      if (additive) {
+  Key key = layer_key(ivec4(TABLE(layer_table, 0)), instance, bone);
+  for (int layer = 1; layer < u_layers; layer++) {
+    ivec4 header = ivec4(TABLE(layer_table, layer));
+    float mask = TABLE(layer_table, u_layers + layer * u_bones + bone).x;
+    float share = mask * column_at(header.x + u_slot * header.y, instance);
+    if (share != 0.0) {
+      Key above = layer_key(header, instance, bone);
+      if (header.w != 0) {
         key = key_added(key, key_blend(unchanged, above, share));
       }
       else {
         key = key_blend(key, above, share);
       }
     }
-    header_at += 1 + int(header.x);
   }
   store_affine(bone, row, key_matrix(key));
 }

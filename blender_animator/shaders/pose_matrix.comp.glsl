@@ -12,25 +12,25 @@ Affine explicit_skin(int pose, int bone)
 
 void main()
 {
-  int bone = int(gl_GlobalInvocationID.x);
-  int row = int(gl_GlobalInvocationID.y);
-  if (bone >= u_bones || row >= u_count) {
+  int bone, row, instance;
+  if (!find_work(bone, row, instance)) {
     return;
   }
-  int header_at = record_of(row) + 2;
-  vec4 header = TABLE(instance_table, header_at); /* slots, layer weight, explicit pose, its weight */
+  ivec4 header = ivec4(TABLE(layer_table, 0));
   Affine skin = affine_of(vec4(0.0), vec4(0.0), vec4(0.0));
-  for (int slot = 1; slot <= int(header.x); slot++) {
-    vec4 play = TABLE(instance_table, header_at + slot); /* row, share of the next, weight, clip's first row */
-    if (play.z != 0.0) {
-      int before = 3 * (int(play.x) * u_bones + bone);
+  for (int slot = 0; slot < header.y; slot++) {
+    float weight = slot_weight(header, slot, instance);
+    if (weight != 0.0) {
+      Play play = slot_play(header, slot, instance);
+      int before = 3 * (play.row * u_bones + bone);
       int after = before + 3 * u_bones;
-      skin = affine_sum(skin, AFFINE_AT(skin_table, before), play.z * (1.0 - play.y));
-      skin = affine_sum(skin, AFFINE_AT(skin_table, after), play.z * play.y);
+      skin = affine_sum(skin, AFFINE_AT(skin_table, before), weight * (1.0 - play.share));
+      skin = affine_sum(skin, AFFINE_AT(skin_table, after), weight * play.share);
     }
   }
-  if (header.w != 0.0) {
-    skin = affine_sum(skin, explicit_skin(int(header.z), bone), header.w);
+  float kept = explicit_weight(header, instance);
+  if (kept != 0.0) {
+    skin = affine_sum(skin, explicit_skin(explicit_pose(header, instance), bone), kept);
   }
-  store_placed(bone, row, skin);
+  store_placed(bone, row, instance, skin);
 }

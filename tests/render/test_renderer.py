@@ -2,22 +2,25 @@
 
 import io
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 from PIL import Image as Picture
 
 from blender_animator.model.character import Character
+from blender_animator.model.clip_table import ClipTable
 from blender_animator.model.errors import Report
+from blender_animator.model.graph import Blending
 from blender_animator.model.mesh import Image, Material, Mesh
 from blender_animator.model.skeleton import Skeleton
 from blender_animator.offline.asset import build_asset
 from blender_animator.offline.mesh.detail_levels import detail_levels_of
+from blender_animator.render import instances
 from blender_animator.render.camera import Camera, perspective, view_from
 from blender_animator.render.renderer import LEVEL_COLORS, Coloring, Crowd, CrowdRenderer, Look
 from blender_animator.runtime import Animator
-from tests.support.figures import figure
+from tests.support.figures import MIXES, figure, random_crowd
 
 FRONT = view_from(np.zeros(3), np.array([0.0, -1, 0]))
 SIDE = 128
@@ -144,3 +147,58 @@ def test_weights_and_bones_show_on_the_body():
 
 def test_a_skeleton_with_no_mesh_is_drawn_as_bones():
     assert drawn(replace(figure(), meshes=(), clips=()), places=[(0, 0, -0.9)])[0][70, SIDE // 2, 3] == 1
+
+
+def test_a_renderer_that_is_used_again_follows_the_places_the_headings_and_the_camera():
+    from blender_animator.preview.offscreen import drawn_offscreen
+
+    character = figure()
+    animator, used = Animator(build_asset(character), 30), CrowdRenderer(device(), character, Report())
+    animator.positions[:, :2] = np.random.default_rng(0).uniform((-6, 15), (6, 40), (30, 2))
+    camera, last = Camera(FRONT, perspective(0.3, 1, 0.1, 100), SIDE), 0
+    for change in ("step", "step", "move", "turn", "step", "zoom", "move", "move", "step"):
+        if change == "step":
+            animator.step(0.03)
+        elif change == "move":
+            animator.positions[::2, 1] -= 4
+        elif change == "turn":
+            animator.headings[:] += 1
+        else:  # on so few that they are picked out before they are sent
+            camera = replace(camera, projection=perspective(0.35, 1, 0.1, 15))
+        crowd = Crowd(animator.stepper.clips, animator.stepper.samples(), animator.positions, animator.headings)
+        again, fresh = (
+            drawn_offscreen((SIDE, SIDE), partial(renderer.draw, crowd, camera, Look()))
+            for renderer in (used, CrowdRenderer(device(), character, Report()))
+        )
+        assert np.array_equal(again, fresh) and (fresh != last).any()
+        last = fresh
+
+
+@pytest.mark.parametrize("mix", ["matrix with explicit poses", "everything"])
+def test_a_few_in_view_look_the_same_whether_they_are_picked_out_here_or_on_the_gpu(mix, monkeypatch):
+    from blender_animator.preview.offscreen import drawn_offscreen
+
+    character, pictures = figure(), []
+    crowd = random_crowd(ClipTable(character.skeleton, character.clips), *MIXES[mix], count=200)
+    camera = Camera(FRONT, perspective(0.5, 1, 0.1, 100), SIDE)
+    for share in (0, 1):
+        monkeypatch.setattr(instances, "_GATHERED_SHARE", share)
+        renderer = CrowdRenderer(device(), character, Report())
+        pictures.append(drawn_offscreen((SIDE, SIDE), partial(renderer.draw, crowd, camera, Look())))
+    assert np.array_equal(*pictures) and pictures[0][..., 3].sum() > 100
+
+
+@pytest.mark.parametrize("blending", Blending)
+def test_a_far_crowd_covers_as_much_and_has_the_same_colours_as_at_full_detail(blending):
+    from blender_animator.preview.offscreen import drawn_offscreen
+
+    dense = figure(rings=16, sides=12, turn=0.3, shear=0)
+    renderer = CrowdRenderer(device(), replace(dense, detail_levels=detail_levels_of(dense)), Report())
+    crowd = random_crowd(ClipTable(dense.skeleton, dense.clips), blending, [{"slots": 2}], count=300)
+    crowd = replace(crowd, positions=crowd.positions * (0.5, 1, 0.5) + (0, 40, 0))
+    camera = Camera(FRONT, perspective(0.5, 1, 0.1, 100), SIDE)
+    full, simple = (
+        drawn_offscreen((512, 512), partial(renderer.draw, crowd, camera, look)).sum(axis=(0, 1))
+        for look in (Look(level=0), Look())
+    )
+    assert simple == pytest.approx(full, rel=0.1) and (simple != full).all()
