@@ -1,10 +1,13 @@
 """A crowd's state as the pose pass reads it: tables with a column for each number that an instance has."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..model.arrays import Floats, Ints
+from ..model.pose import Pose
+from ..model.threads import in_parts
 from ..runtime.samples import LayerSamples
 from .crowd import Crowd
 from .device import Bindings, Device, Resource
@@ -43,14 +46,29 @@ class Packer:
     def places(self, crowd: Crowd) -> Places:
         """They hold until the next call."""
         columns, last = self._spare.resized(5, len(crowd.positions)), self._places
-        self._spare, values, angles = columns, columns.values, crowd.headings
-        # A GPU's own sine is too coarse, and so is float32 for a heading that has wound up many turns.
-        if max(angles.max(), -angles.min()) > 4 * np.pi:
-            angles = angles - 2 * np.pi * np.rint(angles / (2 * np.pi))
-        values[:3], angles = crowd.positions.T, angles.astype(np.float32)
-        if not (np.array_equal(values[:3], last.columns.values[:3]) and np.array_equal(angles, last.angles)):
-            np.cos(angles, out=values[3])
-            np.sin(angles, out=values[4])
+        self._spare, angles = columns, np.empty(len(crowd.headings), np.float32)
+        moved = [] if columns.values.shape == last.columns.values.shape else [True]
+
+        def convert(part: slice) -> None:
+            values, turns = columns.values[:, part], crowd.headings[part]
+            # A GPU's own sine is too coarse, and so is float32 for a heading that has wound up many turns.
+            if max(turns.max(), -turns.min()) > 4 * np.pi:
+                turns = turns - 2 * np.pi * np.rint(turns / (2 * np.pi))
+            values[:3], angles[part] = crowd.positions[part].T, turns
+            if (
+                moved
+                or (values[:3] != last.columns.values[:3, part]).any()
+                or (angles[part] != last.angles[part]).any()
+            ):
+                moved.append(True)
+
+        def turn(part: slice) -> None:
+            np.cos(angles[part], out=columns.values[3, part])
+            np.sin(angles[part], out=columns.values[4, part])
+
+        in_parts(len(angles), convert)
+        if moved:
+            in_parts(len(angles), turn)
             self._spare, self._places = last.columns, Places(columns, angles)
         return self._places
 
@@ -74,16 +92,13 @@ class Packer:
         self._plays.values[0, : len(chosen)] = order
         headers, texels = blank_table(len(layers) * (1 + len(bake.skeleton)))
         masks = texels[len(layers) :, 0].reshape(len(layers), -1)
-        explicit, start = [], 1
+        explicit: list[Pose] = []
+        start = 1
         for place, (layer, width) in enumerate(zip(layers, widths, strict=True)):
             columns, slots = self._plays.values[start : start + width], layer.clips.shape[1]
-            for slot in range(slots):
-                clips, seconds, weights = (part[:, slot][sent] for part in (layer.clips, layer.seconds, layer.weights))
-                own = columns[(3 + is_long) * slot :]
-                if is_long:
-                    own[3] = frames = np.floor(seconds * bake.rates[clips])
-                    seconds = seconds - frames / bake.rates[clips]
-                own[0], own[1], own[2] = clips, seconds, weights
+            played = [values[sent] for values in (layer.clips, layer.seconds, layer.weights)]
+            own = columns[: (3 + is_long) * slots].reshape(slots, 3 + is_long, -1)
+            in_parts(own.shape[-1], partial(_write_slots, own, bake.rates, *played))
             if place:
                 columns[(3 + is_long) * slots] = layer.layer_weights[sent]
             if kept := layer.explicit_of(chosen):
@@ -103,6 +118,15 @@ class Packer:
             "u_slot": 3 + is_long,
             "u_layers": len(layers),
         }
+
+
+def _write_slots(slots: Floats, rates: Floats, clips: Ints, seconds: Floats, weights: Floats, part: slice) -> None:
+    """`slots` has shape (slots, 3 or 4, instances)."""
+    clips, seconds, slots = clips[part].T, seconds[part].T, slots[..., part]
+    if slots.shape[1] > 3:
+        slots[:, 3] = frames = np.floor(seconds * rates[clips])
+        seconds = seconds - frames / rates[clips]
+    slots[:, 0], slots[:, 1], slots[:, 2] = clips, seconds, weights[part].T
 
 
 def _width(layer: LayerSamples, place: int, slot: int) -> int:

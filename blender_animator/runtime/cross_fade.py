@@ -8,6 +8,7 @@ from ..model.arrays import Floats, Ints
 from ..model.clip_table import ClipTable
 from ..model.graph import Blending
 from ..model.pose import Pose
+from ..model.threads import in_parts
 from .curves import layer_mix
 from .driver import Driver
 from .evaluate import batches, layer_pose, skin_of
@@ -87,19 +88,31 @@ class CrossFade:
 
     def _gathered(self, instances: Chosen, now: Floats) -> LayerSamples:
         """The side that fades out comes first, so that freezing keeps the order in which rotations are summed."""
-        share, fading, frozen = self.share(instances, now), self.fading[instances], self.frozen[instances]
+        fading, frozen = self.fading[instances], self.frozen[instances]
         held = int((self._frozen_slots[instances] * frozen).max()) if frozen.any() else 0
         slots = self._table.slots
-        first = max(held, slots * bool(fading.any()))
+        faded = slots * bool(fading.any())
+        first = max(held, faded)
         clips, (seconds, weights) = np.empty((first + slots, len(now)), np.intp), np.empty((2, first + slots, len(now)))
-        unplayed = slice(slots * bool(fading.any()), first)
-        clips[unplayed] = seconds[unplayed] = weights[unplayed] = 0
+        clips[faded:first] = seconds[faded:first] = weights[faded:first] = 0
+        share, left = np.empty((2, len(now)))
+        sides = [(self.previous, left, slice(faded))] * bool(faded) + [(self.current, share, slice(first, None))]
+
+        def fill(part: slice) -> None:
+            chosen = part if isinstance(instances, slice) else instances[part]
+            share[part] = self.share(chosen, now[part])
+            if faded:
+                np.multiply(1 - share[part], fading[part], out=left[part])
+            for cursor, shares, own in sides:
+                clips[own, part] = cursor.clips[:, chosen]
+                lengths = self._table.clip_seconds.take(clips[own, part])
+                np.multiply(lengths, cursor.slot_phases(chosen, now[part]), out=seconds[own, part])
+                np.multiply(cursor.weights[:, chosen], shares[part], out=weights[own, part])
+
+        in_parts(len(now), fill)
         explicit: list[ExplicitPoses] = []
-        if fading.any():
-            out = clips[:slots], seconds[:slots], weights[:slots]
-            left = 1 - share
-            left *= fading
-            explicit += self._play(self.previous, instances, now, left, *out)
+        if faded:
+            explicit += self._drive(self.previous, instances, now, left, seconds[:slots], weights[:slots])
         if frozen.any():
             np.copyto(clips[:held], self._frozen_clips[:held, instances], where=frozen)
             np.copyto(seconds[:held], self._frozen_seconds[:held, instances], where=frozen)
@@ -111,24 +124,13 @@ class CrossFade:
                 explicit.append(
                     ExplicitPoses(rows, self._pose_weights[owners] * (1 - share[rows]), self._poses[owners], curves)
                 )
-        explicit += self._play(self.current, instances, now, share, clips[first:], seconds[first:], weights[first:])
+        explicit += self._drive(self.current, instances, now, share, seconds[first:], weights[first:])
         return LayerSamples(clips.T, seconds.T, weights.T, np.ones(len(now)), _merged(explicit), self._additive)
 
-    def _play(
-        self,
-        cursor: StateCursor,
-        instances: Chosen,
-        now: Floats,
-        share: Floats,
-        clips: Ints,
-        seconds: Floats,
-        weights: Floats,
+    def _drive(
+        self, cursor: StateCursor, instances: Chosen, now: Floats, share: Floats, seconds: Floats, weights: Floats
     ) -> list[ExplicitPoses]:
-        """Fill the (slots, count) arrays with one track's samples. Returns the poses of its drivers."""
-        clips[:] = cursor.clips[:, instances]
-        self._table.clip_seconds.take(clips, out=seconds, mode="clip")  # the other modes write to a copy first
-        seconds *= cursor.slot_phases(instances, now)
-        np.multiply(cursor.weights[:, instances], share, out=weights)
+        """Mend one side's (slots, count) arrays for the states that aren't timed. Returns the poses of its drivers."""
         for state in self._table.matching:  # its progress counts seconds, and its idle clip loops under that
             rows = (cursor.state[instances] == state).nonzero()[0]
             seconds[0, rows] = cursor.progress(instances, now)[rows] % self._table.clip_seconds[self._table.clip[state]]

@@ -10,6 +10,7 @@ from ..model.arrays import Bools, Floats, Ints
 from ..model.asset import Asset
 from ..model.compiled_graph import INSTANT, NONE, CompiledLayer, StateKind
 from ..model.graph import origin
+from ..model.threads import in_parts
 from .classic_record import classic_records
 from .cross_fade import CrossFade, normalized
 from .driver import DriverFactory
@@ -58,13 +59,17 @@ class Stepper(Rules):
 
     def step(self, dt: float, speeds: Floats) -> tuple[Ints, Floats, Ints]:
         start, log, self._samples = self.clock, Log(), None
-        # Compensated summation: an hour of steps ends where one long step does.
-        seconds = dt * speeds
-        seconds -= self._clock_error
-        end = start + seconds
-        np.maximum(end, start, out=end)
-        np.subtract(end, start, out=self._clock_error)
-        self._clock_error -= seconds
+        end = np.empty(len(start))
+
+        def advance(part: slice) -> None:
+            # Compensated summation: an hour of steps ends where one long step does.
+            seconds, error = dt * speeds[part], self._clock_error[part]
+            seconds -= error
+            np.maximum(start[part] + seconds, start[part], out=end[part])
+            np.subtract(end[part], start[part], out=error)
+            error -= seconds
+
+        in_parts(len(end), advance)
         self._follow_parameters()
         self._announce(log)
         for machine in self.machines:

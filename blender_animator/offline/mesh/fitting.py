@@ -71,8 +71,9 @@ def _outline_pull(points: Floats, edges: Ints, covered: Floats, missing: Floats)
     shares = np.array([1 - _ALONG, _ALONG]) / len(_ALONG)
     pulls, reach = (shares @ values * lengths for values in (outward, 1 - behind * ahead))
     ends = edges.T.ravel()
-    sums = [np.bincount(ends, values.ravel(), len(points)) for values in (*(pulls * across.T[:, None]), reach)]
-    return np.column_stack(sums[:2]), sums[2]
+    columns = (*(pulls * across.T[:, None]), reach)
+    sums = np.column_stack([np.bincount(ends, values.ravel(), len(points)) for values in columns])
+    return sums[:, :2], sums[:, 2]
 
 
 def _at(picture: Floats, points: Floats) -> Floats:

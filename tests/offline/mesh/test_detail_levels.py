@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from blender_animator.model.clip_table import skin_matrices
+from blender_animator.model.curves import Curve, CurveKind
 from blender_animator.offline.mesh.detail_levels import detail_levels_of, triangles_in
 from blender_animator.offline.mesh.simplify import Simplifier
 from blender_animator.offline.mesh.weld import as_skinned, box_of, by_material, distinct_rows, height_of, joined
@@ -108,6 +109,27 @@ def test_islands_of_the_texture_never_mix():
     assert (
         np.ptp(islands, axis=(1, 2)).max() == 0 and np.abs(mesh.uvs[mesh.triangles] - 10 * islands - 0.5).max() <= 0.5
     )
+
+
+def two_shells(curves=()):
+    """The body inside a slightly wider coat, which has another material and another part of the texture."""
+    body = figure(rings=16, sides=12, shear=0).meshes[0]
+    coat = replace(body, name="coat", material="arm", positions=body.positions * 1.03 - (0, 0, 0.027), uvs=body.uvs + 5)
+    return detail_levels_of(replace(DENSE, meshes=(body, coat), clips=(), curves=curves))[-2].meshes
+
+
+def test_what_comes_through_a_coat_looks_like_the_coat_unless_the_coat_can_come_off():
+    through = [mesh for mesh in two_shells() if (mesh.name, mesh.material) == ("body", "arm")]
+    assert through and through[0].uvs.min() >= 5
+    for mesh in two_shells((Curve("coat", CurveKind.VISIBILITY, 1.0),)):
+        assert (mesh.material, mesh.uvs.min() >= 5) == (("arm", True) if mesh.name == "coat" else ("body", False))
+
+
+def test_a_repainted_level_keeps_the_texture_at_its_height_and_its_normals_outward(levels):
+    body = next(mesh for mesh in levels[-3].meshes if (mesh.name, mesh.material) == ("body", "body"))
+    assert len(body.triangles) < 600
+    assert np.percentile(np.abs(body.uvs[:, 1] - body.positions[:, 2] / 1.8), 90) < 0.06
+    assert np.mean((body.normals[:, :2] * body.positions[:, :2]).sum(axis=1) > 0) > 0.9
 
 
 def test_the_same_character_gives_the_same_levels(levels):
