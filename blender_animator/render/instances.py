@@ -96,7 +96,7 @@ class Packer:
         start = 1
         for place, (layer, width) in enumerate(zip(layers, widths, strict=True)):
             columns, slots = self._plays.values[start : start + width], layer.clips.shape[1]
-            played = [values[sent] for values in (layer.clips, layer.seconds, layer.weights)]
+            played = layer.clips[sent], layer.seconds[sent], layer.weights[sent]
             own = columns[: (3 + is_long) * slots].reshape(slots, 3 + is_long, -1)
             in_parts(own.shape[-1], partial(_write_slots, own, bake.rates, *played))
             if place:

@@ -72,7 +72,7 @@ def _outline_pull(points: Floats, edges: Ints, covered: Floats, missing: Floats)
     pulls, reach = (shares @ values * lengths for values in (outward, 1 - behind * ahead))
     ends = edges.T.ravel()
     columns = (*(pulls * across.T[:, None]), reach)
-    sums = np.column_stack([np.bincount(ends, values.ravel(), len(points)) for values in columns])
+    sums = np.array([np.bincount(ends, values.ravel(), len(points)) for values in columns], float).T
     return sums[:, :2], sums[:, 2]
 
 
