@@ -9,12 +9,14 @@ from pathlib import Path
 from . import ROOT, environment
 
 IMAGES = ROOT / "docs" / "images"
+PICTURED = "tutorial", "knight"
 
 
 def main() -> None:
-    subprocess.run([sys.executable, "dev.py", "test", "tests/window/test_tutorial.py"], cwd=ROOT, check=True)
+    tests = (f"tests/window/test_{name}.py" for name in PICTURED)
+    subprocess.run([sys.executable, "dev.py", "test", *tests], cwd=ROOT, check=True)
     shown = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")))
-    for picture in ROOT.glob("out/screenshots/tutorial_scenario.*/*.png"):
+    for picture in (path for name in PICTURED for path in ROOT.glob(f"out/screenshots/{name}_scenario.*/*.png")):
         if f"images/{picture.name}" in shown:
             shutil.copy(picture, IMAGES)
     with tempfile.TemporaryDirectory() as out:

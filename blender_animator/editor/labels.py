@@ -5,8 +5,8 @@ import numpy as np
 from ..model.arrays import Floats
 from .routes import inside
 
-_ASIDE = np.arange(9, 60, 7)
-_ALONG = np.array([0, *(sign * step for step in range(14, 130, 14) for sign in (1, -1))])
+_ASIDE = np.arange(9, 40, 6)
+_ALONG = np.array([0, *(sign * step for step in range(10, 50, 10) for sign in (1, -1))])
 _TRIES = np.array(
     sorted(
         ((side * aside, along) for side in (1, -1) for aside in _ASIDE for along in _ALONG),

@@ -107,15 +107,19 @@ def _label_arrows(painter: Painter, canvas: Canvas, node: Any) -> None:
     order, unit = {transition.uid: place for place, transition in enumerate(rivals_of(node), 1)}, canvas.scale
     heads, directions = canvas.to_pixels(canvas.routes.heads), canvas.routes.directions
     labels = Labels(canvas.to_pixels(canvas.boxes.reshape(-1, 2)).reshape(-1, 4), heads, unit)
+    placed = []
     for arrow, head, direction in zip(canvas.arrows, heads, directions, strict=True):
         if arrow.source == node and arrow.transition and arrow.transition.uid in order:
-            number, words = f"{order[arrow.transition.uid]}.", when(node, arrow.transition)
-            for text in (f"{number}  {words}" if len(order) > 1 else words, number):  # the sidebar has the rest
+            number, words = str(order[arrow.transition.uid]), when(node, arrow.transition)
+            for text in (f"{number}.  {words}" if len(order) > 1 else words, number):  # the sidebar has the rest
                 half = np.array([min(painter.width_of(text, 10), 240 * unit) / 2 + 5 * unit, 9 * unit])
                 if (centre := labels.place(head, direction, half)) is not None:
-                    painter.box((*(centre - half), *(centre + half)), PLATE, 4)
-                    painter.text(centre[0], centre[1], text, size=10, align=0.5, room=240 * unit)
+                    placed.append((text, centre, half))
+                    painter.lines([[head, np.clip(head, centre - half, centre + half)]], faded(BLUE, 0.8))
                     break
+    for text, centre, half in placed:
+        painter.plate((*(centre - half), *(centre + half)))
+        painter.text(centre[0], centre[1], text, size=10, align=0.5, room=240 * unit)
 
 
 def _draw_playing(painter: Painter, canvas: Canvas, live: Live) -> None:

@@ -6,25 +6,32 @@ from ..model.graph import ParameterKind
 from ..preview.live import live_parameter
 from ..preview.playback import playback_of
 
+_FEW = 5  # with more parameters, Bools and triggers go two to a row
 _PROPERTY = {ParameterKind.FLOAT: "as_float", ParameterKind.INT: "as_int", ParameterKind.BOOL: "as_bool"}
 
 
 def draw_live_parameters(layout: UILayout, rig: Object) -> None:
-    """One row a parameter, showing the watched instance's value. Nothing unless the rig is being previewed."""
+    """Numbers, Bools and triggers, as the watched instance has them. Nothing unless the rig is being previewed."""
     playback = playback_of(rig)
     column = layout.column(align=True)
     column.use_property_split = False
+    numbers = column.column(align=True)
+    in_pairs = playback is not None and len(playback.parameters) > _FEW
+    bools, triggers = (
+        column.grid_flow(row_major=True, columns=1 + in_pairs, even_columns=True, align=True) for _ in range(2)
+    )
     for parameter in playback.parameters if playback else ():
         item = live_parameter(playback, parameter.name)
         if item is None:
             continue
         if parameter.kind is ParameterKind.TRIGGER:
-            trigger = column.operator(
+            trigger = triggers.operator(
                 "blender_animator.fire_trigger", text=parameter.name, translate=False, depress=item.as_bool
             )
             trigger.rig, trigger.parameter = rig.name, parameter.name
         else:
-            column.prop(item, _PROPERTY[parameter.kind], text=parameter.name, translate=False)
+            group = bools if parameter.kind is ParameterKind.BOOL else numbers
+            group.prop(item, _PROPERTY[parameter.kind], text=parameter.name, translate=False)
 
 
 def draw_transport(layout: UILayout, rig: Object | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -37,12 +38,12 @@ class Exits:
         return tried_from(state, self._leaving[ANY_STATE] + self._leaving[state])
 
     def waits(self, status: Status, values: Mapping[str, float]) -> list[Wait]:
-        """`values` are by parameter id."""
+        """One for each drawn transition, by its way that lacks the least. `values` are by parameter id."""
         if status.state not in self.states:
             return []
         loops = self.states[status.state].loop
         is_locked = bool(status.transition) and status.transition not in self._interruptible
-        return [
+        waits = [
             Wait(
                 it,
                 tuple(condition for condition in it.conditions if not self._holds(condition, values)),
@@ -52,6 +53,8 @@ class Exits:
             )
             for it in self.of(status.state)
         ]
+        drawn = groupby(waits, key=lambda wait: origin(wait.transition.id))
+        return [min(ways, key=lambda wait: len(wait.unmet)) for _, ways in drawn]
 
     def _holds(self, condition: Condition, values: Mapping[str, float]) -> bool:
         parameter = self.parameters.get(condition.parameter)

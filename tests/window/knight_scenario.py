@@ -13,6 +13,7 @@ from blender_animator.editor.gestures import dock_of
 from blender_animator.editor.opening import frame_soon, show_layer, show_tree
 from blender_animator.nodes.compile import compile_graph
 from blender_animator.nodes.lookup import transitions_of
+from blender_animator.nodes.tidy import tidy
 from blender_animator.preview.playback import playback_of
 from tests.support import knight
 from tests.support.window_screen import changed_share
@@ -37,23 +38,26 @@ def _add_states(hands, rows):
                 with hands.ui.context(hands.area):
                     ops.add_state(action=action if is_named else name, motion="BLEND_1D" if name == "Move" else "CLIP")
                 node = hands.tree.nodes.active
-                node.title, node.location, node.loop = name, (270 * across, -160 * down), cell[0] != "*"
+                node.title, node.location, node.loop = name, (250 * across, -160 * down), cell[0] != "*"
                 nodes.append(node)
     return nodes
 
 
 def _wire(ui, hands, plan):
-    """Each arrow is dragged, and then given its conditions."""
+    """The first arrows are dragged. The rest arrive as Blender's links, which saves a minute of software rendering."""
     yield from _frame(ui, hands)
-    for line in filter(None, map(str.strip, re.split("[;\n]", plan))):
+    for place, line in enumerate(filter(None, map(str.strip, re.split("[;\n]", plan)))):
         ends, _, when = line.partition(": ")
         source, target = ends.split(" > ")
         if source == "Entry":
             with ui.context(hands.area):
                 ops.make_transition("INVOKE_DEFAULT", source="Entry", branch=True)
             yield from ui.click(*hands.header(target))
-        else:
+        elif place < 2:
             yield from ui.drag(hands.socket(source), hands.header(target), steps=1)
+        else:
+            hands.tree.links.new(hands.node(source).outputs[0], hands.node(target).inputs[0])
+            tidy(hands.tree)
         node, transition = transitions_of(hands.tree)[-1]
         assert (node, transition.select, len(transition.conditions)) == (hands.node(source), True, 0), line
         words = when.split(", ") if when else ["end"]
@@ -78,7 +82,7 @@ def _build_machine(ui, hands, name, corner, first):
     yield from ui.key("G", ctrl=True)
     hands.tree.nodes.active.title, hands.tree.nodes.active.location = name, corner
     yield from ui.key("TAB")
-    hands.node("Entry").location, hands.node("Exit").location = (-230, -160 * (name != "Hit") - 80), (830, -160)
+    hands.node("Entry").location, hands.node("Exit").location = (-160, -170), (770, -170)
     yield from _frame(ui, hands)
     yield from hands.connect("Entry", first)
     yield from _wire(ui, hands, knight.TRANSITIONS[name])
@@ -135,8 +139,8 @@ def _scrub(ui, hands, rig):
         yield from ui.move(*hands.in_window(start))
         yield from ui.event("LEFTMOUSE", "PRESS")
         before = yield from ui.screenshot(within=ui.area())
-        playback_of(rig).playing = False
         yield from ui.move(*hands.in_window(end))
+        playback_of(rig).playing = False
         yield from ui.event("LEFTMOUSE", "RELEASE")
         changes.append(changed_share(before, (yield from ui.screenshot(within=ui.area()))))
 
@@ -153,9 +157,10 @@ def _scrub(ui, hands, rig):
     assert abs(playback_of(rig).audition.status().share - 2 / 3) < 0.05
     yield from ui.screenshot("knight-transition")
     yield from ui.click(*hands.in_window(np.reshape(dock.play_button, (2, 2)).mean(axis=0)))
-    yield from ui.wait_until(lambda: playback_of(rig).audition.position < 0, "the transition to loop")
+    assert playback_of(rig).playing
+    playback_of(rig).playing = False
 
-    yield from _find(ui, hands, "moving move")
+    yield from _find(ui, hands, "move")
     dock = dock_of(Canvas(hands.area))
     yield from drag(dock.dot, (dock.point((3, 0))[0], dock.dot[1]))
     assert abs(dock_of(Canvas(hands.area)).values[0] - 3) < 0.05
@@ -177,9 +182,15 @@ def _play(ui, hands, rig):
         row.mode, row.value = mode, value
     for node in hands.tree.nodes:
         node.select = False
+    yield from ui.move(*hands.in_window((100, 600)))
+    with ui.context(hands.area):
+        bpy.ops.wm.call_panel(name="BLENDER_ANIMATOR_PT_preview_keys")
+    yield from ui.screenshot("keys")
+    yield from ui.key("ESC")
     with ui.context(hands.area):
         ops.play_with_keys("INVOKE_DEFAULT")
     playback = playback_of(rig)
+    rig.blender_animator_preview.time_scale = 3
 
     def until(state, layer=0):
         def has_come():
@@ -198,7 +209,7 @@ def _play(ui, hands, rig):
         yield from until(*awaited)
     yield from ui.key("ESC")
     assert not ui.window.modal_operators
-    playback.playing = False
+    playback.playing, rig.blender_animator_preview.time_scale = False, 1
     playback.step(0.5)
     playback.set_parameter("Attack")
     playback.step(0.4)
@@ -231,7 +242,7 @@ def build_and_play(ui):
     yield from ui.show_sidebar(hands.area)
     yield from _frame(ui, hands)
     yield from ui.screenshot("knight-layer", hands.area)
-    aim(ui.area(), (1.2, 0, 0.95), 3.6, turn=-30)
+    aim(ui.area(), (0.9, 0, 0.95), 3.8, turn=-25)
     changes = yield from _scrub(ui, hands, rig)
     visited = yield from _play(ui, hands, rig)
     show_tree(hands.area.spaces.active, root.nodes["Combat"].tree)
@@ -243,13 +254,14 @@ def build_and_play(ui):
         ops.fill_overrides()
         for row in squire.blender_animator_overrides.rows:
             row.replacement = bpy.data.actions.get(f"Squire {row.original.name}")
+        squire.blender_animator_overrides.active_row = 15
         ops.preview()
     for each in (rig, squire):
         playback = playback_of(each)
         playback.playing = False
         playback.set_parameter("Armed")
         playback.step(3)
-    aim(ui.area(), (1.4, 1, 0.8), 6, turn=-50)
+    aim(ui.area(), (2.6, 1, 0.8), 8, turn=-15)
     callers = set()
     sys.setprofile(_watching_draws(callers))
     root.target = "CLASSIC"

@@ -5,7 +5,7 @@ from blender_animator.runtime import Animator
 
 
 def test_a_knight_is_built_tried_out_shared_and_exported(window):
-    run = window("knight_scenario:build_and_play", size=(1600, 1000), timeout=480)
+    run = window("knight_scenario:build_and_play", size=(1500, 860), timeout=480)
     seen = run.result
     assert seen["problems"] == []
     assert min(seen["changes"]) > 0.002

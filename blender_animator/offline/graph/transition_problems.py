@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...model.conditions import can_hold
-from ...model.graph import ANY_STATE, EXIT, Graph, Layer, State, Transition, by_source
+from ...model.graph import ANY_STATE, EXIT, Condition, Graph, Layer, State, Transition, by_source
 from ...model.nesting import Nesting, Route
 from .problem import (
     Finding,
@@ -27,8 +27,8 @@ def transition_problems(graph: Graph, layer: Layer, nesting: Nesting) -> Iterato
     checker = _Checker(graph, layer, nesting)
     dead = {t.id: finding for t in layer.transitions if (finding := checker.broken(t))}
     sound = [t for t in layer.transitions if t.id not in dead]
-    leaving = by_source(sound)
-    outdone = {t.id: finding for t in sound if (finding := checker.outdone(t, leaving))}
+    leaving, shared = by_source(sound), _Shared(sound)
+    outdone = {t.id: finding for t in sound if (finding := checker.outdone(t, leaving, shared))}
     routes = Nesting(replace(layer, transitions=tuple(t for t in sound if t.id not in outdone))).flat().transitions
     taken = {key for route in routes if isinstance(route, Route) for key in route.via}
     for transition in layer.transitions:
@@ -45,6 +45,21 @@ def transition_problems(graph: Graph, layer: Layer, nesting: Nesting) -> Iterato
         if state.id not in reached:
             text = f"'{state.name}' is unreachable: no transition that can fire leads there from the entry."
             yield Problem(text, Severity.WARNING, layer.id, state.id)
+
+
+class _Shared:
+    """Any State's transitions by their first conditions, so that a transition isn't held against them all."""
+
+    def __init__(self, transitions: list[Transition]) -> None:
+        self._all = [t for t in transitions if t.source == ANY_STATE]
+        self._places: dict[Condition | None, list[int]] = defaultdict(list)
+        for place, transition in enumerate(self._all):
+            self._places[next(iter(transition.conditions), None)].append(place)
+
+    def rivals_of(self, transition: Transition) -> list[Transition]:
+        """In order, those that may hold whenever it does."""
+        places = {place for first in (None, *transition.conditions) for place in self._places.get(first, ())}
+        return [self._all[place] for place in sorted(places)]
 
 
 class _Checker:
@@ -74,11 +89,13 @@ class _Checker:
         source = self._states.get(transition.source)
         return self._out_of_reach(transition, source) if source and transition.has_exit_time else None
 
-    def outdone(self, transition: Transition, leaving: dict[str, list[Transition]]) -> Finding | None:
+    def outdone(self, transition: Transition, leaving: dict[str, list[Transition]], shared: _Shared) -> Finding | None:
         """Whether an earlier transition qualifies whenever this one does."""
         layer, source, timed = self._layer, transition.source, not self._nesting.is_branch(transition)
-        shared = [t for t in leaving[ANY_STATE] if self._starts_in(t, source)] if source in self._states else []
-        for earlier in shared + leaving[source]:
+        first = (
+            [t for t in shared.rivals_of(transition) if self._starts_in(t, source)] if source in self._states else []
+        )
+        for earlier in first + leaving[source]:
             if earlier is transition:
                 break
             if source == ANY_STATE and not earlier.to_self and earlier.target != transition.target:
