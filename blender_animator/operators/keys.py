@@ -131,7 +131,9 @@ class BLENDER_ANIMATOR_OT_play_with_keys(_KeysOperator):
                 playback.resume()
                 self._keyboard.press(playback, bindings)
             return {"RUNNING_MODAL"}
-        elif event.type == "WINDOW_DEACTIVATE" or (is_press and not event.type.startswith("WHEEL")):
+        elif event.type == "WINDOW_DEACTIVATE" or (
+            is_press and "WHEEL" not in event.type and "SHIFT" not in event.type
+        ):
             self._keyboard.release(playback)  # a drag, a menu or another window may take the releases
         return {"PASS_THROUGH"}
 

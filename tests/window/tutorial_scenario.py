@@ -102,6 +102,9 @@ def the_sample(ui):
     settings = rig.blender_animator_preview
     settings.count, settings.vary_parameters, settings.vary_speed = 100, 0.5, 0.3
     with ui.context(hands.area):
+        for name in ("jump", "attack"):
+            bpy.ops.blender_animator.vary_parameter(parameter=name, varies=True)
+            settings.varied[name].share = 0.25
         bpy.ops.blender_animator.preview()
         bpy.ops.blender_animator.pause_preview()
     playback = playback_of(rig)

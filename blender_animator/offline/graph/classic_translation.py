@@ -117,7 +117,7 @@ def _without_any_state(graph: Graph, shared: list[Transition]) -> Graph:
 
 
 def _copy(transition: Transition, **changes: object) -> Transition:
-    """Like `replace`, in a third of the time. There is a copy for each state and each of Any State's transitions."""
+    """Like `replace`, but quicker. There is a copy for each state and each of Any State's transitions."""
     copy = object.__new__(type(transition))
     vars(copy).update(vars(transition), **changes)
     return copy

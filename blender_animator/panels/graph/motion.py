@@ -15,7 +15,7 @@ def draw_motion(layout: UILayout, state: Any) -> None:
     if state.motion == "MATCHING":
         layout.prop(state, "database", placeholder="Chooser")
     elif state.motion in SINGLE_CLIPS:
-        layout.prop(state.clip, "action")
+        layout.prop(state.clip, "action", text="")  # a pack's names need the whole width
     else:
         _draw_blend_tree(layout, state)
     if state.motion == "DISTANCE":

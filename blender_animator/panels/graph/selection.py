@@ -143,12 +143,13 @@ class BLENDER_ANIMATOR_PT_transition(EditorPanel):
             row.label(text=pgettext_iface("{} Transitions").format(len(selected)), translate=False)
         else:
             row.label(text=node_name(node), translate=False)
-            row.prop(transition, "target_choice", text="", icon="FORWARD")
         row.prop(transition, f"mute{ending}", text="", icon="HIDE_ON" if transition.mute else "HIDE_OFF", emboss=False)
         row.operator("blender_animator.delete_transitions", text="", icon="TRASH", emboss=False)
         if ending:
             _draw_timing(layout, node, transition, ending)
             _draw_copying(layout, transition_name(node, transition))
+        else:
+            layout.prop(transition, "target_choice", text="", icon="FORWARD")
 
         column = layout.column(align=True)
         for place, condition in enumerate(transition.conditions):
@@ -188,7 +189,7 @@ def _draw_condition(row: UILayout, condition: Any, place: int) -> None:
     if parameter is None or kind == "TRIGGER":
         row.prop(condition, "parameter_choice", text="")
     else:
-        split = row.split(factor=0.42, align=True)
+        split = row.split(factor=0.66 if kind == "BOOL" else 0.42, align=True)
         split.prop(condition, "parameter_choice", text="")
         if kind == "BOOL":
             split.prop(condition, "truth", text="")

@@ -44,7 +44,7 @@ class BLENDER_ANIMATOR_UL_graph_parameters(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
     ) -> None:
-        split = layout.split(factor=0.64)
+        split = layout.split(factor=0.64 if item.source else {"BOOL": 0.85, "TRIGGER": 1.0}.get(item.kind, 0.68))
         split.prop(item, "name", text="", emboss=False, icon=KIND_ICONS[item.kind])  # type: ignore[arg-type]
         if item.source:
             split.label(text=item.source, translate=False)
