@@ -153,6 +153,6 @@ def add_squire(knight):
             modifier.object = squire
     clips = [_move(name, *move) for name, move in SQUIRES_MOVES.items()]
     append_clips(squire, build_actions(squire, SKELETON, clips, None, Report()))
-    squire.location.y, squire.scale = 2, (0.85, 0.85, 0.85)
+    squire.location.x, squire.scale = 2.6, (0.85, 0.85, 0.85)
     select_only([squire], squire)
     return squire

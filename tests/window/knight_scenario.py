@@ -254,14 +254,14 @@ def build_and_play(ui):
         ops.fill_overrides()
         for row in squire.blender_animator_overrides.rows:
             row.replacement = bpy.data.actions.get(f"Squire {row.original.name}")
-        squire.blender_animator_overrides.active_row = 15
+        squire.blender_animator_overrides.active_row = 14
         ops.preview()
     for each in (rig, squire):
         playback = playback_of(each)
         playback.playing = False
         playback.set_parameter("Armed")
         playback.step(3)
-    aim(ui.area(), (2.6, 1, 0.8), 8, turn=-15)
+    aim(ui.area(), (2.4, 0, 0.9), 6, turn=-12)
     callers = set()
     sys.setprofile(_watching_draws(callers))
     root.target = "CLASSIC"
@@ -269,7 +269,10 @@ def build_and_play(ui):
     yield from ui.wait_until(lambda: any("problems_of" in it for it in callers), "the problems")
     root.target = "FULL"
     sys.setprofile(None)
-    yield from ui.wait(1)
+    with ui.context(hands.area):
+        bpy.ops.screen.area_close()
+    yield from ui.settle()
+    yield from ui.show_sidebar(ui.area())
     yield from ui.screenshot("knight-squire")
     for each in (rig, squire):
         bpy.context.view_layer.objects.active = each

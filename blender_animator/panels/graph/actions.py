@@ -66,9 +66,9 @@ class BLENDER_ANIMATOR_UL_overrides(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Context, layout: UILayout, _data: Any, item: Any, _icon: int, _owner: Any, _active: str
     ) -> None:
-        split = layout.split(factor=0.42)
-        split.label(text=item.original.name if item.original else "?", translate=False)
-        split.prop(item, "replacement", text="")
+        column = layout.column(align=True)  # side by side, neither name would fit
+        column.label(text=item.original.name if item.original else "?", translate=False)
+        column.prop(item, "replacement", text="")
 
     def filter_items(self, _context: Any, table: Any, _name: Any) -> tuple[Any, Any]:
         names = (row.original.name.casefold() if row.original else "" for row in table.rows)
@@ -108,7 +108,7 @@ class BLENDER_ANIMATOR_PT_overrides(ViewportPanel):
             title.label(text="Actions are missing", icon="ERROR")
             hint(box, context, lacking)
         if (table := overrides_of(rig)).rows:
-            layout.template_list("BLENDER_ANIMATOR_UL_overrides", "", table, "rows", table, "active_row", rows=5)
+            layout.template_list("BLENDER_ANIMATOR_UL_overrides", "", table, "rows", table, "active_row", rows=3, maxrows=3)
         button(layout, "fill_overrides", "FILE_REFRESH", None)
 
 
