@@ -11,7 +11,7 @@ import numpy as np
 from ..model.errors import AnimatorError
 from ..nodes.edits import own_tree, select_transition
 from ..nodes.lookup import TREE, is_writable, layer_tree, path_to
-from ..nodes.tidy import tidy
+from ..nodes.tidy import follow_labels, tidy
 from ..nodes.tree import AnimatorTree
 from ..scene.session import Session
 from .canvas import Canvas
@@ -38,6 +38,7 @@ def open_editor(context: bpy.types.Context, root: AnimatorTree) -> None:
     keeps_tab = known and space.show_region_ui
     space.node_tree, space.show_region_ui = root, True
     tidy(root)
+    follow_labels(root)
     frame_soon(area, sidebar=not keeps_tab)
 
 

@@ -158,6 +158,8 @@ def _move(nodes: Sequence[Any], tree: AnimatorTree, shift: Sequence[float]) -> l
     for node, new in moved.items():
         set_values(new, values_of(node) | values_of(node, _LOOKS))
         new.parent = moved.get(node.parent)
+        if hasattr(new, "follow_label"):
+            new.follow_label()
     for node, new in moved.items():
         if node.bl_idname != _FRAME:  # frames fit themselves round their nodes
             new.location = np.add(corner_of(node), shift).tolist()

@@ -49,12 +49,16 @@ def tidy(tree: AnimatorTree) -> None:
         if any(node.copied for node in sources_in(top)):
             _copy_machines(top)
             _fit_in_copies(top)
-        for node in members_in(top):
-            node.follow_label()
         _absorb_links(tree)
         _drop_dead_ends(top)
         if tree.active_transition and any(node.select for node in tree.nodes):
             select_transition(tree, "")
+
+
+def follow_labels(tree: AnimatorTree) -> None:
+    """After F2, and in older files. No part of `tidy`, since that also runs when a file is only opened."""
+    for node in members_of(tree) if is_writable(tree) else ():
+        node.follow_label()
 
 
 def tidy_copies() -> None:

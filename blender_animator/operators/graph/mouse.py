@@ -12,7 +12,7 @@ from ...editor.docks.dock import Grip, Scrub
 from ...nodes.edits import connect, remove_transitions, select_node, select_transition
 from ...nodes.lookup import ANY, ENTRY, EXIT_NODE, SOURCES, TARGETS, is_writable
 from ...nodes.selection import active_node, selected_transitions
-from ...nodes.tidy import tidy
+from ...nodes.tidy import follow_labels, tidy
 from ...scene.translations import pgettext_iface, pgettext_tip
 from ..reporting import Outcome
 from .base import GraphOperator, redrawn
@@ -36,6 +36,7 @@ class BLENDER_ANIMATOR_OT_click_canvas(bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         tidy(edited_tree(context))
+        follow_labels(edited_tree(context))
         canvas = Canvas(context.area)
         mouse, writable = canvas.mouse(event), is_writable(canvas.tree)
         if event.alt:  # stands in for the middle button on some mice

@@ -108,7 +108,9 @@ class BLENDER_ANIMATOR_PT_overrides(ViewportPanel):
             title.label(text="Actions are missing", icon="ERROR")
             hint(box, context, lacking)
         if (table := overrides_of(rig)).rows:
-            layout.template_list("BLENDER_ANIMATOR_UL_overrides", "", table, "rows", table, "active_row", rows=3, maxrows=3)
+            layout.template_list(
+                "BLENDER_ANIMATOR_UL_overrides", "", table, "rows", table, "active_row", rows=3, maxrows=3
+            )
         button(layout, "fill_overrides", "FILE_REFRESH", None)
 
 
