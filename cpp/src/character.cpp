@@ -10,7 +10,7 @@ namespace {
 using detail::CharacterData;
 
 const detail::Placement* make_root_rows(const file::RuntimeFile& file, Arena& arena) {
-    auto* rows = file.root_motion.empty() ? nullptr : arena.make<detail::Placement>(file.root_motion.count + 1);
+    auto* rows = file.root_motion.empty() ? nullptr : arena.make<detail::Placement>(file.root_motion.count);
     for (uint32_t row = 0; rows && row < file.root_motion.size(); ++row) {
         const Row<float, 3>& stored = file.root_motion[row];
         rows[row] = {stored[0], stored[1], file.root_height.empty() ? 0 : file.root_height[row], stored[2]};

@@ -6,14 +6,18 @@ namespace {
 
 constexpr double kTick = 1.0 / 30;  // seconds
 
-// In the clip's space. `phase` is from 0 to 1.
-BA_INLINE Placement root_at(const Placement* rows, int32_t spans, double phase) {
-    const double position = phase * spans;
-    const auto frame = static_cast<int32_t>(position);
-    return rows[frame] + (rows[frame + 1] - rows[frame]) * (position - frame);
-}
+struct RootPoint {
+    Placement placement;  // in the clip's space
+    int64_t lap;
+};
 
-BA_INLINE double laps_of(double progress) { return static_cast<double>(static_cast<int64_t>(progress)); }
+BA_INLINE RootPoint root_at(const Placement* rows, int32_t spans, double progress, bool loops) {
+    progress = clamped(progress, 0.0, loops ? 1e18 : 1);
+    const int64_t lap = loops ? static_cast<int64_t>(progress) : 0;
+    const double position = (progress - static_cast<double>(lap)) * spans;
+    const int32_t frame = lesser(static_cast<int32_t>(position), spans - 1);
+    return {rows[frame] + (rows[frame + 1] - rows[frame]) * (position - frame), lap};
+}
 
 // Whole laps are a geometric series of turned moves.
 Placement after_laps(const Placement& lap, double laps, Placement rest) {
@@ -29,8 +33,7 @@ BA_INLINE Placement cursor_travel(const Playing& base, const Cursor& cursor, dou
                                   double heading) {
     const CharacterData& data = *base.instance.crowd.data;
     const file::CompiledState& state = *base.state(cursor).stored;
-    const double start = cursor.anchor + cursor.rate * (since - cursor.anchor_time);
-    const double end = cursor.anchor + cursor.rate * (until - cursor.anchor_time), most = state.loop ? 1e18 : 1;
+    const double start = base.progress(cursor, since), end = base.progress(cursor, until);
     Placement sum{};
     for (const Slot& slot : base.weights(cursor)) {
         const file::CompiledMotion& motion = state.motions[slot.motion];
@@ -38,12 +41,11 @@ BA_INLINE Placement cursor_travel(const Playing& base, const Cursor& cursor, dou
         const Clip& clip = data.clips[motion.clip];
         const Placement* rows = data.root_rows + clip.first_row;
         const auto spans = static_cast<int32_t>(clip.frames - 1);
-        const double first = clamped(start + motion.offset, 0.0, most), lap = state.loop ? laps_of(first) : 0;
-        const double last = clamped(end + motion.offset, lap, most) - lap;
-        const Placement from = root_at(rows, spans, first - lap);
-        const Placement to = last <= 1 ? root_at(rows, spans, last)
-                                       : after_laps(rows[spans], laps_of(last), root_at(rows, spans, last - laps_of(last)));
-        sum = sum + turned(to - from, heading - from.heading) * slot.weight;
+        const RootPoint from = root_at(rows, spans, start + motion.offset, state.loop);
+        RootPoint to = root_at(rows, spans, end + motion.offset, state.loop);
+        if (to.lap > from.lap)
+            to.placement = after_laps(rows[spans], static_cast<double>(to.lap - from.lap), to.placement);
+        sum = sum + turned(to.placement - from.placement, heading - from.placement.heading) * slot.weight;
     }
     return sum;
 }
