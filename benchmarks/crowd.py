@@ -36,11 +36,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     device, character = _device(arguments.moderngl), scene.cross_fading_character(arguments.model)
-    start = time.process_time()
+    start = time.perf_counter()
     character = replace(character, detail_levels=detail_levels_of(character))
     print(f"{device.name}, {scene.SIZE[0]} x {scene.SIZE[1]}")
     print(f"{character.name}: {triangles_in(character.meshes):,} triangles, {len(character.skeleton)} bones")
-    print(f"levels of detail made in {time.process_time() - start:.2f} s")
+    print(f"levels of detail made in {time.perf_counter() - start:.2f} s")
     measure_silhouettes(device, character)
     for count in arguments.instances:
         measure_frames(device, character, count, arguments.frames, arguments.pictures)

@@ -30,7 +30,7 @@ class Camera:
         """Homogeneous: a point in perspective, and the direction toward the viewer in an orthographic view."""
         return self.to_world[:, 3] if self.projection[3, 2] else self.to_world[:, 2]
 
-    @property
+    @cached_property
     def pixels_per_metre(self) -> float:
         """At clip w = 1."""
         return float(np.linalg.norm(self.world_to_clip[1, :3])) * self.height / 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class Bounds:
         following = np.minimum(np.arange(len(centre)) + 1, np.repeat(bake.first_rows + bake.frames - 1, bake.frames))
         radius = np.maximum(radius, np.linalg.norm(centre[following] - centre, axis=1) + radius[following])
         return cls(bake, np.vstack([centre.T, radius]).astype(np.float32), np.append(*_around(centre, radius)))
+
+    @cached_property
+    def travels(self) -> bool:
+        """Whether the sphere around all poses is much larger than most poses' own."""
+        return bool(self.whole[3] > 2 * np.median(self.spheres[3]))
 
     def in_world(
         self, samples: Samples, positions: Floats, headings: Floats, instances: Ints, generous: bool = True
@@ -107,7 +113,7 @@ class InView:
 class Sighting:
     """What can be told from places alone, with a sphere around all poses. It holds until they or the camera move.
 
-    Only the instances near the camera or the picture's edge are left to be judged by their poses.
+    If the clips travel, the instances near the camera or the picture's edge are left to be judged by their poses.
     """
 
     def __init__(self, bounds: Bounds, crowd: Crowd, places: Places, camera: Camera) -> None:
@@ -115,8 +121,11 @@ class Sighting:
         self._rows = rows = np.vstack([camera.planes(), camera.world_to_clip[3]])
         radius = float(bounds.whole[3]) * _reach(crowd.samples)
         inward, depths = _distances(rows, bounds.whole[:3], places.columns.values)
-        is_sure = (inward >= radius) & (depths >= _NEAR * radius * float(np.linalg.norm(rows[6, :3])))
-        self._unsure = ((inward >= -radius) & ~is_sure).nonzero()[0]
+        is_sure, self._unsure = inward >= -radius, np.zeros(0, int)
+        if bounds.travels:
+            near = _NEAR * radius * float(np.linalg.norm(rows[6, :3]))
+            self._unsure = (is_sure & ((inward < radius) | (depths < near))).nonzero()[0]
+            is_sure[self._unsure] = False
         keys = _sort_keys(depths)
         keys[~is_sure] = _UNSEEN
         self._sure = np.argsort(keys, kind="stable")[: np.count_nonzero(is_sure)]

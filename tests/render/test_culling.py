@@ -50,11 +50,12 @@ def balls_in_view(places, camera):
 
 
 @MIXES
-def test_whoever_has_a_vertex_in_view_is_kept_even_when_the_rig_stands_far_from_its_origin(blending, layers):
+@pytest.mark.parametrize("apart", [0, 6])
+def test_whoever_has_a_vertex_in_view_is_kept_even_when_the_rig_stands_far_from_its_origin(blending, layers, apart):
     clips = []
     for place, clip in enumerate(FIGURE.clips):
         translation = clip.keys.translation.copy()
-        translation[:, 0] += (7 + place, 3, 2)
+        translation[:, 0] += (7 + apart * place, 3, 2)
         clips.append(replace(clip, keys=replace(clip.keys, translation=translation)))
     bake, meshes = ClipTable(FIGURE.skeleton, tuple(clips)), by_material(FIGURE.meshes, FIGURE.skeleton)
     layers = [options | {"explicit": False} for options in layers]  # those poses would stand at the origin
@@ -64,8 +65,11 @@ def test_whoever_has_a_vertex_in_view_is_kept_even_when_the_rig_stands_far_from_
     points = np.hstack([placed(skinned(mesh, skin), crowd.positions, crowd.headings) for mesh in meshes])
     clip = points @ camera.world_to_clip[:, :3].T + camera.world_to_clip[:, 3]
     shown = (np.abs(clip[..., :3]) <= clip[..., 3:]).all(axis=-1).any(axis=1).nonzero()[0]
-    kept = in_view(Bounds.of(bake, meshes), crowd, camera).instances
-    assert len(shown) > 50 and set(shown) <= set(kept) and len(kept) < 2.5 * len(shown)
+    bounds = Bounds.of(bake, meshes)
+    kept = in_view(bounds, crowd, camera).instances
+    assert bounds.travels == bool(apart)
+    assert len(shown) > 50 and set(shown) <= set(kept)
+    assert len(kept) < (2.5 if len(layers) == 1 else 6) * len(shown)  # a layer may take the body anywhere
 
 
 def test_perspective_keeps_what_touches_the_view_tallest_first():

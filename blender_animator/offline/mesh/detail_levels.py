@@ -50,7 +50,7 @@ def _switching_size(triangles: int, error: float) -> float:
 
     An outline says nothing of what is inside it, such as eyes, so a triangle also covers no more than about a pixel.
     """
-    return round(min(ERROR_PIXELS / max(error, 1e-9), 0.85 * triangles**0.65), 1)
+    return round(min(ERROR_PIXELS / max(error, 1e-9), triangles**0.65), 1)
 
 
 def triangles_in(meshes: Sequence[Mesh]) -> int:
