@@ -10,7 +10,9 @@ import PIL.Image
 import pytest
 
 from blender_animator.model.curves import Curve
+from blender_animator.model.errors import Report
 from blender_animator.model.mesh import Image, Shape
+from blender_animator.offline.locomotion.setup import with_locomotion
 from blender_animator.sample.character import sample_character
 from devtools import wine
 from tests.support.d3d11 import under_wine, workplace
@@ -31,7 +33,11 @@ def characters():
     (layer,) = plain.graph.layers
     states = tuple(replace(state, name=state.name.replace("Jump", "Leap")) for state in reversed(layer.states))
     graph = replace(plain.graph, layers=(replace(layer, states=states),), parameters=plain.graph.parameters[::-1])
+    takes = tuple(clip for clip in sample.clips if clip.name in ("Idle", "WalkForward", "RunForward"))
+    driven = with_locomotion(replace(sample, clips=takes, graph=None), Report())
     return {
+        "driven": driven,
+        "driven again": replace(driven, frame_limit=400),
         "plain": plain,
         "plain again": replace(plain, frame_limit=400),
         "repainted": replace(plain, frame_limit=400, materials=(painted,)),  # only the image differs
@@ -74,6 +80,19 @@ def test_the_player_follows_the_stairs_and_the_ramp(seen, way):
     x, y, _ = np.array(seen[way]).T
     assert np.abs(y - ground_at(x)).max() < (0.15 if way == "over" else 0.02)
     assert y.max() == pytest.approx(0.91, abs=0.01)
+
+
+def test_locomotion_takes_over_where_the_player_stands(seen):
+    assert seen["driven"]["after"].startswith("Hero: Locomotion at ")
+    assert seen["driven"]["after"].split(" at ")[1].split(",")[0] in seen["driven"]["before"]
+    assert "event Character::Footstep" in seen["footsteps"]
+    for way in ("driven down", "driven up"):
+        x, y, _ = np.array(seen[way]).T
+        assert np.abs(y - ground_at(x)).max() < 0.27, "its cylinder stands on the highest step that it touches"
+    assert seen["driven up"][-1][1] == 0.91 and seen["driven over"][-1][1] < 0.1
+    assert seen["driven again"]["after"] == seen["driven again"]["before"]
+    assert "enter" not in seen["driven again"]["said"]
+    assert "enter Locomotion" in seen["graph alone"] and "enter" in seen["next state"]
 
 
 def test_it_carries_on_where_it_was_after_an_export(seen):

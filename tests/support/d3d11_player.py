@@ -103,6 +103,14 @@ class Player:
             self.user32.SendMessageW(self.window, 0, 0, 0)
             time.sleep(0.05)
 
+    def stands(self):
+        def still():
+            before = self.title()
+            self.frames()
+            return before == self.title()
+
+        self.wait(still)
+
     def run(self, name, *arguments):
         ended = subprocess.run([self.program, *arguments], capture_output=True, encoding="utf-8", timeout=200)
         self.seen[name] = [ended.returncode, ended.stdout + ended.stderr]
@@ -125,10 +133,25 @@ def with_the_graph(player):
     player.says("Reloaded.", lambda: player.file.write_bytes(whole))
 
 
+def with_locomotion(player):
+    seen = player.seen
+    player.reload("driven")
+    seen["footsteps"] = player.says("Footstep", lambda: player.walk("driven down", "A", lambda x, y, z: x < 1))
+    player.walk("driven up", "D", lambda x, y, z: x > 4.2)
+    player.stands()
+    player.reload("driven again")
+    player.walk("driven jump", [SPACE], lambda x, y, z: y > 1.2)
+    player.walk("driven over", ["D", SHIFT], lambda x, y, z: x > 8.6)
+    player.stands()
+    seen["graph alone"] = player.says("enter", lambda: player.tap("L"))
+    seen["next state"] = player.says("enter", lambda: player.tap("N"))
+
+
 def main(folder):
     player = Player(folder)
     try:
         with_the_graph(player)
+        with_locomotion(player)
         for name in ("figure", "bones", "statue"):
             player.reload(name)
         player.tap(ESCAPE)

@@ -9,8 +9,8 @@ extern const char* const kSceneryHlsl = R"hlsl(@scenery@)hlsl";
 
 set(CMAKE_CXX_STANDARD 17)
 add_library(d3d11-sample STATIC
-  dds.cpp files.cpp game.cpp gpu.cpp graph_actors.cpp ground.cpp images.cpp model.cpp renderer.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp)
+  dds.cpp driven_actors.cpp files.cpp game.cpp gpu.cpp graph_actors.cpp ground.cpp images.cpp model.cpp
+  renderer.cpp ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp)
 target_include_directories(d3d11-sample PUBLIC .)
 target_compile_definitions(d3d11-sample PUBLIC UNICODE NOMINMAX WIN32_LEAN_AND_MEAN)
 target_link_libraries(d3d11-sample PUBLIC BlenderAnimator::runtime d3d11 dxgi d3dcompiler windowscodecs)

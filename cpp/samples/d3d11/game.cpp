@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "names.h"
 
@@ -13,18 +14,25 @@ void Game::load(const Character& character, float height) {
     const bool first = !character_;
     // A mouse or a giant gets a world of its own size.
     ground = Ground(height > 1.4F && height < 2.6F ? 1 : height / 1.8F);
-    if (first) {
-        player = graph_actors(1);
-        crowd = graph_actors(options_.crowd);
-    }
-    player->load(character, ground);
-    if (options_.crowd) crowd->load(character, ground);
     character_ = character;
+    can_drive_ = has_locomotion(character);
+    cast(player, 1, can_drive_ && wants_drive_);
+    cast(crowd, options_.crowd, can_drive_ && options_.crowd && !graph_can_walk(character));
     height_ = height;
     hit_ = character.function("Player::Hit");
     if (!character.curve(held_shape_.c_str())) held_shape_.clear();
     find_hand();
     if (first) place_crowd();
+}
+
+void Game::cast(std::unique_ptr<Actors>& actors, uint32_t count, bool driven) {
+    std::unique_ptr<Actors> old;
+    if (!actors || actors->driven() != driven)
+        old = std::exchange(actors, driven ? driven_actors(count) : graph_actors(count));
+    if (count) actors->load(character_, ground);
+    for (uint32_t instance = 0; old && instance < count; ++instance) {
+        actors->place(instance, old->animator().position(instance), old->animator().yaw(instance));
+    }
 }
 
 void Game::place_crowd() {
@@ -70,6 +78,7 @@ void Game::update(const Keys& keys, float seconds) {
     const Vector3 move = axis('W', 'S') * facing(orbit_) + axis('D', 'A') * facing(orbit_ + kPi / 2);
     const Intent intent{unit(move), keys[VK_SHIFT], keys[VK_SPACE], keys['C'], keys['F']};
 
+    if (keys.pressed['L'] && can_drive_) cast(player, 1, wants_drive_ = !wants_drive_);
     Animator& animator = player->animator();
     if (keys.pressed['K']) hold_next_shape();
     if (keys.pressed['N'] && animator.state_count()) {

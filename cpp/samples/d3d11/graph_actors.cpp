@@ -10,6 +10,14 @@ namespace {
 constexpr float kSpeeds[] = {0, 1.4F, 4};  // of standing, walking and running, in metres a second
 constexpr float kTurnRate = 12, kStepHeight = 0.3F, kGravity = 9.8F;
 
+// Foot IK asks for the ground below some points. A game would cast rays.
+void answer(GroundProbe* probes, uint32_t count, void* ground) {
+    for (GroundProbe* probe = probes; probe != probes + count; ++probe) {
+        const float height = static_cast<const Ground*>(ground)->height(probe->from, &probe->normal);
+        if (height <= probe->from.y && height >= probe->from.y - probe->reach) probe->height = height;
+    }
+}
+
 class GraphActors : public Actors {
 public:
     explicit GraphActors(uint32_t count) : walkers_(count) {}
@@ -18,6 +26,7 @@ public:
         ground_ = ground;
         check(animator_.count() ? animator_.reload(character)
                                 : animator_.create(character, static_cast<uint32_t>(walkers_.size())));
+        has_ik_ = walkers_.size() == 1 && animator_.set_ground(answer, &ground_);  // a crowd stays on the floor
 
         // Handles last until the next reload. One that isn't found does nothing.
         speed_ = guess_parameter(animator_, "^speed$");
@@ -42,6 +51,7 @@ public:
     }
 
     Animator& animator() override { return animator_; }
+    bool driven() const override { return false; }
 
 private:
     struct Walker {
@@ -72,20 +82,28 @@ private:
         if (length(to - walker.position) < 0.05F * stride) to = to + stride * facing(yaw);
         if (ground_.height(to) > walker.position.y + size * kStepHeight) to = walker.position;
 
-        const float floor = ground_.height(to), climb = 2 * std::max(stride, size * seconds);
+        // Foot IK takes the jolt out of a step. Without it, the body rises gradually.
+        const float floor = ground_.height(to), climb = has_ik_ ? size : 2 * std::max(stride, size * seconds);
         walker.falling = to.y > floor ? walker.falling + size * kGravity * seconds : 0;
         to.y = to.y > floor ? std::max(floor, to.y - walker.falling * seconds) : std::min(floor, to.y + climb);
         place(instance, to, yaw);
+        animator_.set_in_air(instance, to.y > floor + size * kStepHeight);
     }
 
     Animator animator_;
     Ground ground_;
+    bool has_ik_ = false;
     std::vector<Walker> walkers_;
     Parameter speed_, jump_, attack_;
     State gaits_[3], attacking_;
 };
 
 }  // namespace
+
+bool graph_can_walk(const Character& character) {
+    Animator animator;
+    return !animator.create(character) && (guess_parameter(animator, "^speed$") || guess_state(animator, {"walk"}));
+}
 
 std::unique_ptr<Actors> graph_actors(uint32_t count) { return std::make_unique<GraphActors>(count); }
 

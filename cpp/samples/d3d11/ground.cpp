@@ -26,12 +26,14 @@ Ground::Ground(float size) : size_(size) {
     for (const Block& block : blocks_) add_box(corners_, block.low, block.high, block.fall);
 }
 
-float Ground::height(Vector3 at) const {
+float Ground::height(Vector3 at, Vector3* normal) const {
     for (const auto& [low, high, fall] : blocks_) {
         if (at.x >= low.x && at.x <= high.x && at.z >= low.z && at.z <= high.z) {
+            if (normal) *normal = unit({fall, high.x - low.x, 0});
             return high.y - fall * (at.x - low.x) / (high.x - low.x);
         }
     }
+    if (normal) *normal = {0, 1, 0};
     return 0;
 }
 

@@ -15,7 +15,7 @@ public:
     explicit Ground(float size = 1);  // 1 suits a person
 
     float size() const { return size_; }
-    float height(Vector3 at) const;
+    float height(Vector3 at, Vector3* normal = nullptr) const;
     const std::vector<Vector3>& bridge() const { return corners_; }  // three for each triangle
 
 private:

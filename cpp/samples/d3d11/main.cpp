@@ -17,7 +17,7 @@ constexpr int kWidth = 1280, kHeight = 720;
 constexpr const char* kUsage = R"(animator-d3d11 NAME.character [--crowd COUNT] [--hand BONE] [--picture FILE.png]
 
 W A S D move, Shift runs, Space jumps, C crouches and F attacks. The arrows move the camera.
-N plays the next state, K holds the next shape key, and Esc quits.
+L switches between locomotion and the graph alone, N plays the next state, and K holds the next shape key. Esc quits.
 )";
 
 struct App {
