@@ -121,5 +121,6 @@ def test_it_shows_any_character(seen, name, colour):
 
 def test_the_command_line(seen):
     assert seen["picture"][0] == 0 and pixels_of(TUNIC, "picture") > 10_000
+    assert seen["alone"][0] == 0 and 500 < pixels_of(TUNIC, "alone") < 5000
     assert seen["missing"][0] == 1 and "Can't read" in seen["missing"][1] and "없음.character" in seen["missing"][1]
     assert seen["usage"][0] == 2 and "--crowd COUNT" in seen["usage"][1]

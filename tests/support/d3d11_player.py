@@ -160,6 +160,8 @@ def main(folder):
         player.game.kill()
     player.export("plain")
     player.run("picture", player.file.parent, "--picture", folder / "picture.png", "--hand", "Head")
+    player.export("driven")
+    player.run("alone", player.file, "--picture", folder / "alone.png", "--crowd", "0")
     player.run("missing", folder / "없음.character")
     player.run("usage", player.file, "--crowd")
     (folder / "seen.json").write_text(json.dumps(player.seen), encoding="utf-8")

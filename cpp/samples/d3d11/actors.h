@@ -32,12 +32,10 @@ public:
     virtual void place(uint32_t instance, Vector3 position, float yaw) = 0;
     virtual void step(const Intent* intents, float seconds, EventHandler handler) = 0;
     virtual Animator& animator() = 0;
-    virtual bool driven() const = 0;
 };
 
 // The game moves them, and sets the graph's parameters. It suits any character.
 std::unique_ptr<Actors> graph_actors(uint32_t count);
-bool graph_can_walk(const Character& character);
 
 // The library's controller moves them, and locomotion animates them.
 std::unique_ptr<Actors> driven_actors(uint32_t count);

@@ -37,7 +37,6 @@ public:
     }
 
     Animator& animator() override { return locomotion_.animator; }
-    bool driven() const override { return true; }
 
 private:
     uint32_t count_;

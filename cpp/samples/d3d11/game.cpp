@@ -15,24 +15,26 @@ void Game::load(const Character& character, float height) {
     // A mouse or a giant gets a world of its own size.
     ground = Ground(height > 1.4F && height < 2.6F ? 1 : height / 1.8F);
     character_ = character;
-    can_drive_ = has_locomotion(character);
-    cast(player, 1, can_drive_ && wants_drive_);
-    cast(crowd, options_.crowd, can_drive_ && options_.crowd && !graph_can_walk(character));
+    cast();
     height_ = height;
     hit_ = character.function("Player::Hit");
-    if (!character.curve(held_shape_.c_str())) held_shape_.clear();
     find_hand();
     if (first) place_crowd();
 }
 
-void Game::cast(std::unique_ptr<Actors>& actors, uint32_t count, bool driven) {
-    std::unique_ptr<Actors> old;
-    if (!actors || actors->driven() != driven)
-        old = std::exchange(actors, driven ? driven_actors(count) : graph_actors(count));
-    if (count) actors->load(character_, ground);
-    for (uint32_t instance = 0; old && instance < count; ++instance) {
-        actors->place(instance, old->animator().position(instance), old->animator().yaw(instance));
+// Between locomotion and the graph alone, only places carry over.
+void Game::cast() {
+    const bool was_driven = std::exchange(driven_, wants_drive_ && has_locomotion(character_));
+    for (const auto& [actors, count] : {std::pair{&player, 1U}, std::pair{&crowd, options_.crowd}}) {
+        std::unique_ptr<Actors> old;
+        if (!*actors || driven_ != was_driven)
+            old = std::exchange(*actors, (driven_ ? driven_actors : graph_actors)(count));
+        if (count) (*actors)->load(character_, ground);
+        for (uint32_t instance = 0; old && instance < count; ++instance) {
+            (*actors)->place(instance, old->animator().position(instance), old->animator().yaw(instance));
+        }
     }
+    if (driven_ != was_driven || !character_.curve(held_shape_.c_str())) held_shape_.clear();
 }
 
 void Game::place_crowd() {
@@ -41,7 +43,7 @@ void Game::place_crowd() {
     for (uint32_t instance = 0; instance < count; ++instance) {
         // A sunflower's spiral spreads them evenly. It is folded into a half disc behind the bridge.
         const float turn = 2.4F * static_cast<float>(instance), radius = std::sqrt(static_cast<float>(instance) + 1);
-        const Vector3 home = spacing * Vector3{radius * std::cos(turn), 0, 1.6F + radius * std::abs(std::sin(turn))};
+        const Vector3 home = spacing * Vector3{radius * std::cos(turn), 0, 2.4F + radius * std::abs(std::sin(turn))};
         crowd->place(instance, home, 7 * turn);
     }
     steer_crowd(0);
@@ -78,7 +80,10 @@ void Game::update(const Keys& keys, float seconds) {
     const Vector3 move = axis('W', 'S') * facing(orbit_) + axis('D', 'A') * facing(orbit_ + kPi / 2);
     const Intent intent{unit(move), keys[VK_SHIFT], keys[VK_SPACE], keys['C'], keys['F']};
 
-    if (keys.pressed['L'] && can_drive_) cast(player, 1, wants_drive_ = !wants_drive_);
+    if (keys.pressed['L']) {
+        wants_drive_ = !driven_;
+        cast();
+    }
     Animator& animator = player->animator();
     if (keys.pressed['K']) hold_next_shape();
     if (keys.pressed['N'] && animator.state_count()) {
@@ -117,7 +122,7 @@ void Game::on_event(const Event& event) {
     if (event.function != hit_) return;
     for (uint32_t instance = 0; instance < intents_.size(); ++instance) {
         const Vector3 away = crowd->animator().position(instance) - here;
-        if (length(away) > 4 * height_) continue;
+        if (length(away) > 6 * height_) continue;
         intents_[instance].move = unit({away.x, 0, away.z});
         fright_[instance] = 2;
     }

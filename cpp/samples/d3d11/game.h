@@ -41,7 +41,7 @@ public:
     std::vector<Dust> dust;
 
 private:
-    void cast(std::unique_ptr<Actors>& actors, uint32_t count, bool driven);
+    void cast();
     void place_crowd();
     void find_hand();
     void steer_crowd(float seconds);
@@ -56,7 +56,7 @@ private:
     std::string held_shape_;       // a name, since handles don't outlast a reload
     std::vector<Intent> intents_;  // of the crowd
     std::vector<float> fright_;    // seconds for which each of them still runs
-    bool can_drive_ = false, wants_drive_ = true;
+    bool driven_ = false, wants_drive_ = true;
     Vector3 focus_;
     float height_ = 0, orbit_ = 0, distance_ = 4.2F;
 };

@@ -51,7 +51,6 @@ public:
     }
 
     Animator& animator() override { return animator_; }
-    bool driven() const override { return false; }
 
 private:
     struct Walker {
@@ -99,11 +98,6 @@ private:
 };
 
 }  // namespace
-
-bool graph_can_walk(const Character& character) {
-    Animator animator;
-    return !animator.create(character) && (guess_parameter(animator, "^speed$") || guess_state(animator, {"walk"}));
-}
 
 std::unique_ptr<Actors> graph_actors(uint32_t count) { return std::make_unique<GraphActors>(count); }
 
