@@ -62,7 +62,6 @@ def _against_copies(rig: Object, count: int) -> None:
     for name, share in (("exact", False), ("shared", True)):
         print(f"{name}: baked in {_bake(rig, count, share):.1f} s of CPU time")
         times[name] = _frame_change()
-        print(times)
     bpy.data.objects.remove(bpy.data.objects[f"{rig.name} Crowd"])
     running = actions_by_clip(rig)["Running_A"]
     rig.animation_data_clear()  # the importer's 76 muted tracks would slow the copies

@@ -36,6 +36,12 @@ MISSING_MAPS = "animator_missing_maps"
 # On the armature data, where pivots were folded away: the file's whole skeleton, which its clips still animate.
 UNFOLDED = "animator_unfolded"
 
+# On a crowd in the scene: the rig that it was baked from.
+CROWD_OF = "animator_crowd_of"
+
+# On such a crowd, and on all the data that goes when it is baked again: the version of its tables and nodes.
+CROWD_PART, CROWD_VERSION = "animator_crowd", 1
+
 
 def has(item: bpy.types.ID | bpy.types.Bone, mark: str) -> bool:
     return mark in item  # type: ignore[operator]

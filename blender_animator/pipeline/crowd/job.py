@@ -36,7 +36,7 @@ def crowd_steps(rig: Object, report: Report) -> Steps[Object]:
     moments = (scene.frame_end - scene.frame_start) * settings.steps + 1 + settings.steps  # motion blur looks ahead
     seconds = preview_settings(rig).time_scale / (scene_rate() * settings.steps)
 
-    capture = yield from reading_steps(rig, part_of(report, 0, 0.1))
+    capture = yield from reading_steps(rig, part_of(report, 0, 0.1), looks=Report())  # it keeps the real materials
     character = replace(with_graph(rig, capture.character, report), name=rig.name)
     meshes = [as_skinned(mesh, character.skeleton) for mesh in character.meshes]
     if not meshes:

@@ -49,21 +49,30 @@ def read_character(rig: Object, report: Report) -> Character:
     return finish(reading_steps(rig, report)).character
 
 
-def reading_steps(rig: Object, report: Report, vet: Vetting = lambda _takes: None) -> Steps[RigCapture]:
-    """`read_character` in steps. Closing the generator early also leaves Blender as it was."""
+def reading_steps(
+    rig: Object, report: Report, vet: Vetting = lambda _takes: None, looks: Report | None = None
+) -> Steps[RigCapture]:
+    """`read_character` in steps. Closing the generator early also leaves Blender as it was.
+
+    What engine materials lose is told to `looks`, if that is given.
+    """
     require_known_version(rig)
     bpy.context.view_layer.update()  # a new armature has no pose until then
     marks.require_known_marks(rig)
-    capture = (yield from _rig_steps(rig, report, vet)) if rig.pose or actions_of(rig) else read_static(rig, report)
+    materials = Materials(looks or report)
+    if rig.pose or actions_of(rig):
+        capture = yield from _rig_steps(rig, report, vet, materials)
+    else:
+        capture = read_static(rig, report, materials)
     warn_of_model(rig, report)
     warn_of_clips(rig, capture.takes, report)
     settings = settings_of(rig)
     if settings.single_material:
-        return replace(capture, character=with_single_material(capture.character, settings.atlas_size, report))
+        return replace(capture, character=with_single_material(capture.character, settings.atlas_size, looks or report))
     return capture
 
 
-def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
+def _rig_steps(rig: Object, report: Report, vet: Vetting, materials: Materials) -> Steps[RigCapture]:
     spans = takes_to_read(rig, actions_of(rig))  # while the NLA is still the user's
     vet(spans)
     objects = drawn_or_hidden(rig)
@@ -84,7 +93,6 @@ def _rig_steps(rig: Object, report: Report, vet: Vetting) -> Steps[RigCapture]:
         evaluator.show([*objects, *free])
         graph = evaluator.rest(*rest_at)
         rest = _rest_of(rig, sampled, free, graph, motion)
-        materials = Materials(report)
         parts = []
         for part in read_parts(objects, rig, graph, materials, part_of(report, 0.7, 0.9)):
             parts.append(part)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import bpy
 import numpy as np
@@ -21,6 +22,7 @@ from .evaluator import evaluator_for
 class RestMesh:
     data: bpy.types.Mesh
     matrix: Floats  # (4, 4) turns it as the model has it, whatever the size
+    texture_space: Floats  # (2, 3) the middle and half the size of the box that Generated coordinates span
     materials: list[bpy.types.Material | None]
     rows: Ints  # (vertices,) each one's place among the model's vertices, end to end; -1 where it is in no face
 
@@ -51,7 +53,13 @@ def _copy(source: Object, graph: Depsgraph, rows: Ints, undo: ExitStack) -> Rest
     undo.callback(bpy.data.meshes.remove, data)
     materials = [slot.material and slot.material.original for slot in evaluated.material_slots] or [None]
     fits = len(data.vertices) == len(rows) and rows[column(data.loops, "vertex_index", dtype=np.int32)].min() >= 0
-    return RestMesh(data, np.array(evaluated.matrix_world), materials, rows) if fits else None
+    return (
+        RestMesh(data, np.array(evaluated.matrix_world), _texture_space(source.data), materials, rows) if fits else None
+    )
+
+
+def _texture_space(mesh: Any) -> Floats:
+    return np.array([mesh.texspace_location, mesh.texspace_size])
 
 
 def _rebuilt(mesh: Mesh, start: int, undo: ExitStack) -> RestMesh:
@@ -62,4 +70,4 @@ def _rebuilt(mesh: Mesh, start: int, undo: ExitStack) -> RestMesh:
     data.uv_layers.new().uv.foreach_set("vector", mesh.uvs[mesh.triangles].astype(np.float32).ravel())
     data.normals_split_custom_set_from_vertices(mesh.normals.tolist())
     material = next((it for it in bpy.data.materials if marks.engine_name(it) == mesh.material), None)
-    return RestMesh(data, np.eye(4), [material], start + np.arange(len(mesh.positions)))
+    return RestMesh(data, np.eye(4), _texture_space(data), [material], start + np.arange(len(mesh.positions)))

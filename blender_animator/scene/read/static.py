@@ -23,7 +23,7 @@ from .parts import read_parts
 from .shapes import read_shapes, with_shapes
 
 
-def read_static(root: Object, report: Report) -> RigCapture:
+def read_static(root: Object, report: Report, materials: Materials) -> RigCapture:
     """Transforms go into the vertices, because some shaders leave the bone's matrix out for normals.
 
     The nodes of an imported model stay bones, with their meshes in their space. Empties become attachment points.
@@ -32,7 +32,6 @@ def read_static(root: Object, report: Report) -> RigCapture:
     curves = finish(read_curves(root, drawn, (), report))
     with edits_applied():
         graph = bpy.context.evaluated_depsgraph_get()
-        materials = Materials(report)
         parts = list(read_parts(drawn, root, graph, materials, report))
         if not parts:
             raise AnimatorError(

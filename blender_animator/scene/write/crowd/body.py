@@ -15,6 +15,7 @@ from ....model.vectors import unit
 from ...columns import column
 from ...read.rest_meshes import RestMesh
 from ..state import blender_name
+from .materials import GENERATED, OBJECT, for_crowd
 from .tables import store
 
 _ROW, _NORMAL, _UV, _COLOR = "crowd_row", "crowd_normal", "crowd_uv", "crowd_color"
@@ -24,6 +25,7 @@ _SEAM = 1e-6  # of a mesh's size
 def build_body(name: str, parts: Sequence[RestMesh], detail: float) -> tuple[bpy.types.Mesh, Ints]:
     """The mesh, and the row that each of its vertices has among the model's. The parts are spoilt."""
     materials = list(dict.fromkeys(material for part in parts for material in part.materials))
+    shown = [for_crowd(material) for material in materials]
     body = bpy.data.meshes.new(blender_name(f"{name} Body", "Body"))
     has_normals = any(part.data.has_custom_normals for part in parts)
     uvs, colors = _share_defaults([part.data for part in parts])
@@ -31,6 +33,8 @@ def build_body(name: str, parts: Sequence[RestMesh], detail: float) -> tuple[bpy
         joined = bmesh.new()
         undo.callback(joined.free)
         for whole in parts:
+            if shown != materials:
+                _store_coordinates(whole)
             _place(whole, materials)
             part = whole if detail == 1 else _decimated(whole, detail, undo)
             store(part.data, _ROW, part.rows)
@@ -39,7 +43,7 @@ def build_body(name: str, parts: Sequence[RestMesh], detail: float) -> tuple[bpy
         for layer in joined.verts.layers.deform.values():
             joined.verts.layers.deform.remove(layer)
         joined.to_mesh(body)
-    for material in materials:
+    for material in shown:
         body.materials.append(material)
     if uvs:
         body.uv_layers[uvs].active_render = body.uv_layers[uvs].active = True
@@ -57,6 +61,12 @@ def _taken(mesh: Any, name: str, field: str, *shape: int, dtype: type = np.float
     values = column(mesh.attributes[name].data, field, *shape, dtype=dtype)
     mesh.attributes.remove(mesh.attributes[name])
     return values
+
+
+def _store_coordinates(part: RestMesh) -> None:
+    positions, (middle, reach) = column(part.data.vertices, "co", 3), part.texture_space
+    store(part.data, OBJECT, positions)
+    store(part.data, GENERATED, (positions - middle) / (2 * reach) + 0.5)
 
 
 def _place(part: RestMesh, materials: list[bpy.types.Material | None]) -> None:

@@ -12,22 +12,20 @@ from ....model.baked_crowd import BakedCrowd
 from ....model.curves import CurveKey, CurveKind
 from ....model.mesh import Mesh
 from ....offline.mesh.weld import joined, with_vertices
+from ...marks import CROWD_OF, CROWD_PART, CROWD_VERSION
 from ...properties.saved import require_version
 from ..state import blender_name
 from .nodes import AXES, Sizes, Tables, crowd_nodes
 from .tables import store, table_of
 
-_RIG = "animator_crowd_of"  # on the crowd's object
-_MADE, _VERSION = "animator_crowd", 1  # on it, and on all that goes when it is baked again
-
 
 def crowds_of(rig: Object) -> list[Object]:
     """The rig's crowd in this scene, and any copies that the user made of it."""
     found = [
-        obj for obj in bpy.context.scene.objects if obj.get(_RIG) == rig and obj.type == "MESH" and obj.is_editable
+        obj for obj in bpy.context.scene.objects if obj.get(CROWD_OF) == rig and obj.type == "MESH" and obj.is_editable
     ]
     for crowd in found:
-        require_version(crowd.get(_MADE, 0), _VERSION, f"'{crowd.name}'")
+        require_version(crowd.get(CROWD_PART, 0), CROWD_VERSION, f"'{crowd.name}'")
     return found
 
 
@@ -69,7 +67,7 @@ def build_crowd(
     _remove_unused()
     named = [(it, f"{name} {role}") for role, holder in holders.items() if holder for it in (holder, holder.data)]
     for item, own in (*named, (tree, name), (characters, name)):
-        item.name, item[_MADE] = blender_name(own, "Crowd"), _VERSION
+        item.name, item[CROWD_PART] = blender_name(own, "Crowd"), CROWD_VERSION
     return crowds[0]
 
 
@@ -102,17 +100,18 @@ def _new_crowd(rig: Object, name: str, characters: bpy.types.Mesh) -> Object:
     """In the scene's own collection, since the rig's may be hidden so that only the crowd shows."""
     crowd = bpy.data.objects.new(blender_name(name, "Crowd"), characters)
     bpy.context.scene.collection.objects.link(crowd)
-    crowd[_RIG] = rig
+    crowd[CROWD_OF] = rig
     return crowd
 
 
 def _replace(crowd: Any, characters: bpy.types.Mesh, tree: bpy.types.NodeTree) -> None:
-    ours = (it for it in crowd.modifiers if it.type == "NODES" and it.node_group and it.node_group.get(_MADE))
+    ours = (it for it in crowd.modifiers if it.type == "NODES" and it.node_group and it.node_group.get(CROWD_PART))
     modifier = next(ours, None) or crowd.modifiers.new("Crowd", "NODES")
-    crowd.data, modifier.node_group, crowd[_MADE] = characters, tree, _VERSION
+    crowd.data, modifier.node_group, crowd[CROWD_PART] = characters, tree, CROWD_VERSION
 
 
 def _remove_unused() -> None:
-    """Each kind uses the next. What a deleted crowd left behind goes too."""
-    for items in (bpy.data.node_groups, bpy.data.objects, bpy.data.meshes):
-        bpy.data.batch_remove([item for item in items if item.get(_MADE) and not item.users])
+    """Removing some frees others. What a deleted crowd left behind goes too."""
+    kinds = bpy.data.node_groups, bpy.data.objects, bpy.data.meshes, bpy.data.materials
+    while unused := [item for items in kinds for item in items if item.get(CROWD_PART) and not item.users]:
+        bpy.data.batch_remove(unused)
