@@ -11,12 +11,13 @@ import pytest
 from blender_animator.model.errors import Cancelled, Report
 from blender_animator.model.graph import Blending, ClipMotion, Condition, Layer, State, Transition
 from blender_animator.model.steps import finish
+from blender_animator.nodes.build import build_tree
 from blender_animator.pipeline.crowd.job import crowd_steps
 from blender_animator.preview import playback as previews
 from tests.support import baked_crowd
 from tests.support.baked_crowd import instances_of, only_crowd, vertices_at
 from tests.support.crowd_reference import apart, runtime_vertices
-from tests.support.previewed import GRAPH, add_post
+from tests.support.previewed import GRAPH, add_lean, add_post
 from tests.window.faces_scenario import key_on_track
 
 MILLIMETRE = 1e-3
@@ -230,6 +231,17 @@ def test_too_much_is_refused_with_the_memory_that_it_would_need(blender):
         bake()
 
     assert data_counts() == counts
+
+
+def test_a_crowd_that_shares_too_little_stops_at_the_limit(blender, monkeypatch):
+    rig = crowd_of_posts(20)
+    rig.blender_animator_crowd.share_meshes, rig.blender_animator_crowd.tolerance = True, 0.001
+    rig.blender_animator_preview.vary_speed, bpy.context.scene.frame_end = 1, 60
+    bpy.data.actions["Sway"].name = "Old"
+    rig.blender_animator.graph = build_tree(GRAPH, {"Sway": add_lean(rig, "Sway", 0, -3)}, "Wild")
+    monkeypatch.setattr("blender_animator.pipeline.crowd.size.MOST_BYTES", 150_000)
+    with pytest.raises(RuntimeError, match="Few of 'Post' are in like poses"):
+        bake()
 
 
 def test_a_crowd_of_a_newer_version_is_left_alone(blender):

@@ -16,6 +16,7 @@ from ...offline.pose_library import PoseLibrary
 from ...preview.player import Playback
 from ...runtime.curves import curves_of, is_shown
 from ...runtime.evaluate import skin_of
+from .size import require_room_left
 
 _EXACT, _EXACT_OF_HEIGHT = 5e-4, 5e-4  # metres, and less for a small character, which is filmed from nearer
 _BONES_AT_ONCE = 40_000
@@ -47,6 +48,7 @@ def bake_crowd(
             values = np.where(switches, is_shown(values, defaults), values - defaults)
             poses[moment, batch] = library.places_of(skin_of(table, samples, batch), values)
             yield
+        require_room_left(playback.character.name, library.poses.nbytes + 2 * positions.nbytes, (moment + 1) / count)
     skin, values = np.hsplit(library.poses, [12 * len(library.bones)])
     return BakedCrowd(
         library.bones,
