@@ -19,7 +19,8 @@ def main() -> None:
     blender_animator.register()
     ops.blender_animator.add_sample()
     rig: Any = bpy.context.object
-    settings, scene = rig.blender_animator_preview, bpy.context.scene
+    scene: Any = bpy.context.scene
+    settings = rig.blender_animator_preview
     settings.count, settings.layout, settings.vary_heading, scene.frame_end = 300, "SCATTER", 1, 72
     ops.blender_animator.wander()
     ops.blender_animator.crowd_to_scene()
