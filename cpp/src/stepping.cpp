@@ -414,7 +414,7 @@ void step_bodies(Crowd& crowd, Range instances, double seconds, Scratch& scratch
         step_instance(instance, seconds, step);
         if (crowd.driving) follow_controller(instance, seconds);
         const Footsteps steps = crowd.ik ? step_ik(instance, seconds, world) : Footsteps{};
-        for (uint32_t side = 0; side < 2; ++side) {
+        for (uint32_t side = 0; crowd.ik && side < 2; ++side) {
             if (steps.seconds[side] >= 0) step.add_footstep(instance, crowd.ik->footsteps[side], steps.seconds[side]);
         }
         const uint32_t waiting = scratch.waiting_count;
