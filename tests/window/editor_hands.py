@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from blender_animator.editor.canvas import Canvas
+from blender_animator.editor.opening import Framings
 from blender_animator.nodes.compile import compile_graph
 
 TREE = "BlenderAnimatorTree"
@@ -54,6 +55,11 @@ class Hands:
         canvas = Canvas(self.area)
         place = [(it.source, it.target) for it in canvas.arrows].index((self.node(source), self.node(target)))
         return self.in_window(canvas.to_pixels(canvas.routes.heads[place]))
+
+    def framed(self):
+        """Wait until the view has stopped moving. On a busy machine no fixed time is enough."""
+        yield from self.ui.wait_until(lambda: not Framings.current().pending, "the view")
+        yield from self.ui.settle()
 
     def connect(self, source, target):
         yield from self.ui.drag(self.socket(source), self.header(target), steps=2)

@@ -209,7 +209,7 @@ def zoom_scale_and_frames(ui):
         bpy.context.preferences.view.ui_scale = scale
         yield from ui.settle()
         frame_soon(hands.area, [hands.node(name).name for name in ("Idle", "Move", "Stop", "Jump")])
-        yield from ui.wait(0.2)
+        yield from hands.framed()
         yield from ui.move(*ui.centre(hands.area))
         for _ in range(abs(wheel)):
             yield from ui.event("WHEELUPMOUSE" if wheel > 0 else "WHEELDOWNMOUSE", "PRESS")
@@ -250,7 +250,7 @@ def problems_and_layers(ui):
     hands = yield from _whole_window(ui)
     yield from ui.show_sidebar(hands.area)
     frame_soon(hands.area)
-    yield from ui.wait(0.2)
+    yield from hands.framed()
     yield from _drag_and_cancel(ui, hands.header("Idle"))
     for name in ("Move", "Strafe"):
         yield from ui.click(*hands.header(name))
@@ -264,7 +264,7 @@ def problems_and_layers(ui):
     assert hands.arrows()[-1] == ("Jump", "Stop")
     yield from ui.key("X")
     yield from hands.press("show_problem", 0.3, start=240)
-    yield from ui.wait(0.2)
+    yield from hands.framed()
     assert (hands.tree, hands.tree.active_transition) == (tree.layers[1].tree, "again")
     yield from ui.screenshot("problem")
     for panel in ("graph_layers", "graph_settings", "problems_popover"):

@@ -23,10 +23,9 @@ SIGNS = {">": "GREATER", "<": "LESS", "=": "EQUALS"}
 NOT_IN_A_DRAW = {"compile_graph", "problems_of", "translated", "flattened", "used_actions"}
 
 
-def _frame(ui, hands):
+def _frame(hands):
     frame_soon(hands.area)
-    yield from ui.wait(0.1)
-    yield from ui.settle()
+    yield from hands.framed()
 
 
 def _add_states(hands, rows):
@@ -45,7 +44,7 @@ def _add_states(hands, rows):
 
 def _wire(ui, hands, plan):
     """The first arrows are dragged. The rest arrive as Blender's links, which saves a minute of software rendering."""
-    yield from _frame(ui, hands)
+    yield from _frame(hands)
     for place, line in enumerate(filter(None, map(str.strip, re.split("[;\n]", plan)))):
         ends, _, when = line.partition(": ")
         source, target = ends.split(" > ")
@@ -83,7 +82,7 @@ def _build_machine(ui, hands, name, corner, first):
     hands.tree.nodes.active.title, hands.tree.nodes.active.location = name, corner
     yield from ui.key("TAB")
     hands.node("Entry").location, hands.node("Exit").location = (-160, -170), (770, -170)
-    yield from _frame(ui, hands)
+    yield from _frame(hands)
     yield from hands.connect("Entry", first)
     yield from _wire(ui, hands, knight.TRANSITIONS[name])
     yield from ui.key("TAB", ctrl=True)
@@ -99,7 +98,7 @@ def _build(ui, hands):
     for machine in (("Moving", (0, 0), "Idle"), ("Combat", (340, 0), "Guard"), ("Hit", (170, -190), "Flinch")):
         yield from _build_machine(ui, hands, *machine)
     hands.node("Entry").location, hands.node("Any State").location = (-220, 0), (-220, -190)
-    yield from _frame(ui, hands)
+    yield from _frame(hands)
     yield from hands.connect("Entry", "Moving")
     yield from _wire(ui, hands, knight.TRANSITIONS["Base"])
     root.nodes["Combat"].tree.nodes["Dodge Right"].mirror = True
@@ -127,8 +126,7 @@ def _find(ui, hands, typed):
     yield from ui.key("F", ctrl=True)
     yield from ui.type(typed)
     yield from ui.key("RET")
-    yield from ui.wait(0.1)
-    yield from _frame(ui, hands)
+    yield from _frame(hands)
 
 
 def _scrub(ui, hands, rig):
@@ -240,13 +238,13 @@ def build_and_play(ui):
     yield from _build(ui, hands)
     root = hands.tree
     yield from ui.show_sidebar(hands.area)
-    yield from _frame(ui, hands)
+    yield from _frame(hands)
     yield from ui.screenshot("knight-layer", hands.area)
     aim(ui.area(), (0.9, 0, 0.95), 3.8, turn=-25)
     changes = yield from _scrub(ui, hands, rig)
     visited = yield from _play(ui, hands, rig)
     show_tree(hands.area.spaces.active, root.nodes["Combat"].tree)
-    yield from _frame(ui, hands)
+    yield from _frame(hands)
     yield from ui.screenshot("knight-playing")
 
     with ui.context(ui.area()):

@@ -20,7 +20,7 @@ def group_and_enter(ui):
     yield from ui.settle()
     yield from ui.show_sidebar(hands.area)
     frame_soon(hands.area)
-    yield from ui.wait(0.2)
+    yield from hands.framed()
     yield from ui.click(*hands.header("Move"))
     yield from ui.click(*hands.header("Strafe"), shift=True)
     yield from ui.screenshot("1-two-states")
@@ -30,7 +30,7 @@ def group_and_enter(ui):
     yield from ui.screenshot("2-grouped")
     yield from ui.click(*hands.header("Moving"))
     yield from ui.key("TAB")
-    yield from ui.wait(0.2)
+    yield from hands.framed()
     assert hands.tree.is_machine
     yield from hands.connect("Strafe", "Exit")
     yield from ui.click(*hands.header("Move"))
@@ -44,7 +44,7 @@ def group_and_enter(ui):
     layer = hands.graph().layers[0]
     drawn = [(layer.names[it.source], layer.names[it.target]) for it in layer.transitions[7:]]
     yield from ui.key("TAB")
-    yield from ui.wait(0.2)
+    yield from hands.framed()
     assert hands.tree == tree
     grouped = hands.graph()
     yield from ui.key("G", ctrl=True, alt=True)

@@ -36,6 +36,7 @@ def open_the_editor(ui):
     yield from ui.wait_until(lambda: ui.region(hands.area, "UI").active_panel_category == "Animator", "the tab")
     yield from ui.wait_until(lambda: ui.region(ui.area(), "UI").active_panel_category == "Animator", "its old tab")
     yield from ui.wait(0.3)
+    yield from hands.framed()
     return hands
 
 
