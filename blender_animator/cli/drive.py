@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import json
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from ..runtime.events import PlaybackEvent
 from ..runtime.locomotion.course import TICKS_A_SECOND, CourseSegment, drive
 from ..runtime.locomotion.locomotion import Locomotion
 
-SUMMARY = "Run an export's locomotion through a course of inputs, and save where its joints went."
+SUMMARY = "Run an export's locomotion through a course of inputs, and tell where its joints went."
 
 _LONGEST = 3600.0  # seconds
 _TRIANGLE = "[[0, 0, 0], [1, 0, 0], [0, 1, 0.5]]"
@@ -28,15 +29,18 @@ _EXAMPLE = '[{"seconds": 3, "move": [0, -1], "walk": true}]'
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="NAME.character, or an export's folder")
     parser.add_argument("--course", type=Path, required=True, metavar="FILE", help=f"a JSON list such as {_EXAMPLE}")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help="gets the joints and footsteps")
+    parser.add_argument("--out", type=Path, metavar="FILE.npz", help="gets the joints and footsteps")
     parser.add_argument(
         "--collision", type=Path, metavar="GROUND", help="what it walks on: an exported model, or a .json of triangles"
     )
+    parser.add_argument("--json", action="store_true", help="print the controller and the joints, a line a tick")
 
 
 def run(arguments: argparse.Namespace, report: Report) -> None:
     from ..formats.load.character import load_character
 
+    if not (arguments.out or arguments.json):
+        raise AnimatorError("Say where the joints go: give --out FILE.npz, --json, or both.")
     course = _read_course(arguments.course)
     character = load_character(arguments.model, report)
     try:
@@ -49,18 +53,26 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
         locomotion.controller.set_collision(_read_triangles(arguments.collision, report))
     events: list[PlaybackEvent] = []
     joints, controller = drive(locomotion, course, events)
-    ik = locomotion.animator.ik
-    steps = [(it.time, it.number) for it in events if ik and it.kind == "event" and it.name == ik.footstep_event]
-    arrays = {"joints": joints, "controller": controller, "footsteps": np.reshape(steps, (-1, 2))}
+    if arguments.json:
+        for place, heads in zip(controller.round(6) + 0.0, joints.round(6) + 0.0, strict=True):
+            print(json.dumps({"controller": place.tolist(), "joints": heads.tolist()}))
+    if arguments.out:
+        ik = locomotion.animator.ik
+        steps = [(it.time, it.number) for it in events if ik and it.kind == "event" and it.name == ik.footstep_event]
+        arrays = {"joints": joints, "controller": controller, "footsteps": np.reshape(steps, (-1, 2))}
+        _write(arguments.out, {"names": np.array(character.skeleton.names), **arrays}, report)
+        report.note(f"Wrote {len(joints):,} ticks of {joints.shape[1]} bones to {arguments.out}.")
+
+
+def _write(path: Path, arrays: dict[str, Any], report: Report) -> None:
     archive = io.BytesIO()
-    np.savez(archive, names=np.array(character.skeleton.names), **arrays)
-    make_folder(arguments.out.parent)
+    np.savez(archive, **arrays)
+    make_folder(path.parent)
     try:
-        with replacing(arguments.out, report):
-            arguments.out.write_bytes(archive.getvalue())
+        with replacing(path, report):
+            path.write_bytes(archive.getvalue())
     except OSError as error:
-        raise AnimatorError(f"Can't write {arguments.out}: {error.strerror}. Choose another --out.") from error
-    report.note(f"Wrote {len(joints):,} ticks of {joints.shape[1]} bones to {arguments.out}.")
+        raise AnimatorError(f"Can't write {path}: {error.strerror}. Choose another --out.") from error
 
 
 def _read_triangles(path: Path, report: Report) -> Floats:

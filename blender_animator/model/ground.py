@@ -4,6 +4,8 @@ import numpy as np
 
 from .arrays import Floats
 
+HAIR = 1e-9  # moves a threshold off the round numbers that rounding would put on either side of it
+
 
 def turned(vectors: Floats, angles: Floats) -> Floats:
     """(..., 2) or (..., 3) vectors turned about Z. A third component is kept, be it a height or a heading."""
@@ -25,8 +27,8 @@ def heading_of(directions: Floats) -> Floats:
 
 
 def wrapped(angles: Floats) -> Floats:
-    """The same angles, within half a turn of 0."""
-    return (angles + np.pi) % (2 * np.pi) - np.pi
+    """The same angles, within half a turn of 0. Half a turn itself is negative."""
+    return (angles + (np.pi + HAIR)) % (2 * np.pi) - (np.pi + HAIR)
 
 
 def ramp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:

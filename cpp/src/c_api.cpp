@@ -2,14 +2,9 @@
 
 using namespace blender_animator;
 using detail::make_box;
+using detail::opened;
 using detail::pass_on;
 using detail::twin;
-
-namespace {
-
-Workspace* opened(ba_workspace* workspace) { return workspace ? &workspace->object : nullptr; }
-
-}  // namespace
 
 static_assert(sizeof(ba_vertex) == sizeof(Vertex) && sizeof(ba_shape_vertex) == sizeof(ShapeVertex));
 
@@ -175,12 +170,9 @@ bool ba_animator_reset(ba_animator* animator, uint32_t instance) { return animat
 
 bool ba_animator_step(ba_animator* animator, uint32_t first, uint32_t end, double seconds, ba_workspace* workspace,
                       ba_event_handler handler, void* context) {
-    const auto forward = [handler, context](const Event& event) {
-        const auto own = twin<ba_event>(event);
-        handler(&own, context);
-    };
-    return animator->object.step({first, end}, seconds, opened(workspace),
-                                 handler ? EventHandler(forward) : EventHandler());
+    return detail::with_handler(handler, context, [&](EventHandler own) {
+        return animator->object.step({first, end}, seconds, opened(workspace), own);
+    });
 }
 
 int32_t ba_animator_current_state(const ba_animator* animator, uint32_t instance, int32_t layer) {

@@ -6,11 +6,12 @@
 
 namespace blender_animator::detail {
 
-// An object of the C++ API, on the heap of its character.
+// An object of the C++ API, on the heap of its character, or a view of one in another box.
 template <class T>
 struct Boxed {
-    T object;
+    T own;
     Allocator allocator;
+    T& object = own;
 };
 
 // Between a struct of one API and its twin in the other.
@@ -50,4 +51,23 @@ Box* make_box(const Allocator& allocator, ba_error* error, Fill fill) {
 
 struct ba_character : blender_animator::detail::Boxed<blender_animator::Character> {};
 struct ba_workspace : blender_animator::detail::Boxed<blender_animator::Workspace> {};
-struct ba_animator : blender_animator::detail::Boxed<blender_animator::Animator> {};
+struct ba_animator : blender_animator::detail::Boxed<blender_animator::Animator> {
+    ba_ground_query query = nullptr;
+    void* context = nullptr;
+};
+
+namespace blender_animator::detail {
+
+inline Workspace* opened(ba_workspace* workspace) { return workspace ? &workspace->object : nullptr; }
+
+// Calls `step` with a handler of the C++ API that stands for one of the C API.
+template <class Step>
+bool with_handler(ba_event_handler handler, void* context, Step step) {
+    const auto forward = [&](const Event& event) {
+        const auto own = twin<ba_event>(event);
+        handler(&own, context);
+    };
+    return step(handler ? EventHandler(forward) : EventHandler());
+}
+
+}  // namespace blender_animator::detail

@@ -34,7 +34,7 @@ Error replace_world(Motors* motors, const Number* corners, size_t count, double 
         return fail(ErrorCode::bad_argument, "Create the controller first, and give it triangles and a floor.");
     }
     for (const Number number : List<Number>{corners, 9 * count}) {
-        if (!(std::fabs(number) < 1e30)) {
+        if (!(std::fabs(static_cast<double>(number)) < 1e100)) {
             return fail(ErrorCode::bad_argument, "A collision triangle has a corner that is NaN or infinite.");
         }
     }

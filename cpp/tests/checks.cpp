@@ -11,26 +11,6 @@ namespace {
 
 constexpr uint32_t kCount = 6, kSteps = 40;
 
-struct Heap {
-    int calls = 0, held = 0, fails_at = -1;
-
-    LoadOptions options() {
-        LoadOptions options;
-        options.allocator.context = this;
-        options.allocator.allocate = [](void* context, size_t bytes) -> void* {
-            Heap& heap = *static_cast<Heap*>(context);
-            if (heap.calls++ == heap.fails_at) return nullptr;
-            ++heap.held;
-            return std::memset(std::malloc(bytes), 0xCD, bytes);
-        };
-        options.allocator.release = [](void* context, void* memory) {
-            --static_cast<Heap*>(context)->held;
-            std::free(memory);
-        };
-        return options;
-    }
-};
-
 Character loaded(const Bytes& bytes, const LoadOptions& options = {}) {
     Character character;
     CHECK(!character.load(bytes.data(), bytes.size(), options));

@@ -91,7 +91,8 @@ void play(Animator& animator, const Character& character, Random& random) {
     }
 }
 
-bool restore_damaged(Animator& animator, Random& random) {
+template <class Saved>
+bool restore_damaged(Saved& animator, Random& random) {
     Bytes saved(animator.save_size());
     saved.resize(animator.save(0, saved.data(), saved.size()));
     CHECK(saved.size() > 16);
@@ -101,6 +102,30 @@ bool restore_damaged(Animator& animator, Random& random) {
     }
     put(saved, 12, file::crc32(&saved[16], saved.size() - 16));
     return !animator.restore(0, saved.data(), saved.size());
+}
+
+void drive(Locomotion& locomotion, const Character& character, Random& random) {
+    std::vector<Matrix3x4> palette(character.bone_count());
+    std::vector<float> curves(character.curve_count());
+    for (int step = 0; step < 16; ++step) {
+        if (step % 4 == 0) steer(locomotion, 0, random);
+        if (!random.below(8)) poke(locomotion.animator, character, 0, random);
+        CHECK(locomotion.step(random.pick({0.0, 0.02, 0.1, 0.3}), [](const Event& event) { CHECK(event.name); }));
+        CHECK(locomotion.animator.write_palettes({0, 1}, palette.data()) &&
+              locomotion.animator.write_curves({0, 1}, curves.data()));
+        locomotion.match(0);
+    }
+}
+
+void drive_damaged(const Character& character, const Character& original, Random& random) {
+    Locomotion locomotion;
+    if (locomotion.create(character)) return;
+    CHECK(!locomotion.controller.set_collision(kYard, random.below(3)));
+    drive(locomotion, character, random);
+    if (locomotion.reload(original)) return;
+    restore_damaged(locomotion.controller, random);
+    restore_damaged(locomotion.animator, random);
+    drive(locomotion, original, random);
 }
 
 }  // namespace
@@ -128,6 +153,7 @@ int main(int count, char** words) {
             }
             ++files;
             read_meshes(character);
+            drive_damaged(character, original, random);
             Animator animator;
             CHECK(!animator.create(character));
             play(animator, character, random);

@@ -1,16 +1,18 @@
 /* Plays a script through the C API. Each line of input is a command and its arguments, separated by tabs.
  * Each gives one line of output: what it read, and then "ok" or "refused", each after a tab. */
 #include <blender_animator/c_api.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { kMostWords = 8 };
+enum { kMostWords = 64 };
 
 typedef struct Script {
     const char* words[kMostWords];
     ba_character* character;
     ba_animator* animator;
+    ba_locomotion* locomotion; /* which then owns the animator */
     ba_error error;
 } Script;
 
@@ -61,9 +63,12 @@ static bool load(Script* script) {
 }
 
 static bool save(const Script* script) {
-    void* bytes = malloc(ba_animator_save_size(script->animator));
-    const size_t size =
-        ba_animator_save(script->animator, whole(script, 1), bytes, ba_animator_save_size(script->animator));
+    const uint32_t instance = whole(script, 1);
+    const size_t most =
+        script->locomotion ? ba_locomotion_save_size(script->locomotion) : ba_animator_save_size(script->animator);
+    void* bytes = malloc(most);
+    const size_t size = script->locomotion ? ba_locomotion_save(script->locomotion, instance, bytes, most)
+                                           : ba_animator_save(script->animator, instance, bytes, most);
     FILE* file = fopen(script->words[2], "wb");
     if (!file || fwrite(bytes, 1, size, file) != size || fclose(file)) abort();
     free(bytes);
@@ -73,7 +78,9 @@ static bool save(const Script* script) {
 static bool restore(Script* script) {
     size_t size = 0;
     void* bytes = read_file(script->words[2], &size);
-    const bool restored = ba_animator_restore(script->animator, whole(script, 1), bytes, size, &script->error);
+    const bool restored = script->locomotion
+                              ? ba_locomotion_restore(script->locomotion, whole(script, 1), bytes, size, &script->error)
+                              : ba_animator_restore(script->animator, whole(script, 1), bytes, size, &script->error);
     free(bytes);
     return restored;
 }
@@ -143,6 +150,138 @@ static bool print_shape(const Script* script) {
     return read;
 }
 
+static void read_floats(const Script* script, int first, float* values, int count) {
+    for (int place = 0; place < count; ++place) values[place] = (float)number(script, first + place);
+}
+
+static void read_hex(const char* text, uint8_t* bytes, size_t count) {
+    for (size_t place = 0; place < count; ++place) {
+        const char pair[] = {text[2 * place], text[2 * place + 1], 0};
+        bytes[place] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+}
+
+static bool print_hex(const uint8_t* bytes, size_t count) {
+    for (size_t place = 0; place < count; ++place) printf(place ? "%02x" : "\t%02x", bytes[place]);
+    return true;
+}
+
+/* Rolling hills, as tests/support/cpp_locomotion.py has them. */
+static void answer_probes(ba_ground_probe* probes, uint32_t count, void* context) {
+    (void)context;
+    for (ba_ground_probe* probe = probes; probe < probes + count; ++probe) {
+        const double x = probe->from[0], z = probe->from[2], height = 0.2 * sin(x) * sin(z);
+        if (height > probe->from[1] || height < probe->from[1] - probe->reach) continue;
+        probe->height = (float)height;
+        probe->normal[0] = (float)(-0.2 * cos(x) * sin(z));
+        probe->normal[2] = (float)(-0.2 * sin(x) * cos(z));
+    }
+}
+
+static bool change_ik(const Script* script) {
+    const uint32_t instance = whole(script, 2);
+    float target[3];
+    read_floats(script, 3, target, 3);
+    if (!strcmp(script->words[1], "hills"))
+        return ba_animator_set_ground(script->animator, instance ? answer_probes : NULL, NULL);
+    if (!strcmp(script->words[1], "air")) return ba_animator_set_in_air(script->animator, instance, whole(script, 3));
+    return *script->words[3] ? ba_animator_look_at(script->animator, instance, target, (float)number(script, 6))
+                             : ba_animator_look_away(script->animator, instance);
+}
+
+static bool replicate(Script* script, ba_controller* controller, uint32_t instance) {
+    ba_move_input input;
+    ba_replicated_state state;
+    if (is(script, "net-input")) {
+        input = ba_controller_move_input(controller, instance);
+        return print_hex(input.bytes, sizeof input);
+    }
+    if (is(script, "net-state")) {
+        state = ba_controller_replicated_state(controller, instance);
+        return print_hex(state.bytes, sizeof state);
+    }
+    if (is(script, "net-apply")) {
+        read_hex(script->words[2], input.bytes, sizeof input);
+        return ba_controller_apply_move_input(controller, instance, &input, &script->error);
+    }
+    read_hex(script->words[2], state.bytes, sizeof state);
+    if (is(script, "net-follow")) return ba_controller_follow(controller, instance, &state, &script->error);
+    ba_sent_input sent[kMostWords / 2];
+    int count = 0;
+    for (; *script->words[3 + 2 * count]; ++count) {
+        read_hex(script->words[3 + 2 * count], sent[count].input.bytes, sizeof input);
+        sent[count].seconds = number(script, 4 + 2 * count);
+    }
+    return ba_controller_reconcile(controller, instance, &state, sent, (size_t)count, &script->error);
+}
+
+/* What the controller knows and what is playing. */
+static bool print_snapshot(const Script* script, const ba_controller* controller, uint32_t instance) {
+    const ba_match match = ba_locomotion_match(script->locomotion, instance);
+    float vectors[9];
+    printf("\t%s\t%.17g\t%d\t%d", match.clip ? match.clip : "", match.seconds, match.mirrored, (int)match.row);
+    for (int32_t value = 0; value <= BA_SIDEWAYS_SPEED; ++value)
+        printf("\t%.17g", ba_controller_value(controller, instance, value));
+    ba_controller_position(controller, instance, vectors);
+    ba_controller_velocity(controller, instance, vectors + 3);
+    ba_controller_stop_position(controller, instance, vectors + 6);
+    print_floats(vectors, 9);
+    for (int side = -1; side < 2; side += 2) {
+        const ba_waypoint then = ba_controller_trajectory(controller, instance, 0.45 * side);
+        print_floats(then.position, 3);
+        print_floats(&then.yaw, 1);
+    }
+    return true;
+}
+
+/* Commands that mean something else, or anything at all, with a locomotion. -1 for the others. */
+static int drive(Script* script, uint32_t instance) {
+    ba_locomotion* locomotion = script->locomotion;
+    ba_controller* controller = ba_locomotion_controller(locomotion);
+    const uint32_t count = ba_controller_count(controller);
+    ba_body body = {{0}, {0}, number(script, 9) != 0, *script->words[10] != 0, (float)number(script, 10)};
+    if (is(script, "reload")) return ba_locomotion_reload(locomotion, script->character, &script->error);
+    if (is(script, "reset")) return ba_locomotion_reset(locomotion, instance);
+    if (is(script, "step"))
+        return ba_locomotion_step(locomotion, 0, count, number(script, 1), NULL, print_event, script);
+    if (is(script, "jump")) return ba_controller_jump(controller, instance);
+    if (is(script, "traversed")) return ba_controller_signal_traversed(controller, instance);
+    if (is(script, "snapshot")) return print_snapshot(script, controller, instance);
+    if (!strncmp(script->words[0], "net-", 4)) return replicate(script, controller, instance);
+    if (is(script, "input")) {
+        const ba_input input = {{number(script, 2), number(script, 3)},
+                                {number(script, 4), number(script, 5)},
+                                whole(script, 6),
+                                whole(script, 7),
+                                whole(script, 8)};
+        return ba_controller_set_input(controller, instance, &input);
+    }
+    if (is(script, "place")) {
+        read_floats(script, 2, body.position, 3);
+        return ba_controller_place(controller, instance, body.position, (float)number(script, 5));
+    }
+    if (is(script, "follow")) {
+        read_floats(script, 3, body.position, 3);
+        read_floats(script, 6, body.velocity, 3);
+        return ba_locomotion_follow(locomotion, instance, instance + 1, number(script, 2), &body, NULL, print_event,
+                                    script);
+    }
+    if (!is(script, "collision")) return -1;
+    size_t size = 0;
+    float* corners = read_file(script->words[1], &size);
+    const bool set =
+        ba_controller_set_collision(controller, corners, size / 36, (float)number(script, 2), &script->error);
+    free(corners);
+    return set;
+}
+
+static void destroy_players(Script* script) {
+    if (!script->locomotion) ba_animator_destroy(script->animator);
+    ba_locomotion_destroy(script->locomotion);
+    script->locomotion = NULL;
+    script->animator = NULL;
+}
+
 /* Commands whose arguments are an instance, a name and a number. */
 static bool change(const Script* script) {
     ba_animator* animator = script->animator;
@@ -166,10 +305,19 @@ static bool run(Script* script) {
     const uint32_t instance = is(script, "step") ? 0 : whole(script, 1);
     if (is(script, "load")) return load(script);
     if (is(script, "create")) {
-        ba_animator_destroy(animator);
+        destroy_players(script);
         script->animator = ba_animator_create(script->character, instance, &script->error);
         return script->animator != NULL;
     }
+    if (is(script, "locomotion")) {
+        destroy_players(script);
+        script->locomotion = ba_locomotion_create(script->character, instance, &script->error);
+        if (script->locomotion) script->animator = ba_locomotion_animator(script->locomotion);
+        return script->locomotion != NULL;
+    }
+    const int driven = script->locomotion ? drive(script, instance) : -1;
+    if (driven >= 0) return driven;
+    if (is(script, "ik")) return change_ik(script);
     if (is(script, "reload")) return ba_animator_reload(animator, script->character, &script->error);
     if (is(script, "step"))
         return ba_animator_step(animator, 0, ba_animator_count(animator), number(script, 1), NULL, print_event, script);
@@ -226,6 +374,6 @@ int main(void) {
         puts(done ? "\tok" : "\trefused");
     }
     ba_character_destroy(script.character);
-    ba_animator_destroy(script.animator);
+    destroy_players(&script);
     return 0;
 }

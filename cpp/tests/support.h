@@ -1,10 +1,11 @@
 // What the test programs share.
 #pragma once
 
-#include <blender_animator/animator.h>
+#include <blender_animator/locomotion.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #define CHECK(holds) test::check(static_cast<bool>(holds), #holds, __LINE__)
@@ -28,6 +29,26 @@ inline Bytes read_file(const char* path) {
     CHECK(std::fclose(file) == 0);
     return bytes;
 }
+
+struct Heap {
+    int calls = 0, held = 0, fails_at = -1;
+
+    LoadOptions options() {
+        LoadOptions options;
+        options.allocator.context = this;
+        options.allocator.allocate = [](void* context, size_t bytes) -> void* {
+            Heap& heap = *static_cast<Heap*>(context);
+            if (heap.calls++ == heap.fails_at) return nullptr;
+            ++heap.held;
+            return std::memset(std::malloc(bytes), 0xCD, bytes);
+        };
+        options.allocator.release = [](void* context, void* memory) {
+            --static_cast<Heap*>(context)->held;
+            std::free(memory);
+        };
+        return options;
+    }
+};
 
 // SplitMix64, which is the same everywhere.
 struct Random {
@@ -58,6 +79,18 @@ inline void poke(Animator& animator, const Character& character, uint32_t instan
         animator.set_curve(instance, Curve{random.index(character.curve_count())}, static_cast<float>(value));
     if (choice == 4) animator.release_curve(instance, Curve{random.index(character.curve_count())});
     if (choice > 4) animator.set(instance, Parameter{random.index(animator.parameter_count())}, value);
+}
+
+// A ramp and a wall.
+constexpr float kYard[] = {-9, 0, -1, 9, 0, -1, 0, 2, -9, 2, 0, -9, 2, 0, 9, 2, 9, 0};
+
+// What a player might do.
+inline void steer(Locomotion& locomotion, uint32_t instance, Random& random) {
+    const auto axis = [&] { return random.pick({0.0, 0.0, 1.0, -1.0, 0.4}); };
+    const Direction move{axis(), axis()}, face = random.below(3) ? Direction{} : Direction{axis(), axis()};
+    locomotion.controller.set_input(instance, {move, face, !random.below(2), !random.below(6), !random.below(9)});
+    if (!random.below(6)) locomotion.controller.jump(instance);
+    if (!random.below(6)) locomotion.animator.look_at(instance, {1, 2, -3}, static_cast<float>(axis()));
 }
 
 }  // namespace test

@@ -14,7 +14,9 @@ struct Refusal {
 };
 
 // Printed once each, when the command ends.
-using Warnings = std::vector<std::string>;
+struct Warnings : std::vector<std::string> {
+    std::string note;  // what it did
+};
 
 struct Flag {
     const char* name;
@@ -55,11 +57,19 @@ private:
 };
 
 Command simulate_command();
+Command drive_command();
 
 // Paths are UTF-8.
 std::string read_file(const std::string& path);
 // From NAME.character, or from the folder that holds it.
 blender_animator::Character load_character(const std::string& model);
+
+// The file is replaced, and what it held is kept as NAME.bak.
+void write_file(const std::string& path, const std::string& bytes, Warnings& warnings);
+
+// Between UTF-8 and Unicode's numbers.
+uint32_t next_character(const std::string& text, size_t& place);
+std::string utf8_of(uint32_t code);
 
 // As Python's float(), repr() and json.dumps().
 bool parse_number(const std::string& text, double& number);

@@ -1,5 +1,6 @@
 // animator-play: runs a character with the C++ runtime, as `blender-animator` does with the Python one.
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -45,7 +46,7 @@ void print_help(const Command& command) {
 }
 
 void run_command(const std::vector<std::string>& words, Warnings& warnings) {
-    const Command commands[] = {simulate_command()};
+    const Command commands[] = {simulate_command(), drive_command()};
     const bool wants_help = !words.empty() && (words[0] == "-h" || words[0] == "--help");
     if (wants_help) std::puts("usage: animator-play COMMAND ...\n\nPlays a character with the C++ runtime.\n");
     for (const Command& command : commands) {
@@ -84,6 +85,7 @@ int run(int count, Letter** given) {
     } catch (const std::exception& error) {
         cause = error.what();
     }
+    if (!warnings.note.empty()) (void)std::fprintf(stderr, "%s\n", warnings.note.c_str());
     const size_t told = tell(warnings);
     if (!cause.empty()) {
         (void)std::fprintf(stderr, "error: %s\n", cause.c_str());
@@ -171,6 +173,32 @@ std::string read_file(const std::string& path) {
         throw Refusal{"Can't read " + path + ". Check that you may open it."};
     }
     return bytes;
+}
+
+void write_file(const std::string& path, const std::string& bytes, Warnings& warnings) {
+    const fs::path own = fs::u8path(path);
+    std::error_code error;
+    if (own.has_parent_path()) fs::create_directories(own.parent_path(), error);
+    if (error) {
+        throw Refusal{"Can't make the folder " + utf8_of(own.parent_path()) + ": " + error.message() +
+                      ". Choose another place."};
+    }
+    const std::string old = fs::is_regular_file(own) ? read_file(path) : "";
+    for (int number = 1; !old.empty() && old != bytes; ++number) {
+        const std::string copy = path + (number > 1 ? "." + std::to_string(number) : "") + ".bak";
+        if (!fs::exists(fs::symlink_status(fs::u8path(copy)))) {
+            fs::copy_file(own, fs::u8path(copy));
+        } else if (!fs::is_regular_file(fs::symlink_status(fs::u8path(copy))) || read_file(copy) != old) {
+            continue;
+        }
+        warnings.push_back(utf8_of(own.filename()) + " was already there, so the old one is kept as " + copy + ".");
+        break;
+    }
+    std::ofstream file(own, std::ios::binary);
+    if (!file.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush()) {
+        throw Refusal{"Can't write " + path + ": " + std::generic_category().message(errno) +
+                      ". Choose another --out."};
+    }
 }
 
 blender_animator::Character load_character(const std::string& model) {

@@ -9,15 +9,6 @@
 namespace play {
 namespace {
 
-// The loader has checked that its strings are UTF-8.
-uint32_t next_character(const std::string& text, size_t& place) {
-    const uint32_t lead = static_cast<uint8_t>(text[place++]);
-    int more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0 ? 1 : 0;
-    uint32_t code = more ? lead & (0x3FU >> more) : lead;
-    for (; more && place < text.size(); --more) code = code << 6 | (static_cast<uint8_t>(text[place++]) & 0x3FU);
-    return code;
-}
-
 std::string escape(char letter, int digits, uint32_t code) {
     char text[16];
     (void)std::snprintf(text, sizeof text, "\\%c%0*x", letter, digits, code);
@@ -54,6 +45,21 @@ std::string in_quotes(const std::string& text, char quote, const std::string& co
 }
 
 }  // namespace
+
+uint32_t next_character(const std::string& text, size_t& place) {
+    const uint32_t lead = static_cast<uint8_t>(text[place++]);
+    int more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0 ? 1 : 0;
+    uint32_t code = more ? lead & (0x3FU >> more) : lead;
+    for (; more && place < text.size(); --more) code = code << 6 | (static_cast<uint8_t>(text[place++]) & 0x3FU);
+    return code;
+}
+
+std::string utf8_of(uint32_t code) {
+    const int more = code >= 0x10000 ? 3 : code >= 0x800 ? 2 : code >= 0x80 ? 1 : 0;
+    std::string text(1, static_cast<char>((more ? 0xFF80U >> more : 0) | code >> 6 * more));
+    for (int left = more - 1; left >= 0; --left) text += static_cast<char>(0x80 | (code >> 6 * left & 0x3F));
+    return text;
+}
 
 std::string stripped(const std::string& text) {
     const char* spaces = " \t\n\r\v\f";

@@ -5,11 +5,10 @@ import re
 import pytest
 
 from blender_animator.model.graph import Blending
-from tests.cpp import characters
+from tests.cpp import characters, movers
 from tests.support import graphs
 from tests.support.cpp import run, written
 from tests.support.faces import breather
-from tests.support.locomotion import walker
 
 
 @pytest.fixture(scope="module")
@@ -29,8 +28,8 @@ def test_jobs_rollback_memory_and_bad_arguments(files, build):
 
 
 def test_damaged_files_and_saved_states_never_crash(files, tmp_path):
-    moving = written(walker("Idle", "Walk"), tmp_path / "walker.character")
-    for rounds, chosen in ((1200, files), (600, [moving])):
+    moving = [movers.file_of(name, tmp_path) for name in ("pack", "mixed")]
+    for rounds, chosen in ((1200, files), (150, moving)):
         refused, played, restored = map(
             int, re.findall(r"\d+", run("sanitized", "animator-fuzz", 1, rounds, *chosen).stdout)
         )

@@ -91,6 +91,7 @@ def _check_locomotion(locomotion: CompiledLocomotion) -> None:
         assert database and features
         last = (database.poses.first_rows + database.poses.frames)[searched.takes].max()
         fits = last <= len(features.rows) and np.isin(database.take_of_row[searched.rows], searched.takes).all()
+        fits = fits and (np.diff(searched.rows) > 0).all()
         _require(fits and len(searched.path_weights) == len(features.mean) + 1, "a search set doesn't fit the features")
         _require(searched.grid >= 0 or searched.kind is not DatabaseKind.BLEND, "a search set blends no loops")
 

@@ -21,6 +21,7 @@ from .placement import GroundQuery, Placement
 from .planting import firmness, planting
 from .two_bone import Legs
 
+_LEAST_LOCK = 1e-6
 _FEET = (0.0, "left"), (1.0, "right")  # a footstep's number and text
 _KEEPING_PACE = 0.1, 0.3  # of a cycle's pace: a slower body is on a treadmill, where no foot can stay
 
@@ -74,7 +75,7 @@ class BodyIK:
         contacts, paces, matched = planting(self._stepper, self.data)
         contacts *= ~at.in_air[:, None]
         ground = ground if settings.ground else None
-        locks = np.maximum(matched, settings.lock_all_states) * (self.data.max_stretch > 0)
+        locks = np.maximum(matched * (matched > _LEAST_LOCK), settings.lock_all_states) * (self.data.max_stretch > 0)
         self.feet.bent = (locks.any(axis=1) | bool(ground)) & bool(self._legs)
         self.feet.lock.firm = firmness(self._stepper)
         self.feet.lock.forget(~locks.any(axis=1))

@@ -18,6 +18,7 @@ _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
 _GIVE = 0.02
 _TIDY = 0.4  # of the longest stretch: a foot that stays further than this from its pose steps back into it
+_EVEN = 1e-3  # likewise: of two feet that are as far, the left steps
 
 
 class FootLock:
@@ -67,8 +68,8 @@ class FootLock:
     def _steps(self, instances: Ints, strain: Floats, contacts: Floats, speeds: Floats, dt: float) -> Floats:
         """A standing body that is turned or pulled away from its feet steps after them, one at a time."""
         stepping = np.maximum(self._stepping[instances] - dt, 0)
-        standing = (contacts.min(axis=1) > 0.9) & (speeds < 0.15 * self._size) & ~stepping.any(axis=1)
+        standing = (contacts.min(axis=1) > 0.9 + 1e-6) & (speeds < 0.15 * self._size) & ~stepping.any(axis=1)
         starts = np.flatnonzero(standing & (strain.max(axis=1) > _TIDY))
-        stepping[starts, strain[starts].argmax(axis=1)] = _STEP_SECONDS
+        stepping[starts, (strain[starts] + np.array([_EVEN, 0])).argmax(axis=1)] = _STEP_SECONDS
         self._stepping[instances] = stepping
         return stepping

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...model.arrays import Floats, Ints
 
-_DOWN = 0.5
+_DOWN = 0.5 - 1e-6  # half way between two frames is down, however it rounds
 _LIFTED_SECONDS = 0.105  # a shorter break in a contact is no step; between ticks at the usual rates
 
 

@@ -80,7 +80,9 @@ class GroundFit:
         hold = self._lean(instances, grounds[..., 3:9], gradients[:, :, 3:9], ways, dt)
         pushes, leaving = self._edges(hold)
         self._nudge(instances, ways * (pushes * (1 - trailing) * dt)[..., None], length(moves))
-        wanted = np.where(leaving.any(axis=-1) & (trailing < 0.5), hold[..., 2:4].max(axis=-1), hold.max(axis=-1))
+        wanted = np.where(
+            leaving.any(axis=-1) & (trailing < 0.5 - 1e-6), hold[..., 2:4].max(axis=-1), hold.max(axis=-1)
+        )
         # On level ground the animation is left as it is, hovering or not.
         uneven = ramp(np.abs(grounds).max(axis=(1, 2)), 0, _EDGE * self._size)[:, None]
         gaps, clearance = grounds[..., :3] - points[:, :, :3, 2], soles[..., 2].min(axis=-1) * (1 - uneven)
@@ -156,7 +158,9 @@ class GroundFit:
         body, rate = _follow(self._body[instances] - climb, self._body_rate[instances], ground, seconds, dt, new)
         needs = np.clip(room - body[:, None], -_DEEPEST_DIP * self._size, 0) * pulls
         dip, wanted = self._dip[instances], needs.min(axis=1)
-        dip, dip_rate = _follow(dip, self._dip_rate[instances], wanted, np.where(wanted < dip, *_DIP_SECONDS), dt, new)
+        dip, dip_rate = _follow(
+            dip, self._dip_rate[instances], wanted, np.where(wanted < dip - 1e-6, *_DIP_SECONDS), dt, new
+        )
         dip -= np.clip(((dip[:, None] - needs) * contacts).max(axis=1), 0, fastest * dt)  # a planted foot can't wait
         self._body[instances], self._body_rate[instances] = body, rate
         self._dip[instances], self._dip_rate[instances] = dip, dip_rate

@@ -32,7 +32,7 @@ def ticks(locomotion: Locomotion, course: Sequence[CourseSegment]) -> Iterator[P
     """Steps through the course, giving each tick's events. Segments end on the nearest tick, so none drifts."""
     controller, done = locomotion.controller, 0
     for place, segment in enumerate(course):
-        end = round(math.fsum(segment.seconds for segment in course[: place + 1]) * TICKS_A_SECOND)
+        end = round(round(math.fsum(segment.seconds for segment in course[: place + 1]) * TICKS_A_SECOND, 6))
         controller.set_input(
             move=segment.move, face=segment.face, walk=segment.walk, sprint=segment.sprint, crouch=segment.crouch
         )

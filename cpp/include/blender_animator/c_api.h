@@ -1,4 +1,5 @@
-/* The C API, for other languages. Each function is the one of the same name in animator.h, which describes it.
+/* The C API, for other languages. Each function is the one of the same name in animator.h or locomotion.h, which
+ * describe it.
  *
  * A handle is an int32_t, and -1 where a name wasn't found. A workspace, options, a handler or an error
  * may be NULL, but not the character or animator that a function works on.
@@ -18,9 +19,45 @@ extern "C" {
 typedef struct ba_character ba_character;
 typedef struct ba_workspace ba_workspace;
 typedef struct ba_animator ba_animator;
+typedef struct ba_controller ba_controller;
+typedef struct ba_locomotion ba_locomotion;
 
 enum { BA_OK, BA_NOT_A_CHARACTER, BA_NEWER_VERSION, BA_DAMAGED, BA_OUT_OF_MEMORY, BA_BAD_ARGUMENT };
 enum { BA_BOOL, BA_INT, BA_FLOAT, BA_TRIGGER };
+
+enum {
+    BA_MOVEMENT_MODE,
+    BA_MOVEMENT_STATE,
+    BA_GAIT,
+    BA_STANCE,
+    BA_LAST_MOVEMENT_MODE,
+    BA_LAST_MOVEMENT_STATE,
+    BA_LAST_GAIT,
+    BA_LAST_STANCE,
+    BA_SPEED,
+    BA_VERTICAL_SPEED,
+    BA_PAST_SPEED,
+    BA_CURRENT_SPEED,
+    BA_FUTURE_SPEED,
+    BA_DIRECTION,
+    BA_HAS_INPUT,
+    BA_ACCELERATION_SHARE,
+    BA_ACCELERATION,
+    BA_IS_MOVING,
+    BA_IS_STARTING,
+    BA_IS_STOPPING,
+    BA_IS_PIVOTING,
+    BA_SHOULD_TURN_IN_PLACE,
+    BA_SHOULD_SPIN,
+    BA_JUST_TRAVERSED,
+    BA_JUST_LANDED_LIGHT,
+    BA_JUST_LANDED_HEAVY,
+    BA_TURN_ANGLE,
+    BA_FACING_ERROR,
+    BA_STOP_DISTANCE,
+    BA_FORWARD_SPEED,
+    BA_SIDEWAYS_SPEED
+};
 
 typedef struct ba_error {
     int32_t code;
@@ -80,6 +117,48 @@ typedef struct ba_material {
     const char *name, *diffuse_map, *specular_map, *normal_map;
     float ambient[4], diffuse[4], specular[4], emissive[4];
 } ba_material;
+
+typedef struct ba_ground_probe {
+    uint32_t instance;
+    float from[3], reach, height, normal[3];
+} ba_ground_probe;
+
+typedef void (*ba_ground_query)(ba_ground_probe* probes, uint32_t count, void* context);
+
+typedef struct ba_input {
+    double move[2], face[2]; /* x and z */
+    bool walk, sprint, crouch;
+} ba_input;
+
+typedef struct ba_body {
+    float position[3], velocity[3];
+    bool in_air, has_yaw;
+    float yaw;
+} ba_body;
+
+typedef struct ba_waypoint {
+    float position[3], yaw;
+} ba_waypoint;
+
+typedef struct ba_move_input {
+    uint8_t bytes[22];
+} ba_move_input;
+
+typedef struct ba_replicated_state {
+    uint8_t bytes[63];
+} ba_replicated_state;
+
+typedef struct ba_sent_input {
+    ba_move_input input;
+    double seconds;
+} ba_sent_input;
+
+typedef struct ba_match {
+    const char* clip;
+    double seconds;
+    bool mirrored;
+    int32_t row;
+} ba_match;
 
 /* Those that make something return NULL on an error. A character may be destroyed before what was made for it. */
 ba_load_options ba_default_load_options(void);
@@ -162,6 +241,71 @@ bool ba_animator_release_curve(ba_animator* animator, uint32_t instance, int32_t
 size_t ba_animator_save_size(const ba_animator* animator);
 size_t ba_animator_save(const ba_animator* animator, uint32_t instance, void* bytes, size_t capacity);
 bool ba_animator_restore(ba_animator* animator, uint32_t instance, const void* bytes, size_t size, ba_error* error);
+
+bool ba_animator_set_ground(ba_animator* animator, ba_ground_query query, void* context);
+bool ba_animator_set_in_air(ba_animator* animator, uint32_t instance, bool in_air);
+bool ba_animator_look_at(ba_animator* animator, uint32_t instance, const float target[3], float weight);
+bool ba_animator_look_away(ba_animator* animator, uint32_t instance);
+
+ba_controller* ba_controller_create(const ba_character* character, uint32_t count, ba_error* error);
+void ba_controller_destroy(ba_controller* controller);
+bool ba_controller_reload(ba_controller* controller, const ba_character* character, ba_error* error);
+uint32_t ba_controller_count(const ba_controller* controller);
+bool ba_controller_set_collision(ba_controller* controller, const float* corners, size_t triangles, float floor,
+                                 ba_error* error);
+bool ba_controller_ground(const ba_controller* controller, ba_ground_probe* probes, uint32_t count);
+
+bool ba_controller_set_input(ba_controller* controller, uint32_t instance, const ba_input* input);
+ba_input ba_controller_input(const ba_controller* controller, uint32_t instance);
+bool ba_controller_jump(ba_controller* controller, uint32_t instance);
+bool ba_controller_signal_traversed(ba_controller* controller, uint32_t instance);
+bool ba_controller_place(ba_controller* controller, uint32_t instance, const float position[3], float yaw);
+bool ba_controller_reset(ba_controller* controller, uint32_t instance);
+bool ba_controller_step(ba_controller* controller, uint32_t first, uint32_t end, double seconds);
+bool ba_controller_observe(ba_controller* controller, uint32_t first, uint32_t end, double seconds,
+                           const ba_body* bodies);
+
+void ba_controller_position(const ba_controller* controller, uint32_t instance, float position[3]);
+void ba_controller_velocity(const ba_controller* controller, uint32_t instance, float velocity[3]);
+void ba_controller_stop_position(const ba_controller* controller, uint32_t instance, float position[3]);
+float ba_controller_yaw(const ba_controller* controller, uint32_t instance);
+bool ba_controller_in_air(const ba_controller* controller, uint32_t instance);
+double ba_controller_value(const ba_controller* controller, uint32_t instance, int32_t value);
+ba_waypoint ba_controller_trajectory(const ba_controller* controller, uint32_t instance, double seconds);
+
+uint32_t ba_move_input_sequence(const ba_move_input* input);
+uint32_t ba_replicated_state_sequence(const ba_replicated_state* state);
+ba_move_input ba_controller_move_input(ba_controller* controller, uint32_t instance);
+bool ba_controller_apply_move_input(ba_controller* controller, uint32_t instance, const ba_move_input* input,
+                                    ba_error* error);
+ba_replicated_state ba_controller_replicated_state(const ba_controller* controller, uint32_t instance);
+bool ba_controller_follow(ba_controller* controller, uint32_t instance, const ba_replicated_state* state,
+                          ba_error* error);
+bool ba_controller_reconcile(ba_controller* controller, uint32_t instance, const ba_replicated_state* state,
+                             const ba_sent_input* sent, size_t count, ba_error* error);
+size_t ba_controller_save_size(const ba_controller* controller);
+size_t ba_controller_save(const ba_controller* controller, uint32_t instance, void* bytes, size_t capacity);
+bool ba_controller_restore(ba_controller* controller, uint32_t instance, const void* bytes, size_t size,
+                           ba_error* error);
+
+ba_locomotion* ba_locomotion_create(const ba_character* character, uint32_t count, ba_error* error);
+void ba_locomotion_destroy(ba_locomotion* locomotion);
+/* These two belong to the locomotion, and are destroyed with it. */
+ba_controller* ba_locomotion_controller(ba_locomotion* locomotion);
+ba_animator* ba_locomotion_animator(ba_locomotion* locomotion);
+bool ba_locomotion_reload(ba_locomotion* locomotion, const ba_character* character, ba_error* error);
+bool ba_locomotion_reset(ba_locomotion* locomotion, uint32_t instance);
+bool ba_locomotion_step(ba_locomotion* locomotion, uint32_t first, uint32_t end, double seconds,
+                        ba_workspace* workspace, ba_event_handler handler, void* context);
+bool ba_locomotion_follow(ba_locomotion* locomotion, uint32_t first, uint32_t end, double seconds,
+                          const ba_body* bodies, ba_workspace* workspace, ba_event_handler handler, void* context);
+bool ba_locomotion_animate(ba_locomotion* locomotion, uint32_t first, uint32_t end, double seconds,
+                           ba_workspace* workspace, ba_event_handler handler, void* context);
+ba_match ba_locomotion_match(const ba_locomotion* locomotion, uint32_t instance);
+size_t ba_locomotion_save_size(const ba_locomotion* locomotion);
+size_t ba_locomotion_save(const ba_locomotion* locomotion, uint32_t instance, void* bytes, size_t capacity);
+bool ba_locomotion_restore(ba_locomotion* locomotion, uint32_t instance, const void* bytes, size_t size,
+                           ba_error* error);
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@ import numpy as np
 from ....model.arrays import Bools, Floats, Ints
 from ....model.compiled_graph import CompiledState
 from ....model.graph import DistanceMode
-from ....model.ground import heading_of, turned, wrapped
+from ....model.ground import HAIR, heading_of, turned, wrapped
 from ....model.locomotion import MarkerKind, Matching
 from ....model.pose_database import PoseDatabase
 from ....model.vectors import length, limited
@@ -98,7 +98,7 @@ class DistanceDriver(PlayerDriver):
         if not self._targeted:
             return self._time_at(self._distances[instances])
         left = snapshot.stop_distances[instances]
-        nearing = (left > _ARRIVED) & (before < self.curve.marker)
+        nearing = (left > _ARRIVED) & (before < self.curve.marker - HAIR)
         distances = np.where(nearing, -left, 0 if self._stops else np.maximum(self._distances[instances], 0))
         self._distances[instances] = distances
         times = np.minimum(self.curve.time_at(distances * self._scales[instances]), before + _FASTEST * seconds)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.ground import heading_of, wrapped
+from ....model.ground import HAIR, heading_of, wrapped
 from ....model.locomotion import TRAJECTORY_KINDS
 from ....model.pose_database import DIRECTIONS
 from ....model.vectors import length
@@ -128,7 +128,7 @@ class LoopPlayer:
         cycles = seconds * database.paces[takes] * database.rate / (database.poses.frames[takes] - 1)
         self._settling[instances] = (self._settling[instances] + cycles) * (calm & looping & (was == ON_THE_SPOT))
         down = database.contacts[player.rows(instances)].min(axis=1) > 0.5
-        return calm & ((was == IDLE) | ~looping | (down & (self._settling[instances] >= _SETTLING_CYCLES)))
+        return calm & ((was == IDLE) | ~looping | (down & (self._settling[instances] >= _SETTLING_CYCLES - HAIR)))
 
     def _directions(self, instances: Ints, snapshot: Snapshot) -> Floats:
         velocities = snapshot.velocities[instances] + 1e-3 * snapshot.current_velocities[instances]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
-from ....model.ground import facing_of, heading_of, turned, wrapped
+from ....model.ground import HAIR, facing_of, heading_of, turned, wrapped
 from ....model.locomotion import TRAJECTORY_KINDS, DatabaseKind, FeatureKind, Matching
 from ....model.pose_database import PoseDatabase
 from ....model.vectors import length
@@ -16,8 +16,9 @@ from .loop_player import IDLE, ON_THE_SPOT, LoopPlayer
 from .player import Player, PlayerDriver
 from .warp import warp_for
 
-_SHARP_MOVE = 0.3  # of full input
-_SHARP_TURN = np.radians(20)
+_ROUND = 1e-6  # keeps round inputs, even in single precision, on one side of a threshold
+_SHARP_MOVE = 0.3 + _ROUND  # of full input
+_SHARP_TURN = np.radians(20) + _ROUND
 _NEAR_BEHIND, _NEAR_AHEAD = 0.5, 0.2  # seconds round the playhead, where a jump would only stutter
 _MIN_COST_GAIN = 0.4  # cost
 _WARP_SECONDS = 0.25
@@ -26,8 +27,8 @@ _LOST_SEARCHES = 4
 _FOLLOWS = 0.4  # likewise
 _GOLDEN = 0.6180339887
 _FORCED_SEARCH_SECONDS = 0.07  # a take is left this long before it runs out
-_FULL_STICK = 0.9
-_STRAFE = np.radians(10)  # between the input and the wanted facing
+_FULL_STICK = 0.9 - _ROUND
+_STRAFE = np.radians(10) + _ROUND  # between the input and the wanted facing
 _ASTRAY = 0.7  # of the most drift
 _SETTLING = 0.3  # an adult's m/s, below which a landing, stop or turn plays to its end
 
@@ -162,7 +163,7 @@ class MatchingDriver(PlayerDriver):
         database, takes = self.database, self.player.takes[instances]
         left = (database.poses.frames[takes] - 1 - self.player.frames[instances]) / database.rate
         holds = database.loops[takes] | (database.jumps[takes] & snapshot.in_air[instances])
-        return ~holds & (left <= min(_FORCED_SEARCH_SECONDS, self.player.settings.end_margin / 2))
+        return ~holds & (left <= min(_FORCED_SEARCH_SECONDS, self.player.settings.end_margin / 2) + HAIR)
 
     def _change_over(self, instances: Ints, snapshot: Snapshot, seconds: Floats, entering: bool = False) -> Bools:
         """Plays loops where they are wanted. Returns where no search is."""
@@ -206,7 +207,7 @@ class MatchingDriver(PlayerDriver):
         change, looping = asked - self._asked[instances], self._loops.grids[instances] >= 0
         sharp = (length(change[:, :2]) > _SHARP_MOVE) | (np.abs(wrapped(change[:, 2])) > _SHARP_TURN)
         ending = self._ending(instances, snapshot)
-        due = sharp | (change[:, 3] != 0) | changed | looping | ending | (self._due[instances] <= 1e-9)
+        due = sharp | (change[:, 3] != 0) | changed | looping | ending | (self._due[instances] <= HAIR)
         if not due.any():
             return
         instances, ending, looping = instances[due], ending[due], looping[due]

@@ -7,7 +7,7 @@ import numpy as np
 from ....model import quaternions
 from ....model.arrays import Bools, Floats, Ints
 from ....model.clip import split_frames
-from ....model.ground import turned
+from ....model.ground import HAIR, turned
 from ....model.locomotion import Matching
 from ....model.pose import Pose
 from ....model.pose_database import PoseDatabase
@@ -158,12 +158,15 @@ class Player:
         return np.clip(own + np.clip(2 * held, -1, 1), 0, 1)
 
     def rows(self, instances: Ints) -> Ints:
-        """The database's rows nearest to the playheads."""
-        return self.database.poses.first_rows[self.takes[instances]] + np.rint(self.frames[instances]).astype(int)
+        """The database's rows nearest to the playheads; half way between two, the later."""
+        takes, poses = self.takes[instances], self.database.poses
+        frames = np.minimum(self.frames[instances] + 0.5 + HAIR, poses.frames[takes] - 1)
+        return poses.first_rows[takes] + frames.astype(int)
 
     def _within(self, takes: Ints, frames: Floats) -> Floats:
         last = self.database.poses.frames[takes] - 1
-        return np.where(self.database.loops[takes], frames % last, np.minimum(np.maximum(frames, 0), last))
+        laps = np.floor((frames + HAIR) / last) * self.database.loops[takes]
+        return np.minimum(np.maximum(frames - last * laps, 0), last)
 
     def _lerp(self, table: Floats, takes: Ints, frames: Floats) -> Floats:
         frame, share = split_frames(frames, self.database.poses.frames[takes])

@@ -8,6 +8,7 @@ from ....model.ground import wrapped
 from ....model.pose import Pose
 from ....model.pose_database import PoseDatabase
 from ....model.vectors import unit
+from .search import first_of_least
 
 _LEEWAY = np.radians(8)  # drift correction absorbs this much
 _SIDESTEP = np.radians(25)  # of two ways about as near, forward or backward looks better
@@ -19,7 +20,7 @@ def warp_for(directions: Floats, covered: Floats) -> Floats:
     if not len(covered):
         return np.zeros_like(directions)
     misses = wrapped(directions[:, None] - covered)
-    miss = misses[np.arange(len(directions)), (np.abs(misses) + _SIDESTEP * np.abs(np.sin(covered))).argmin(axis=1)]
+    miss = misses[np.arange(len(directions)), first_of_least(np.abs(misses) + _SIDESTEP * np.abs(np.sin(covered)))]
     return miss * np.clip(np.abs(miss) / _LEEWAY - 1, 0, 1)
 
 

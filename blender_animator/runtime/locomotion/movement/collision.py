@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
+from ....model.ground import HAIR
 from ....model.locomotion import Movement
 from ....model.vectors import length, unit
 
@@ -51,7 +52,7 @@ class World:
         self.triangles, self.floor, self._movement = triangles, floor, movement
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         real = length(normals) > 1e-12
-        level = np.abs(unit(normals)[:, 2]) >= max(np.cos(movement.max_slope), 1e-3)
+        level = np.abs(unit(normals)[:, 2]) >= max(np.cos(movement.max_slope), 1e-3) - HAIR
         self._grounds = Grid(triangles[real & level], _SKIN)
         self._walls = Grid(triangles[real & ~level], movement.radius)
 
@@ -62,17 +63,29 @@ class World:
 
         Returns the new places, upward speeds, who is in the air, and the upward speed at a landing (else NaN).
         """
+        if not len(self.triangles):
+            return self._slide(places, shifts, rising, in_air, seconds, 1)
+        needed = np.clip(np.ceil(length(shifts) / (0.8 * self._movement.radius) - HAIR), 1, _MAX_SUBSTEPS)
+        moved = np.empty_like(places), np.empty(len(places)), np.empty_like(in_air), np.empty(len(places))
+        for substeps in np.unique(needed):  # each takes its own, so that none depends on the crowd
+            own = needed == substeps
+            parts = self._slide(places[own], shifts[own], rising[own], in_air[own], seconds, int(substeps))
+            for whole, part in zip(moved, parts, strict=True):
+                whole[own] = part
+        return moved
+
+    def _slide(
+        self, places: Floats, shifts: Floats, rising: Floats, in_air: Bools, seconds: float, substeps: int
+    ) -> tuple[Floats, Floats, Bools, Floats]:
         movement, places = self._movement, places.copy()
-        longest = length(shifts).max() if len(self.triangles) else 0
-        substeps = int(np.clip(np.ceil(longest / (0.8 * movement.radius)), 1, _MAX_SUBSTEPS))
         seconds, landing = seconds / substeps, np.full(len(places), np.nan)
         for _ in range(substeps):
             places[:, :2] += shifts / substeps
             self._push_out(places)
             ground, ceiling = self._ground_and_ceiling(places)
-            in_air = in_air | (places[:, 2] - ground > movement.step_height)
+            in_air = in_air | (places[:, 2] - ground > movement.step_height + HAIR)
             height = places[:, 2] + (rising - movement.gravity * seconds / 2) * seconds
-            lands = in_air & (height <= ground) & (rising < movement.gravity * seconds)
+            lands = in_air & (height <= ground + HAIR) & (rising < movement.gravity * seconds)
             fall = np.maximum(places[lands, 2] - ground[lands], 0)
             landing[lands] = -np.sqrt(rising[lands] ** 2 + 2 * movement.gravity * fall)
             in_air = in_air & ~lands
@@ -108,13 +121,13 @@ class World:
         if not len(self._grounds.triangles):
             return ground, ceiling
         owners, _, heights = self._crossings(places)
-        below = heights <= places[owners, 2] + self._movement.step_height
+        below = heights <= places[owners, 2] + (self._movement.step_height + HAIR)
         np.maximum.at(ground, owners[below], heights[below])
         np.minimum.at(ceiling, owners[~below], heights[~below])
         return ground, ceiling
 
     def _push_out(self, places: Floats) -> None:
-        """Moves `places` out of the walls, each from its deepest first."""
+        """Moves `places` out of the walls, each from its deepest first; of two as deep, from the earlier."""
         if not len(self._walls.triangles):
             return
         owners, triangles = self._walls.near(places)
@@ -123,18 +136,20 @@ class World:
         met = low < high
         if not met.any():
             return
-        owners = np.tile(owners[met], 2)
-        start, end = _sections(np.tile(triangles[met], (2, 1, 1)), np.concatenate([low[met], high[met]]))
+        owners = np.repeat(owners[met], 2)
+        start, end = _sections(np.repeat(triangles[met], 2, axis=0), np.column_stack([low, high])[met].ravel())
         along = end - start
         for _ in range(_PUSHES):
             away = places[owners, :2] - start
             share = (away * along).sum(axis=1) / np.maximum((along * along).sum(axis=1), 1e-24)
             away -= np.clip(share, 0, 1)[:, None] * along
             depth = self._movement.radius - length(away)
-            hits = np.flatnonzero(depth > 1e-9)
+            hits = np.flatnonzero(depth > HAIR)
             if not len(hits):
                 return
-            hits = hits[np.argsort(-depth[hits])]
+            most = np.zeros(len(places))
+            np.maximum.at(most, owners[hits], depth[hits])
+            hits = hits[depth[hits] >= most[owners[hits]] - HAIR]
             pushed, deepest = np.unique(owners[hits], return_index=True)
             places[pushed, :2] += unit(away[hits[deepest]]) * depth[hits[deepest], None]
 

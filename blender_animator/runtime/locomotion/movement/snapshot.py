@@ -8,9 +8,9 @@ import numpy as np
 
 from ....model.arrays import Bools, Floats, Ints
 from ....model.errors import AnimatorError
-from ....model.ground import heading_of, turned, wrapped
+from ....model.ground import HAIR, heading_of, turned, wrapped
 from ....model.locomotion import Thresholds
-from ....model.vectors import length
+from ....model.vectors import length, unit
 from ...ik.placement import GroundQuery
 from .trajectory import Trajectory
 
@@ -72,7 +72,9 @@ class Snapshot(Tick):
         """One of the locomotion values, such as "is_starting", for each instance."""
         if name not in _VALUES:
             raise AnimatorError(f"There is no locomotion value called {name!r}. Choose from: {', '.join(_VALUES)}.")
-        return _VALUES[name](self)
+        values = _VALUES[name](self)
+        # To nine places, so that a value that should be a round number is one.
+        return np.floor(values * 1e9 + 0.5) / 1e9 if values.dtype == float else values
 
 
 def _frozen(array: Floats) -> Floats:
@@ -91,18 +93,18 @@ def _is_moving(now: Snapshot) -> Bools:
 def _turn_angle(now: Snapshot) -> Floats:
     """Toward the input while there is any, because a fast character needs more than half a second to reverse."""
     future = now.future_velocities[:, :2]
-    reverses = (now.input_accelerations * future).sum(axis=1) < 0
+    reverses = (unit(now.input_accelerations) * future).sum(axis=1) * now.acceleration_shares < -HAIR
     future = np.where(reverses[:, None], now.input_accelerations, future)
     known = now.moving & (reverses | (_future_speed(now) > now.thresholds.moving_speed))
     return np.where(known, wrapped(heading_of(future) - heading_of(now.velocities)), 0)
 
 
 def _is_pivoting(now: Snapshot) -> Bools:
-    return ~now.in_air & (np.abs(_turn_angle(now)) >= now.thresholds.pivot_angle) & (now.acceleration_shares > 0)
+    return ~now.in_air & (np.abs(_turn_angle(now)) >= now.thresholds.pivot_angle - HAIR) & (now.acceleration_shares > 0)
 
 
 def _is_starting(now: Snapshot) -> Bools:
-    gains = _future_speed(now) >= now.speeds + now.thresholds.starting_gain
+    gains = _future_speed(now) >= now.speeds + now.thresholds.starting_gain - HAIR
     return gains & ~now.in_air & ~_is_pivoting(now)
 
 
@@ -116,11 +118,11 @@ def _facing_error(now: Snapshot) -> Floats:
 
 def _should_turn_in_place(now: Snapshot) -> Bools:
     idle = ~now.moving & ~now.in_air & (now.acceleration_shares == 0)
-    return idle & (np.abs(_facing_error(now)) >= now.thresholds.turn_in_place_angle)
+    return idle & (np.abs(_facing_error(now)) >= now.thresholds.turn_in_place_angle - HAIR)
 
 
 def _heavy(now: Snapshot) -> Bools:
-    return -now.landing_velocities[:, 2] >= now.thresholds.heavy_landing_speed
+    return -now.landing_velocities[:, 2] >= now.thresholds.heavy_landing_speed - HAIR
 
 
 _VALUES: dict[str, Callable[[Snapshot], np.ndarray]] = {
@@ -146,7 +148,7 @@ _VALUES: dict[str, Callable[[Snapshot], np.ndarray]] = {
     "is_stopping": lambda now: now.moving & ~now.in_air & (now.acceleration_shares == 0),
     "is_pivoting": _is_pivoting,
     "should_turn_in_place": _should_turn_in_place,
-    "should_spin": lambda now: now.moving & (np.abs(_direction(now)) >= now.thresholds.spin_angle),
+    "should_spin": lambda now: now.moving & (np.abs(_direction(now)) >= now.thresholds.spin_angle - HAIR),
     "just_traversed": lambda now: now.just_traversed,
     "just_landed_light": lambda now: now.just_landed & ~_heavy(now),
     "just_landed_heavy": lambda now: now.just_landed & _heavy(now),
