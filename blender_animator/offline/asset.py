@@ -30,6 +30,7 @@ from .locomotion.compiler import compile_locomotion, heeds_locomotion
 from .locomotion.database import PreparedDatabase, database_inputs, prepare_database
 from .locomotion.ik import IKBuilder
 from .locomotion.search_sets import idle_frames, standing_set
+from .locomotion.travel import with_travel
 from .mirror_images import ClipMirror
 
 AUTOMATIC = 0.0  # as a precision: one that follows the character's height
@@ -207,7 +208,8 @@ class _Takes:
 
     @classmethod
     def of(cls, character: Character, encoder: _ClipEncoder, report: Report) -> "_Takes":
-        prepared = prepare_database(character, report)
+        databases = character.locomotion.databases if character.locomotion else ()
+        prepared = prepare_database(with_travel(character, {t.clip for d in databases for t in d.takes}), report)
         encoded = encoder.encoded(prepared.clips if prepared else [], report)
         poses, error = (
             ClipTable(encoder.skeleton, tuple(c for c, _ in encoded), encoder.curves),

@@ -28,6 +28,8 @@ def automatic_chooser(sorting: Sorting, movement: Movement) -> Chooser:
         row("Crouch", (ChooserTest("stance"), *[slow] * sorting.captured), "Crouch", CROUCH_LOOPS),
         row("Heavy Landing", (heavy, *standing), first("Heavy Land", "Land"), first(CROUCH_LOOPS, LOOPS)),
         row("Light Landing", (light, *standing), first("Land", "Heavy Land"), LOOPS),
+        row("Heavy Landing on the Move", (heavy,), first(f"Heavy Land {LOOPS}", f"Land {LOOPS}")),
+        row("Light Landing on the Move", (light,), first(f"Land {LOOPS}", f"Heavy Land {LOOPS}")),
         row("Turn in Place", (ChooserTest("should_turn_in_place"),), "Turn", LOOPS),
     ]
     if not sorting.captured:
@@ -43,6 +45,10 @@ def automatic_chooser(sorting: Sorting, movement: Movement) -> Chooser:
             rows.append(row(change, tests, f"Run {change}", LOOPS))
         rows.append(row("Move", (), LOOPS))
         return Chooser(tuple(each for each in rows if each.databases), (LOOPS,))
+    if "Run" not in names:
+        rows.append(row("Run", (ChooserTest("future_speed", round(1.15 * walk, 2), inf),), LOOPS))
+    elif "Walk" not in names:
+        rows.append(row("Walk", (walking, slow), LOOPS))
     gaits = ("Walk", (walking, slow), ("Walk",)), ("Run", (), ("Run", "Walk"))
     for gait, own, databases in (each for each in gaits if each[0] in names):
         rows += [

@@ -128,7 +128,7 @@ class SurveyedClip:
         if role is Role.TURN:
             return role if abs(self.turn) > 0.6 and self.reach < 0.7 * size else "it doesn't turn on the spot"
         if role in CHANGES:
-            return role if self.reach > 0.3 * size else "it starts, stops or pivots with no root motion"
+            return role if self.reach > 0.3 * size else "it is named as a start, stop or pivot, but goes nowhere"
         return role
 
     def _by_motion(self) -> Role | str:

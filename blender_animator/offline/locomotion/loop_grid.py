@@ -27,6 +27,7 @@ _SLOW_POWER = 0.8  # below the slowest
 _STEP_SECONDS, _STEP_DUTY = 0.62, 0.6  # an adult's cycle of steps on the spot
 _REVERSED = 0.9  # radians: what playing a loop backward costs, beside turning one
 _IDLE_SECONDS = 3.0
+_POSTURE_SHARE = 0.65
 _SHUT = [*range(FRAMES), 0]
 
 
@@ -39,10 +40,14 @@ class BakedLoops:
 def bake_loops(
     stage: Stage, name: str, takes: Sequence[ClipRange], overrides: Mapping[str, TakeOverride], rate: float
 ) -> BakedLoops:
-    """The first take that goes nowhere is the idle. Without one, a stand is made from the slowest loop."""
+    """The first take that goes nowhere is the idle. Without one, a stand is made from the slowest loop.
+
+    A take that is trimmed to one frame is a posture, which all the loops lean toward.
+    """
     clips, warper = {clip.name: clip for clip in stage.clips}, Warper(stage)
+    postures = [take for take in takes if (take.end - take.start) * clips[take.clip].rate < 1.5]
     loops, idles = [], []
-    for take in (take for take in takes if not take.mirror):
+    for take in (take for take in takes if not take.mirror and take not in postures):
         override = overrides.get(take.clip, TakeOverride(take.clip))
         stands = override.speed == 0 or override.role in (Role.IDLE, Role.CROUCH_IDLE)
         if loop := None if stands else read_loop(stage, clips[take.clip], take, override):
@@ -61,8 +66,12 @@ def bake_loops(
     model, times = made_up or _idle(stage, clips[source.clip], source, rate)
     idle = stage.take(source, model, rate, np.ones((len(model), 2)), times)
     ankles, still = model[0, stage.body.feet, 2, 3], _on_the_spot(stage, idle)
+    leans = [(take, stage.keys(_idle(stage, clips[take.clip], take, rate)[0][:1])) for take in postures[:1]]
 
     def baked(loop: Loop) -> PreparedTake:
+        for posture, pose in leans:
+            keys = loop.keys.blend(pose[np.zeros(FRAMES, int)], np.array([[_POSTURE_SHARE]]))
+            loop = replace(loop, source=posture, keys=keys, times=np.full(FRAMES, posture.start))
         model, contacts = warper.planted(loop, ankles)
         take = stage.take(loop.source, model[_SHUT], FRAMES / loop.seconds, contacts[_SHUT], loop.times[_SHUT])
         velocity = np.append(facing_of(np.array(loop.direction)) * loop.speed, 0)
@@ -70,8 +79,9 @@ def bake_loops(
 
     angles = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
     ways = [[warper.oriented(loop, angle, ahead[0]) for loop in _sources(loops, tiers, angle)] for angle in angles]
-    speeds = _speeds(tiers)
-    grid = (baked(_at_speed(still, way, speed)) for speed in speeds for way in ways)
+    speeds = _speeds(tiers)[1::2] if postures else _speeds(tiers)  # a posture is held only for a moment
+    slowest = warper.squared(still, ahead[0])
+    grid = (baked(_at_speed(slowest, way, speed)) for speed in speeds for way in ways)
     return BakedLoops(speeds, (idle, baked(still), *grid))
 
 

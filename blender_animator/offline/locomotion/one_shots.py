@@ -17,6 +17,7 @@ from .takes import PreparedTake, prepare_take
 _OFF_THE_GROUND = 0.05
 _TURNS = np.radians(35)
 _LIGHT_DIP = 0.8  # of a landing's, where it has to stand in for a light one too
+_RUNNING_DIP = 0.6  # of a light landing's, on the move
 
 
 def prepare_one_shot(stage: Stage, clip: Clip, take: ClipRange, rate: float, loop: bool | None) -> PreparedTake:
@@ -39,6 +40,16 @@ def prepare_one_shot(stage: Stage, clip: Clip, take: ClipRange, rate: float, loo
     contacts = 1 - ramp((model[:, body.toes, 2, 3] - body.sole) / (_OFF_THE_GROUND * body.size), 0.5, 1)
     times = max(take.start, 0.0) + np.linspace(0, seconds, len(model))
     return replace(stage.take(take, model, rate, contacts, times), loop=loop)
+
+
+def landing_posture(stage: Stage, clip: Clip, take: ClipRange, heavy: bool) -> ClipRange:
+    """The frame that loops lean toward in a landing on the move: the deepest, or for a light one part way up again."""
+    hips = stage.model(clip, take, clip.rate)[0][:, stage.body.hips, 2, 3]
+    dips = np.maximum(hips[-1] - hips, 0)
+    frame = int(dips.argmax())
+    frame += 0 if heavy else int(np.argmax(dips[frame:] <= _RUNNING_DIP * dips[frame]))
+    start = take.start + min(frame, len(hips) - 2) / clip.rate
+    return ClipRange(clip.name, round(start, 4), round(start + 1 / clip.rate, 4))
 
 
 def air_parts(stage: Stage, clip: Clip, role: Role, model: Floats) -> dict[Role, ClipRange]:

@@ -91,7 +91,7 @@ def guess_locomotion(character: Character, report: Report) -> LocomotionSet:
             settings.matching,
             blend_seconds=Matching.blend_seconds if sorting.captured else _PACK_BLEND_SECONDS,
             max_drift=round(Matching.max_drift * body.size, 3),
-            max_foot_stretch=round(Matching.max_foot_stretch * body.size * (1 if sorting.captured else 2), 3),
+            max_foot_stretch=round(Matching.max_foot_stretch * body.size * (1 if sorting.captured else 2.8), 3),
         ),
         databases=sorting.databases,
         chooser=automatic_chooser(sorting, movement),

@@ -14,8 +14,11 @@ from .biped import find_body
 from .casting import Casting, Part
 from .clip_survey import GAITS, SurveyedClip, survey
 from .cycles import find_cycle
+from .labels import RUNNING
 from .loops import Loop
+from .one_shots import landing_posture
 from .stage import Stage
+from .travel import with_travel
 
 LOOPS, CROUCH_LOOPS = "Loops", "Crouch Loops"
 _BLENDED = (LOOPS, CROUCH_LOOPS)
@@ -30,6 +33,7 @@ _CAPTURED = {
 _CAPTURE_SECONDS = 3.0
 _LEAST_WALK = 3.0  # an adult's metres in one take, where no cycle is found: less may be a stagger or a lunge
 _RUN, _SPRINT, _WALK = 1.6, 1.25, 0.4  # of the next gait's speed, for a gait that has no loop
+_LEAST_RUN = 1.2  # times the walk
 _SIDEWAYS, _BACKWARD = 0.8, 0.65  # shares of the speed, for a way that has no loop
 
 
@@ -53,6 +57,7 @@ def sort_clips(character: Character, report: Report, only: Sequence[ClipRange] =
     settings = character.locomotion or LocomotionSet()
     if not character.clips:
         raise AnimatorError(f"'{character.name}' has no clips to make locomotion from. Add walking or running takes.")
+    character = with_travel(character)
     stage = Stage(character.skeleton, find_body(character.skeleton, character.clips, settings), character.clips)
     names = {take.clip for take in only}
     clips = [each for each in survey(stage, settings.overrides) if not only or each.clip.name in names]
@@ -71,6 +76,10 @@ def sort_clips(character: Character, report: Report, only: Sequence[ClipRange] =
     kinds["Turn"] = DatabaseKind.ONCE
     for part in casting.in_air() or ([] if parts.get("Jump") else _stride_in_air(stage, clips, parts[LOOPS])):
         parts[_ONCE[part.role]], kinds[_ONCE[part.role]] = [part], DatabaseKind.ONCE
+        if part.role in (Role.LAND, Role.HEAVY_LAND) and parts[LOOPS]:
+            name, each = f"{_ONCE[part.role]} {LOOPS}", next(c for c in clips if c.clip.name == part.take.clip)
+            posture = landing_posture(stage, each.clip, part.take, part.role is Role.HEAVY_LAND)
+            parts[name], kinds[name] = [Part(posture, part.role), *parts[LOOPS]], DatabaseKind.BLEND
     used = (part.take.clip for members in parts.values() for part in members)
     return Sorting(stage, captured, {n: p for n, p in parts.items() if p}, kinds, speeds, casting.left_out(used))
 
@@ -95,7 +104,7 @@ def _loop_speeds(loops: list[Part], crouched: list[Part]) -> dict[str, float]:
 
     walk, run, sprint = (speed(role, loops) for role in (Role.WALK, Role.RUN, Role.SPRINT))
     walk = walk or _WALK * (run or sprint) or max(part.speed for part in loops)
-    run = max(run, 1.2 * walk) if run else sprint / _SPRINT if sprint > _SPRINT * _RUN * walk else _RUN * walk
+    run = max(run, _LEAST_RUN * walk) if run else sprint / _SPRINT if sprint > _SPRINT * _RUN * walk else _RUN * walk
 
     def share(way: float, otherwise: float) -> float:
         shares = speed(Role.RUN, loops, way) / run or speed(Role.WALK, loops, way) / walk
@@ -146,6 +155,13 @@ def _captured(
     furthest = max(reading.speeds[reading.stepping].sum() / reading.take.rate for reading in analysis.readings)
     if not loops and furthest < _LEAST_WALK * stage.body.size:
         raise cannot_walk(character.name)
+    if loops and speeds["run_speed"] < _LEAST_RUN * speeds["walk_speed"]:  # the loops make up the missing gait
+        if speeds["run_speed"] > RUNNING * stage.body.size**0.5:
+            speeds["walk_speed"] = _WALK * speeds["run_speed"]
+            parts["Walk"], parts["Run"] = [], parts["Run"] + [replace(each, role=Role.RUN) for each in parts["Walk"]]
+        else:
+            speeds["run_speed"] = _RUN * speeds["walk_speed"]
+            speeds["sprint_speed"] = _SPRINT * speeds["run_speed"]
     idles = [replace(idle, take=replace(idle.take, mirror=False)) for idle in parts["Idle"][:1]]
     parts[LOOPS] = idles + loops if loops else []
     crouched = cycles(Role.CROUCH_WALK, speeds["crouch_speed"]) if parts["Crouch"] else []

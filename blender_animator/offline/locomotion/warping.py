@@ -33,19 +33,28 @@ class Warper:
         change = float(wrapped(np.array(direction - loop.direction)))
         turn = float(np.clip(_HIPS_SHARE * change, -_MOST_HIPS, _MOST_HIPS))
         model = self._stage.skeleton.to_model(loop.keys.matrices())
-        askew = float(np.clip(self._chest_turn(loop, ahead) / 2, -_SQUARING, _SQUARING))
-        model, twisting = yaw_matrix(turn) @ model, self._stage.spine[:3]
-        for bone in twisting:
-            back = yaw_matrix(-(turn + askew) / len(twisting))[:3, :3]
-            self._turn(model, bone, np.tile(back, (FRAMES, 1, 1)))
+        askew = 0.0 if np.cos(loop.direction) > 0.9 else self._chest_turn(loop, ahead) / 2
+        model = yaw_matrix(turn) @ model
+        self._twist(model, -turn - float(np.clip(askew, -_SQUARING, _SQUARING)))
         turn = (turn + change) / 2  # of the line between the feet, so that neither step is much the longer
         feet = turned(loop.feet, np.array(turn))
         loop = replace(loop, keys=self._stage.keys(model), feet=feet, direction=loop.direction + turn)
         return steered(loop, direction)
 
+    def squared(self, loop: Loop, ahead: Loop) -> Loop:
+        """With the chest facing as in `ahead`. A fighter's idle stands side on, which its slow walk mustn't."""
+        model = self._stage.skeleton.to_model(loop.keys.matrices())
+        self._twist(model, -self._chest_turn(loop, ahead))
+        return replace(loop, keys=self._stage.keys(model))
+
+    def _twist(self, model: Floats, angle: float) -> None:
+        twisting = self._stage.spine[:3]
+        for bone in twisting:
+            self._turn(model, bone, np.tile(yaw_matrix(angle / len(twisting))[:3, :3], (FRAMES, 1, 1)))
+
     def _chest_turn(self, loop: Loop, ahead: Loop) -> float:
-        """How far the mean chest of `loop` is turned from that of `ahead`, unless both go forward."""
-        if not self._stage.spine or np.cos(loop.direction) > 0.9:
+        """How far the mean chest of `loop` is turned from that of `ahead`."""
+        if not self._stage.spine:
             return 0.0
         chests = (
             self._stage.skeleton.to_model(each.keys.matrices())[:, self._stage.spine[-1]] for each in (loop, ahead)
