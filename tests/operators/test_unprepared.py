@@ -22,9 +22,9 @@ def place_for(blender, editor):
     if editor == "script":
         return {}
     window = blender.context.window_manager.windows[0]
-    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    area = max(window.screen.areas, key=lambda area: area.width * area.height)
+    area.type = "VIEW_3D" if editor == "viewport" else "NODE_EDITOR"
     if editor != "viewport":
-        area.type = "NODE_EDITOR"
         area.spaces.active.tree_type = "BlenderAnimatorTree"
     if editor == "empty graph":
         area.spaces.active.node_tree = blender.data.node_groups.new("Empty", "BlenderAnimatorTree")
@@ -50,4 +50,5 @@ def test_no_operator_gives_a_traceback(gpu_ready, blender, capfd, monkeypatch, t
         said += "".join(capfd.readouterr())  # where Blender puts the traceback of a poll or an update
         if "Traceback" in said:
             failed[name] = said
+    place_for(blender, "viewport")  # a new file may keep the screen
     assert len(names) > 50 and not failed, "\n".join(f"{name}: {said}" for name, said in failed.items())

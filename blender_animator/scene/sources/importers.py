@@ -24,6 +24,7 @@ from ..rate import scene_rate
 from ..versions import HAS_NEWER_FBX_IMPORTER, HAS_SLOTS, all_channels, assign_action, fcurves_of, import_fbx
 from ..write.armature import armature_skeleton
 from ..write.state import Additions, all_or_nothing, data_of, leave_mode, scratch_work
+from .default_pose import default_poses, key_default_pose
 from .quantised import importable
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
@@ -74,7 +75,7 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
             if is_fbx:
                 _import_fbx(path, use_image_search=not for_motion, use_custom_normals=not for_motion)
             else:
-                with importable(path) as file:
+                with importable(path) as file, default_poses() as poses:
                     bpy.ops.import_scene.gltf(
                         filepath=str(file), disable_bone_shape=True, import_pack_images=not for_motion
                     )
@@ -91,6 +92,8 @@ def load_file(path: Path, for_motion: bool = False) -> Loaded:
     else:
         for actions in takes.values():
             _mark_rate(actions)
+            for rig in actions.keys() & poses.keys():
+                key_default_pose(rig, actions[rig], poses[rig])
     return Loaded(objects, takes)
 
 
