@@ -16,23 +16,42 @@ from tests.support import terrain
 from tests.support.soles import walk_over
 
 _TARGET = 0.02
+_STEP_HEIGHT = 0.45  # an adult's: the controller's radius spans two risers, and the second must not hold it up
+_START = 1.03
 
 
 def hills(character: Character) -> None:
     settings = character.locomotion
+    step = max(settings.movement.step_height, _STEP_HEIGHT * character.asset.ik.body.size)
+    settings = replace(settings, movement=replace(settings.movement, step_height=step))
+    character = build_asset(replace(character, locomotion=settings), AUTOMATIC)
     without = build_asset(replace(character, locomotion=replace(settings, ik=replace(settings.ik, ground=False))))
+    hips, toes = character.asset.ik.body.hips, character.asset.ik.body.toes
     for gait, run in (("walk", 2.1), ("run", 4.5)):
+        course = {"metres": 2 * run + 3.6, "walk": gait == "walk"}
+        level = walk_over(character, terrain.level(), **course)
+        print(f"{character.name}, {gait}, level: still soles {_misses(level.gaps[level.still])}")
         for name, shape in (("ramp", terrain.ramp), ("stairs", terrain.stairs)):
-            hill, hips = shape(run, start=1.03), character.asset.ik.body.hips
             walkers = {"": character} | ({", no ground IK": without} if (gait, name) == ("walk", "stairs") else {})
             for label, walker in walkers.items():
-                walk = walk_over(walker, hill, 2 * run + 3.6, walk=gait == "walk")
-                misses = np.abs(walk.gaps[walk.planted])
+                walk = walk_over(walker, shape(run, start=_START, top=2.0), **course)
+                if walk.gaps.shape != level.gaps.shape:
+                    print(f"{character.name}, {gait}, {name}{label}: held up by a riser. Raise its step height.")
+                    continue
+                flanks = np.abs(np.abs(walk.joints[:, toes, 1] + _START + run + 1) - 1 - run / 2) < run / 2
+                shifts = np.abs(np.diff(walk.joints[..., 2] - level.joints[..., 2], axis=0))
                 print(
-                    f"{character.name}, {gait}, {name}{label}: {np.mean(misses <= _TARGET):.0%} of planted soles "
-                    f"within 2 cm, median {100 * np.median(misses):.1f} cm, worst {100 * misses.max():.1f} cm; "
-                    f"hips move up to {100 * np.abs(np.diff(walk.joints[:, hips, 2])).max():.1f} cm a tick"
+                    f"{character.name}, {gait}, {name}{label}: still soles {_misses(walk.gaps[level.still & flanks])}, "
+                    f"soles with contact {_misses(walk.gaps[walk.planted & flanks])}; "
+                    f"deepest foot {-100 * walk.gaps[flanks].min():.1f} cm; in a tick the ground moves the hips up to "
+                    f"{100 * shifts[:, hips].max():.1f} cm and a toe {100 * shifts[:, toes].max():.1f} cm"
                 )
+
+
+def _misses(gaps: np.ndarray) -> str:
+    if not gaps.size:
+        return "none"
+    return f"{np.mean(np.abs(gaps) <= _TARGET):.0%} within 2 cm (worst {100 * np.abs(gaps).max():.1f} cm)"
 
 
 def main() -> None:

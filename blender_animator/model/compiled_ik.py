@@ -38,5 +38,6 @@ class CompiledIK:
     max_stretch: NonNegative  # metres from the animation at which a locked foot lets go; 0 where none is locked
     step_height: NonNegative
     contacts: Annotated[Floats, Column("f32", (2,), least=0, most=1)]  # for each row of `animation`; 1 is planted
+    swings: Annotated[Floats, Column("f32", (2,), per="contacts", least=0)]  # metres that a toe has to go until then
     paces: Annotated[Floats, Column("f32", per="animation.clips", least=0)]  # m/s that a cycle made in place implies
     gaze: Gaze | None

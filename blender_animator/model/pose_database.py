@@ -113,6 +113,7 @@ class PoseDatabase:
     roots: Annotated[Floats, Column("f32", (3,))]  # x, y and unwrapped heading in the clip's space
     velocities: Annotated[Floats, Column("f32", (3,), per="roots")]  # the root's, in its own space
     contacts: Annotated[Floats, Column("f32", (2,), per="roots", least=0, most=1)]  # 1 where a toe is planted
+    swings: Annotated[Floats, Column("f32", (2,), per="roots", least=0)]  # metres that a toe has to go until then
     features: Features | None  # a row for each frame of the searched takes
     curves: tuple[TakeCurve, ...]
     grids: tuple[LoopGrid, ...]

@@ -30,6 +30,9 @@ class Driver(Protocol):
     def contacts(self, instances: Ints) -> Floats:
         """How firmly each foot of `shown` is planted, 0 to 1, shape (instances, 2)."""
 
+    def swings(self, instances: Ints) -> Floats:
+        """How far each foot has yet to go before it is planted, shape (instances, 2)."""
+
     def is_firm(self, instances: Ints) -> Bools:
         """Where the foot lock must hold at once, even if that jolts the legs."""
 

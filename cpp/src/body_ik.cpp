@@ -12,31 +12,46 @@ constexpr double kLeastLock = 1e-6;
 constexpr double kDown = 0.5 - 1e-6;
 constexpr double kLiftedSeconds = 0.105;  // a shorter break in a contact is no step
 
-// A foot's contact, the clips' pace, and the share of matched states. A frozen pose that no clip holds is left out.
-Vec3 planting_of(const Playing& playing, const Mix& mix, uint32_t side) {
+// What a blend says of one foot.
+struct Planted {
+    void add(const Planted& other, double weight) {
+        contact += other.contact * weight;
+        pace += other.pace * weight;
+        matched += other.matched * weight;
+        swing += other.swing * weight;
+    }
+
+    double contact = 0, pace = 0, matched = 0, swing = 0;
+};
+
+// The mean over a layer's samples and matched states. A frozen pose that no clip holds is left out.
+Planted planting_of(const Playing& playing, const Mix& mix, uint32_t side) {
     const CharacterData& data = *playing.instance.crowd.data;
     const file::CompiledIK& ik = *data.file->ik;
-    Vec3 sum{};
+    const uint32_t index = playing.instance.index;
+    Planted sum, mean;
     double total = 0;
     for (const Sample& sample : mix.samples()) {
         const Clip& clip = data.clips[sample.clip];
-        const double contact = contact_at(ik.contacts, between(clip, sample.seconds * clip.rate), side);
-        sum = sum + Vec3{contact, ik.paces[sample.clip], 0} * sample.weight;
+        const Between at = between(clip, sample.seconds * clip.rate);
+        sum.add({contact_at(ik.contacts, at, side), ik.paces[sample.clip], 0, contact_at(ik.swings, at, side)},
+                sample.weight);
         total += sample.weight;
     }
     for (const ExplicitPose& pose : mix.poses()) {
         if (!pose.driver) continue;
-        sum = sum + Vec3{pose.driver->contact(playing.instance.index, side), 0, 1} * pose.weight;
+        sum.add({pose.driver->contact(index, side), 0, 1, pose.driver->swing(index, side)}, pose.weight);
         total += pose.weight;
     }
-    return total > 0 ? sum / total : sum;
+    if (total > 0) mean.add(sum, 1 / total);
+    return mean;
 }
 
 // How firmly each foot is planted in the blend. A layer counts as much as it moves the foot.
 struct Planting {
     Planting(const Instance& instance, bool in_air) {
         const file::CompiledIK& ik = *instance.crowd.ik->stored;
-        Vec3 totals[2]{};
+        Planted totals[2];
         follow_parameters(instance);
         for (const LayerData& layer : instance.crowd.graph.layers) {
             if (layer.stored->additive) continue;
@@ -45,18 +60,21 @@ struct Planting {
             for (uint32_t side = 0; side < 2; ++side) {
                 const double share =
                     playing.number() ? weight_of(playing) * mix.total() * layer.stored->mask[ik.body.feet[side]] : 1;
-                totals[side] = totals[side] + (planting_of(playing, mix, side) - totals[side]) * share;
+                Planted change = planting_of(playing, mix, side);
+                change.add(totals[side], -1);
+                totals[side].add(change, share);
             }
         }
         for (uint32_t side = 0; side < 2; ++side) {
-            contacts[side] = in_air ? 0 : totals[side].x;
-            paces[side] = totals[side].y;
-            const double lock = ik.settings.lock_all_states ? 1 : totals[side].z;
+            contacts[side] = in_air ? 0 : totals[side].contact;
+            paces[side] = totals[side].pace;
+            swings[side] = totals[side].swing;
+            const double lock = ik.settings.lock_all_states ? 1 : totals[side].matched;
             locks[side] = ik.max_stretch > 0 && lock > kLeastLock ? lock : 0;
         }
     }
 
-    double contacts[2]{}, paces[2]{}, locks[2]{};
+    double contacts[2]{}, paces[2]{}, locks[2]{}, swings[2]{};
 };
 
 // Where a state that shows in the base layer asks for a firm lock, or none is matched.
@@ -108,6 +126,7 @@ void find_feet(const Instance& instance, Turn heading, Foot* feet) {
             {turned(foot.point(vector_of(sole.heel)), heading), turned(toe.point(vector_of(sole.ball)), heading),
              turned(toe.point(vector_of(sole.tip)), heading)},
             {},
+            0,
             0};
     }
 }
@@ -125,6 +144,7 @@ void lock_feet(const Instance& instance, const Planting& planting, double second
     for (uint32_t side = 0; side < 2; ++side) {
         work.feet[side].shift = work.feet[side].shift * planting.locks[side];
         work.feet[side].contact = lock.stepping[side] > 0 ? 0 : planting.contacts[side];
+        work.feet[side].swing = planting.swings[side];
     }
 }
 

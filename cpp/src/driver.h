@@ -40,6 +40,8 @@ public:
     virtual void show_curves(uint32_t instance, CurveMix* mix) const = 0;
     // How firmly a foot of that pose is planted, 0 to 1.
     virtual double contact(uint32_t instance, uint32_t side) const = 0;
+    // How far it has yet to go before it is planted.
+    virtual double swing(uint32_t instance, uint32_t side) const = 0;
     // Whether the foot lock must hold at once, even if that jolts the legs.
     virtual bool is_firm(uint32_t instance) const = 0;
     virtual Match match(uint32_t instance) const = 0;

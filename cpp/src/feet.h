@@ -22,6 +22,7 @@ struct Foot {
     Vec3 sole[3];  // heel, ball and tip
     Vec3 shift;    // the lock's
     double contact;
+    double swing;  // metres to go until it is planted
 };
 
 // What a step decided.
@@ -43,14 +44,18 @@ struct FootLock {
 
 // One step's questions about the ground under a foot, and what waits for their answers.
 struct Foothold {
-    static constexpr uint32_t kSamples = 10;  // the sole's three, six where it will land, and one for the body
+    // The sole's four, six where it will land, two just ahead of it, and one for the body.
+    static constexpr uint32_t kSamples = 13;
 
     Vec3 samples[kSamples];  // each as high as the ground may be
     Hit hits[kSamples];      // in the world
-    Vec3 points[4];          // heel, ball, tip and ankle on the last step's slope
+    Vec3 points[4], ankle;   // heel, ball, tip and arch, on the last step's slope
     Quaternion tilt;
-    Vec2 way;
-    double moved, trailing;
+    Vec2 way, landing;
+    double left, arrival;  // the way to the landing, and 1 where there is none left
+    double share;          // of what the foot lacks of its foothold, which it makes up in this step
+    double drift;          // of the place where it will land
+    double trailing;
 };
 
 // Fits feet and hips, animated on a level floor, to slopes and steps.
@@ -61,7 +66,8 @@ struct GroundFit {
 
     struct Side {
         double height, height_rate;  // of its ground
-        Vec2 slope, nudge, ball;
+        Vec2 aim, nudge;             // from the animation's foothold to its own, and how far it has gone that way
+        Vec2 slope, ball, way_left;
     } sides[2];
     double body, body_rate, dip, dip_rate;
     Flag known, was_in_air;

@@ -127,6 +127,10 @@ double Player::contact(uint32_t side) const {
     return clamped(contact_at(head.take, head.frame, side) + held, 0.0, 1.0);
 }
 
+double Player::swing(uint32_t side) const {
+    return detail::contact_at(database.stored->swings, between(database.takes[head.take], head.frame), side);
+}
+
 void Player::add_curves_at(uint32_t take, double frame, double weight, CurveMix* mix) const {
     const Clip& own = database.takes[take];
     const Between at = between(own, frame);

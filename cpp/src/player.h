@@ -41,6 +41,7 @@ public:
     const file::Take& take() const { return database.stored->takes[head.take]; }
     uint32_t row() const;  // nearest to the playhead
     double contact(uint32_t side) const;
+    double swing(uint32_t side) const;
     template <class T>
     T& own() const {
         return *reinterpret_cast<T*>(reinterpret_cast<char*>(&head) + bytes(data_));
@@ -87,6 +88,7 @@ public:
     void show(uint32_t instance, Block* pose, Scratch& scratch) const override { player(instance).show(pose, scratch); }
     void show_curves(uint32_t instance, CurveMix* mix) const override { player(instance).show_curves(mix); }
     double contact(uint32_t instance, uint32_t side) const override { return player(instance).contact(side); }
+    double swing(uint32_t instance, uint32_t side) const override { return player(instance).swing(side); }
     Match match(uint32_t instance) const override;
     bool has_entered(uint32_t instance) const override { return player(instance).head.started != 0; }
     bool is_sound(uint32_t instance) const override;

@@ -341,6 +341,7 @@ struct PoseDatabase {
     List<Row<float, 3>> roots;
     List<Row<float, 3>> velocities;
     List<Row<float, 2>> contacts;
+    List<Row<float, 2>> swings;
     Optional<Features> features;
     List<TakeCurve> curves;
     List<LoopGrid> grids;
@@ -426,6 +427,7 @@ struct CompiledIK {
     double max_stretch;
     double step_height;
     List<Row<float, 2>> contacts;
+    List<Row<float, 2>> swings;
     List<float> paces;
     Optional<Gaze> gaze;
 };

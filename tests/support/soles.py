@@ -1,4 +1,4 @@
-"""Measures skinned feet against a terrain's formula, with nothing from the IK but when it counts a foot as planted."""
+"""Measures skinned feet against a terrain's formula, and finds when they are planted."""
 
 from dataclasses import dataclass
 
@@ -15,10 +15,18 @@ DT = 1 / 60
 @dataclass(frozen=True)
 class Walk:
     gaps: np.ndarray  # (ticks, 2) from each foot's skin to the ground; negative is inside
-    planted: np.ndarray  # (ticks, 2)
+    planted: np.ndarray  # (ticks, 2) as the IK has it
+    speeds: np.ndarray  # (ticks, 2) of the slowest vertex of each foot, since the tick before
     joints: np.ndarray  # (ticks, bones, 3)
     positions: np.ndarray  # (ticks, 3)
     events: list
+
+    @property
+    def still(self):
+        """Where a foot is down, and part of it keeps under a tenth of the body's speed before and after the tick."""
+        body = np.linalg.norm(np.gradient(self.positions[:, :2], axis=0), axis=1, keepdims=True) / DT
+        slow = self.speeds < 0.1 * np.maximum(body, 0.5)
+        return slow & np.roll(slow, -1, axis=0) & (self.gaps < 0.02)
 
 
 def foot_vertices(character, foot):
@@ -40,23 +48,27 @@ def measured(character, animator, terrain, steps):
     """`steps` steps the animator, and yields each step's events."""
     feet, rows, events = [foot_vertices(character, foot) for foot in character.asset.ik.body.feet], [], []
     heads = character.skeleton.bind[:, :3, 3], np.arange(len(character.skeleton))[:, None]
+    last = [np.inf, np.inf]
     for happened in steps:
         skin = animator.skin_matrices(0)
-        gaps = [terrain.distance(skinned(animator, skin, *foot)).min() for foot in feet]
+        now = [skinned(animator, skin, *foot) for foot in feet]
+        gaps = [terrain.distance(foot).min() for foot in now]
+        speeds = [np.linalg.norm(foot - before, axis=1).min() / DT for foot, before in zip(now, last, strict=True)]
+        last = now
         joints = skinned(animator, skin, *heads, np.ones_like(heads[1]))
-        rows.append((gaps, animator.ik.contacts[0] > 0.95, joints, animator.positions[0].copy()))
+        rows.append((gaps, animator.ik.contacts[0] > 0.95, speeds, joints, animator.positions[0].copy()))
         events += happened
     return Walk(*map(np.array, zip(*rows, strict=True)), events)
 
 
 def walk_over(character, terrain, metres, **inputs):
-    """Along -Y, on the terrain's triangles. It gives up after a minute."""
+    """Along -Y, on the terrain's triangles. It gives up after 20 s."""
     hero = Locomotion(character)
     hero.controller.set_collision(terrain.triangles)
     hero.controller.set_input(**{"move": (0, -1), **inputs})
 
     def steps():
-        while -hero.controller.positions[0, 1] < metres and hero.animator.time < 60:
+        while -hero.controller.positions[0, 1] < metres and hero.animator.time < 20:
             yield hero.step(DT)
 
     return measured(character, hero.animator, terrain, steps())

@@ -5,7 +5,7 @@ import numpy as np
 from ...model.arrays import Floats
 from ...model.ground import extended, ramp, turned
 from ...model.pose_database import BipedBones
-from ...model.vectors import length
+from ...model.vectors import length, unit
 
 # Distances and speeds are an adult's; BipedBones.size scales them.
 _PLANTED_HEIGHT = 0.1
@@ -50,3 +50,16 @@ def contacts_of(toes: Floats, root: Floats, rate: float, loop: bool, body: Biped
     backward = 1 - (velocities * travel).sum(axis=-1) / speed**2
     touching = (1 - ramp(above, *_TOUCHING)) * low
     return np.maximum(contacts * (1 - ramp(above, _TOUCHING[1], _PLANTED_HEIGHT)), touching * ramp(backward, 0.2, 0.5))
+
+
+def swings_of(toes: Floats, root: Floats, contacts: Floats, loop: bool) -> Floats:
+    """How far each toe has yet to go before it is planted, along its step, shape (frames, 2). A clip's end counts."""
+    frames, reach = len(root), (len(root) - 1) * loop
+    rows = np.arange(-reach, frames + reach) % (reach or frames)
+    path, free = extended(root, reach, loop) if reach else root, contacts[rows] < 0.5
+    places = turned(toes[rows], path[:, None, 2])[..., :2] + path[:, None, :2]
+    order = np.arange(len(rows))[:, None]
+    left = np.maximum.accumulate(np.where(free, 0, order))
+    landed = np.minimum.accumulate(np.where(free, len(rows) - 1, order)[::-1])[::-1]
+    start, end = places[left, [0, 1]], places[landed, [0, 1]]
+    return np.maximum(((end - places) * unit(end - start)).sum(axis=-1), 0)[reach : reach + frames]

@@ -14,6 +14,7 @@ from ...model.locomotion import ClipRange, DatabaseKind, LocomotionSet, Marker, 
 from ...model.pose_database import BipedBones, Features, LoopGrid, PoseDatabase, Take, TakeCurve
 from ..clips.curves import mirrored
 from .biped import find_body
+from .contacts import swings_of
 from .distance import distance_curve
 from .features import extract_features
 from .loop_grid import bake_loops
@@ -50,7 +51,9 @@ class PreparedDatabase:
         rows = ((take.root, take.velocity * (self.rate / take.rate), take.contacts) for take in self.takes)
         roots, velocities, contacts = (np.concatenate(parts, dtype=np.float32) for parts in zip(*rows, strict=True))
         curves = tuple(self._curve(name, take, curve) for name, (take, curve) in self.curves.items())
-        played = roots, velocities, contacts, self.features, curves, tuple(self.grids.values())
+        swings = [swings_of(t.places[:, self.body.toes], t.root, t.contacts, t.loop) for t in self.takes]
+        feet = contacts, np.concatenate(swings, dtype=np.float32)
+        played = roots, velocities, *feet, self.features, curves, tuple(self.grids.values())
         return PoseDatabase(poses.skeleton, self.body, self.rate, poses, takes, *played)
 
     def _curve(self, name: str, take: int, curve: DistanceCurve) -> TakeCurve:

@@ -17,7 +17,7 @@ from ...model.pose_database import BipedBones, PoseDatabase
 from ...model.skeleton import Skeleton, invert, lineage
 from ...model.vectors import length, unit
 from .biped import branch_sizes, find_body, is_helper, name_parts, named_bone, sampled_poses
-from .contacts import contacts_of, treadmill_of
+from .contacts import contacts_of, swings_of, treadmill_of
 
 # Distances are an adult's; BipedBones.size scales them.
 _HEEL, _TIP = 0.06, 0.19  # behind and ahead of the ankle, where no mesh tells
@@ -64,6 +64,7 @@ def _compiled(character: Character, body: BipedBones, animation: ClipTable, root
     for place, clip in enumerate(animation.clips):
         rows = animation.rows_of(place)
         found.append(_contacts(toes[rows], root_motion[rows], clip.rate, body))
+    contacts, swings, paces = zip(*found, strict=True)
     return CompiledIK(
         settings.ik,
         body,
@@ -71,8 +72,9 @@ def _compiled(character: Character, body: BipedBones, animation: ClipTable, root
         right,
         settings.matching.max_foot_stretch * settings.matching.foot_lock,
         settings.movement.step_height,
-        np.concatenate([contacts for contacts, _ in found], dtype=np.float32),
-        np.array([pace for _, pace in found], np.float32),
+        np.concatenate(contacts, dtype=np.float32),
+        np.concatenate(swings, dtype=np.float32),
+        np.array(paces, np.float32),
         _gaze(skeleton, body, settings.ik, poses, facings),
     )
 
@@ -88,15 +90,16 @@ def _toes(animation: ClipTable, body: BipedBones) -> Floats:
     return np.stack(places, axis=1)
 
 
-def _contacts(places: Floats, path: Floats, rate: float, body: BipedBones) -> tuple[Floats, float]:
-    """A clip's contacts, and the speed that it implies if it is a cycle made in place."""
+def _contacts(places: Floats, path: Floats, rate: float, body: BipedBones) -> tuple[Floats, Floats, float]:
+    """A clip's contacts and swings, and the speed that it implies if it is a cycle made in place."""
     steady = np.linspace(0, 1, len(places))[:, None] * (places[-1, 2] - places[0, 2]) * (1, 1, 0)
     root = path.astype(float) if len(path) else np.zeros_like(steady)
     toes, root = places[:, :2] - steady[:, None], root + turned(steady, root[:, 2])
     loop = bool(length(toes[-1] - toes[0]).max() < _SAME_PLACE * body.size)
     treadmill = treadmill_of(root, toes, rate, body) if loop else np.zeros(3)
     root += np.arange(len(root))[:, None] / rate * treadmill
-    return contacts_of(toes, root, rate, loop, body), float(length(treadmill))
+    contacts = contacts_of(toes, root, rate, loop, body)
+    return contacts, swings_of(toes, root, contacts, loop), float(length(treadmill))
 
 
 def _sole(
@@ -107,19 +110,21 @@ def _sole(
     pose = poses[flat]
     ankle, joint = pose[foot, :3, 3], pose[toe, :3, 3]
     has_toe = length((joint - ankle)[:2]) > 0.02 * body.size
-    skin = _skin_of(skeleton, meshes, foot, pose) - ankle
-    skin = skin[skin[:, 2] < skin[:, 2].min(initial=np.inf) + _SHOE * body.size]
+    skin, shares = _skin_of(skeleton, meshes, foot, pose)
+    shoe = skin[:, 2] < skin[:, 2].min(initial=np.inf) + _SHOE * body.size
+    skin, shares = skin[shoe] - ankle, shares[shoe]
     way = joint - ankle if has_toe else skin.mean(axis=0) if len(skin) else facings[flat]
     way = unit(way * (1, 1, 0)) if has_toe or way @ facings[flat] > 0.02 * body.size else facings[flat]
     along = skin @ way if len(skin) > 3 else np.array([-_HEEL, _TIP]) * body.size
     heel, tip = min(along.min(), -0.01 * body.size), max(along.max(), (joint - ankle) @ way + 0.03 * body.size)
-    ball = (joint - ankle) @ way if has_toe else 0.3 * heel + 0.7 * tip
+    ball = (joint - ankle) @ way if has_toe else (heel + tip) / 2
     floor = joint[2] - body.sole
     bottom = np.clip(ankle[2] + skin[:, 2].min(), *(floor + _LEEWAY * body.size)) if len(skin) else floor
     ends = heel, tip
     if len(skin) > 3:  # a rounded foot rolls on points short of its ends
         rises = (skin[:, 2] - skin[:, 2].min()) / _ROLL
-        ends = min((along + rises).min(), ball), max((along - rises).max(), ball)
+        levers = ball + (along - ball) * shares  # skin that partly follows the shin rolls less
+        ends = min((levers + rises).min(), ball), max((levers - rises).max(), ball)
     under = np.array([*ankle[:2], bottom])
     points = (
         _vector(invert(pose[bone]) @ (*(under + way * distance), 1))
@@ -136,18 +141,20 @@ def _flattest(poses: Floats, foot: int, toe: int) -> int:
     return int(low[length(ups[:, None] - ups).sum(axis=1).argmin()])
 
 
-def _skin_of(skeleton: Skeleton, meshes: Sequence[Mesh], foot: int, pose: Floats) -> Floats:
-    """The vertices that mostly follow the foot or its toes, posed."""
+def _skin_of(skeleton: Skeleton, meshes: Sequence[Mesh], foot: int, pose: Floats) -> tuple[Floats, Floats]:
+    """The vertices that mostly follow the foot or its toes, posed, and the shares by which they do."""
     carried = np.array([foot in lineage(skeleton, bone) for bone in range(len(skeleton))])
-    skin, points = pose @ skeleton.inverse_bind, [np.zeros((0, 3))]
+    skin, points, shares = pose @ skeleton.inverse_bind, [np.zeros((0, 3))], [np.zeros(0)]
     for mesh in meshes:
         if mesh.skinned:
-            ours = (carried[mesh.joints] * mesh.weights).sum(axis=1) > 0.5
+            following = (carried[mesh.joints] * mesh.weights).sum(axis=1)
+            shares.append(following[ours := following > 0.5])
             matrices = np.einsum("nk,nkij->nij", mesh.weights[ours], skin[mesh.joints[ours], :3])
             points.append(np.einsum("nij,nj->ni", matrices[..., :3], mesh.positions[ours]) + matrices[..., 3])
         elif carried[mesh.bone]:
+            shares.append(np.ones(len(mesh.positions)))
             points.append(mesh.positions @ pose[mesh.bone, :3, :3].T + pose[mesh.bone, :3, 3])
-    return np.concatenate(points)
+    return np.concatenate(points), np.concatenate(shares)
 
 
 def _gaze(skeleton: Skeleton, body: BipedBones, settings: IKSettings, poses: Floats, facings: Floats) -> Gaze | None:

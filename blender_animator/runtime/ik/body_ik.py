@@ -72,7 +72,7 @@ class BodyIK:
     def step(self, at: Placement, ground: GroundQuery | None, dt: float) -> tuple[Ints, Floats, Ints] | None:
         """Returns the footsteps: instances, seconds into the step, and labels."""
         settings, blend = self.data.settings, self._stepper.blended()
-        contacts, paces, matched = planting(self._stepper, self.data)
+        contacts, paces, matched, swings = planting(self._stepper, self.data)
         contacts *= ~at.in_air[:, None]
         ground = ground if settings.ground else None
         locks = np.maximum(matched * (matched > _LEAST_LOCK), settings.lock_all_states) * (self.data.max_stretch > 0)
@@ -84,9 +84,8 @@ class BodyIK:
         pose = self._blended(blend, instances)
         if len(rows := self.feet.bent[instances].nonzero()[0]):
             chosen = instances[rows]
-            self._step_feet(
-                chosen, _part(pose, rows), at[chosen], contacts[chosen], locks[chosen], paces[chosen], ground, dt
-            )
+            feet = np.stack([contacts, locks, paces, swings])[:, chosen]
+            self._step_feet(chosen, _part(pose, rows), at[chosen], feet, ground, dt)
         self._apply_feet(instances, pose)
         if self.look and len(lookers := self._lookers()):
             self.look.step(lookers, pose[np.searchsorted(instances, lookers)], at[lookers], dt)
@@ -129,13 +128,12 @@ class BodyIK:
         instances: Ints,
         pose: Pose,
         at: Placement,
-        contacts: Floats,
-        locks: Floats,
-        paces: Floats,
+        planted: Floats,
         ground: GroundQuery | None,
         dt: float,
     ) -> None:
         assert self._legs
+        contacts, locks, paces, swings = planted
         model, headings = self._legs.place(pose), at.headings[:, None]
         hips, knees, ankles, toes = turned(self._legs.joints(model), headings)
         keeping_pace = ramp((length(at.velocities)[:, None] + 1e-6) / (paces + 1e-6), *_KEEPING_PACE)
@@ -145,7 +143,8 @@ class BodyIK:
         if ground:
             frames = self._legs.frames(model)[:, [0, 1, 1], :, :3]
             soles = turned(np.einsum("npsij,spj->nspi", frames, self._soles), headings[..., None])
-            feet = Feet(hips, knees, ankles, soles, shifts, contacts * ~self.feet.lock.is_stepping()[instances])
+            contacts = contacts * ~self.feet.lock.is_stepping()[instances]
+            feet = Feet(hips, knees, ankles, soles, shifts, contacts, swings)
             shifts, tilts, rises = self._fit.step(instances, feet, at, ground, dt)
         self.feet.shifts[instances], self.feet.tilts[instances] = turned(shifts, -headings), turned(tilts, -headings)
         self.feet.rises[instances] = rises

@@ -1,4 +1,4 @@
-"""Fits feet and hips, animated on a level floor, to slopes and steps. docs/feet.md has the rules.
+"""Fits feet and hips, animated on a level floor, to slopes and steps. docs/feet-rules.md has the rules.
 
 Places are measured from the instance's position, along the world's axes.
 """
@@ -17,17 +17,23 @@ from .placement import GroundQuery, Placement, ask
 from .two_bone import headroom
 
 # Distances and speeds are an adult's; BipedBones.size scales them.
-_FOOT_SECONDS = 0.15  # for nine tenths of a change in a swinging foot's ground
-_PUSH_OFF_SECONDS = 0.1  # a trailing foot is still slow, so it also looks this far ahead at the body's speed
+_FARTHEST = 1.0  # at which a foot looks for its foothold: a ray further off would start above a ceiling
+_LOOK_SECONDS = 0.1  # by which a swinging foot sees the ground ahead
+_FOOT_SECONDS = 0.2, 0.1  # for nine tenths of a fall in that ground, and of a rise
 _TILT_SECONDS = 0.04
-_DIP_SECONDS = 0.15, 0.6  # the hips go down quickly, and come back up at leisure
+_DIP_SECONDS = 0.25, 0.4  # for the hips to go down, and to come back up
 _STRIDE, _STRIDE_SECONDS = 0.3, 0.3  # the body keeps to the lower of the ground this far ahead and behind
-_DIP_SPEED = 1.2  # beyond that spring's
+_SMOOTHED = 1.5  # the longest way over which it does: a fast body would cut through a crest
+_DIP_SPEED, _DIP_PACE = 1.2, 0.2  # beyond that spring's; and a share of the body's speed
 _DEEPEST_DIP = 0.55
 _STEEPEST = 1.0  # rise over run
-_MARGIN = 0.012  # between an edge and the heel, ball or tip
 _EDGE = 0.021  # the least rise that counts as one
-_NUDGE_SPEED = 2.0
+_UPHILL, _STEEPEST_GRADE = 0.3, 0.6  # times the grade: feet land this far uphill, so that the hips need not drop
+_NUDGE_SPEED, _LONGEST_NUDGE = 2.0, 0.33
+_TIE = 1e-6
+# Shares of a foot's length.
+_MARGIN, _BALL_MARGIN = 0.12, 0.05  # between a riser and the heel or tip, and between an edge and the ball
+_LONGEST_PUSH = 0.15  # in a step, or it would skip a narrow foothold
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +46,21 @@ class Feet:
     soles: Floats  # heel, ball and tip
     shifts: Floats  # the lock's
     contacts: Floats
+    swings: Floats  # metres to go until it is planted
 
 
 class GroundFit:
+    """A swinging foot seeks its foothold. Its aim leads there from the animation's, and its nudge follows."""
+
     def __init__(self, ik: CompiledIK, count: int) -> None:
-        self._ik, self._size, margin = ik, ik.body.size, _MARGIN * ik.body.size
-        spans = [(-sole.behind - margin, sole.ahead + margin) for sole in (ik.left_sole, ik.right_sole)]
+        self._ik, self._size = ik, ik.body.size
+        behind, ahead = np.array([(sole.behind, sole.ahead) for sole in (ik.left_sole, ik.right_sole)]).T
+        margin, ball = np.outer((_MARGIN, _BALL_MARGIN), behind + ahead)
+        heel, tip = -behind - margin, ahead + margin
         # A foothold is sampled at these distances from the ball.
-        self._along = np.array([(heel, heel / 2, -margin, margin, tip / 2, tip) for heel, tip in spans])
-        self._lengths = self._along[:, 5] - self._along[:, 0]
+        self._along, self._lengths = np.column_stack([heel, heel / 2, -ball, ball, tip / 2, tip]), tip - heel
         self._heights, self._height_rates = np.zeros((2, count, 2))  # of each foot's ground
-        self._slopes, self._nudges, self._balls = np.zeros((3, count, 2, 2))
+        self._slopes, self._nudges, self._aims, self._balls, self._ways_left = np.zeros((5, count, 2, 2))
         self._body, self._body_rate, self._dip, self._dip_rate = np.zeros((4, count))
         self.known, self._was_in_air = np.zeros((2, count), bool)
 
@@ -58,61 +68,82 @@ class GroundFit:
         self, instances: Ints, feet: Feet, at: Placement, query: GroundQuery, dt: float
     ) -> tuple[Floats, Floats, Floats]:
         """The ankles' shifts (count, 2, 3) and turns (count, 2, 4), and how far the hips rise."""
-        new, contacts = ~self.known[instances], feet.contacts
-        self._slopes[instances[new]] = self._nudges[instances[new]] = 0
+        new, size, free, speeds = ~self.known[instances], self._size, 1 - feet.contacts, length(at.velocities)
+        self._slopes[instances[new]] = self._nudges[instances[new]] = self._aims[instances[new]] = 0
         soles = feet.soles + feet.shifts[:, :, None]
-        tilts, points = self._leant(instances, soles, feet.ankles + feet.shifts)
-        ways = unit((soles[:, :, 2] - soles[:, :, 0])[..., :2] + 0.02 * self._size * facing_of(at.headings)[:, None])
-        moves = np.where(new[:, None, None], 0, soles[:, :, 1, :2] - self._balls[instances] + at.moves[:, None, :2])
-        self._balls[instances] = soles[:, :, 1, :2]
-        leads = ((feet.ankles - feet.hips)[..., :2] * at.velocities[:, None]).sum(axis=-1) / self._size**2
-        trailing = (1 - contacts) * ramp(-leads, 0, 0.1)
+        ways = unit((soles[:, :, 2] - soles[:, :, 0])[..., :2] + 0.02 * size * facing_of(at.headings)[:, None])
+        to_go = np.minimum(feet.swings, _FARTHEST * size) * free
+        way_left = limited(at.velocities / (0.1 * size), 1.0)[:, None] * to_go[..., None]
+        moves, drifts = self._track(instances, soles[:, :, 1, :2], way_left, at)
+        left, moved = length(way_left), length(moves)
+        near = 1 - ramp(left, 0, 0.1 * size)
+        shares = np.maximum(moved / (moved + left + 0.01 * size), near * -np.expm1(-dt / _TILT_SECONDS))[..., None]
+        aims = self._aims[instances] * (1 - ramp(left, _FARTHEST * size / 2, _FARTHEST * size))[..., None]
+        self._nudges[instances] += (aims - self._nudges[instances]) * shares
+        tilts, points, ankles = self._leant(instances, soles, feet.ankles + feet.shifts)
+        leads = ((feet.ankles - feet.hips)[..., :2] * at.velocities[:, None]).sum(axis=-1) / size**2
+        trailing = free * ramp(-leads, 0, 0.1)  # and still slow, though it won't stay so
 
-        speeds = limited(moves / max(dt, 1e-9), 3 * (self._size + length(at.velocities))[:, None])
-        landings = points[:, :, 1, :2] + speeds * (lag(_FOOT_SECONDS) * (1 - contacts))[..., None]
-        landings += at.velocities[:, None] * (_PUSH_OFF_SECONDS * trailing)[..., None]
+        landings, ends = soles[:, :, 1, :2] + way_left + self._aims[instances], points[:, :, [0, 2], :2]
         holds = landings[:, :, None] + ways[:, :, None] * self._along[..., None]
-        stride = limited(at.velocities * _STRIDE_SECONDS, _STRIDE * self._size)[:, None] * [[-1], [1]]
-        body = at.velocities[:, None] * lag(self._ik.settings.height_seconds) + stride
-        places = np.concatenate([points[:, :, :3, :2], holds, body[:, :, None]], axis=2)
+        ahead = limited((moves / max(dt, 1e-9) + at.velocities[:, None] * trailing[..., None]) * _LOOK_SECONDS, left)
+        stride = limited(at.velocities * _STRIDE_SECONDS, _STRIDE * size)
+        smoothing = np.minimum(self._ik.settings.height_seconds, _SMOOTHED * size / (speeds + 1e-9))
+        body = (at.velocities * (lag(1.0) * smoothing)[:, None])[:, None] + stride[:, None] * [[-1], [1]]
+        places = np.concatenate([points[..., :2], holds, ends + ahead[:, :, None], body[:, :, None]], axis=2)
         grounds, gradients = self._sampled(instances, places, at, query)
 
-        hold = self._lean(instances, grounds[..., 3:9], gradients[:, :, 3:9], ways, dt)
-        pushes, leaving = self._edges(hold)
-        self._nudge(instances, ways * (pushes * (1 - trailing) * dt)[..., None], length(moves))
-        wanted = np.where(
-            leaving.any(axis=-1) & (trailing < 0.5 - 1e-6), hold[..., 2:4].max(axis=-1), hold.max(axis=-1)
-        )
+        hold = self._lean(instances, grounds[..., 4:10], gradients[:, :, 4:10], ways, shares)
+        rise = grounds[:, 1, 12] - grounds[:, 0, 12]
+        grades = limited(stride * (rise / (2 * length(stride) ** 2 + (0.1 * size) ** 2))[:, None], _STEEPEST_GRADE)
+        pushes = np.minimum((_NUDGE_SPEED * size + speeds[:, None] * free / 2) * dt, _LONGEST_PUSH * self._lengths)
+        self._aim(instances, grades, drifts, ways * (pushes * self._edges(hold, free))[..., None])
         # On level ground the animation is left as it is, hovering or not.
-        uneven = ramp(np.abs(grounds).max(axis=(1, 2)), 0, _EDGE * self._size)[:, None]
-        gaps, clearance = grounds[..., :3] - points[:, :, :3, 2], soles[..., 2].min(axis=-1) * (1 - uneven)
-        resting = np.where(leaving, -np.inf, gaps).max(axis=-1) + clearance
-        lowest = np.where(at.in_air[:, None], -np.inf, gaps.max(axis=-1) + np.minimum(clearance, 0))
+        relief = np.maximum(np.abs(grounds).max(axis=(1, 2)), length(self._nudges[instances]).max(axis=1))
+        uneven, slopes, balls = ramp(relief, 0, _EDGE * size)[:, None], self._slopes[instances], points[:, :, 1, :2]
+        gaps, clearance = (grounds[..., :4] - points[..., 2]).max(axis=-1), soles[..., 2].min(axis=-1) * (1 - uneven)
+        lowest = np.where(at.in_air[:, None], -np.inf, gaps + np.minimum(clearance, 0))
+        tread = hold[..., 2:4].max(axis=-1)
+        wanted = (grounds[..., 10:12] - (slopes[:, :, None] * (ends - balls[:, :, None])).sum(axis=-1)).max(axis=-1)
+        wanted += (tread - wanted) * near
 
         # What was smoothed stays where it is in the world, unless the body flies.
         climb = np.where(at.in_air | self._was_in_air[instances], 0, at.moves[:, 2])
         before = self._heights[instances] - climb[:, None]
-        heights, rates = _follow(before, self._height_rates[instances], wanted, _FOOT_SECONDS, dt, new)
-        heights = np.maximum(heights, lowest) * (1 - contacts) + resting * contacts
-        self._heights[instances], self._height_rates[instances] = heights, rates * (1 - contacts)
-        shifts = points[:, :, 3] - feet.ankles + heights[..., None] * (0, 0, 1)
+        settling = np.where(wanted < before - _TIE, *_FOOT_SECONDS)
+        heights, rates = _follow(before, self._height_rates[instances], wanted, settling, dt, new)
+        heights = np.maximum(heights, lowest) * free + (gaps + clearance) * feet.contacts
+        self._heights[instances], self._height_rates[instances] = heights, rates * free
+        shifts = ankles - feet.ankles + heights[..., None] * (0, 0, 1)
         room = headroom(feet.hips, feet.knees, feet.ankles, shifts)
         # The hips make ready for a step down. A slope needs no more than the body's own descent.
-        sloping = (self._slopes[instances] * (landings - points[:, :, 1, :2])).sum(axis=-1)
-        room += np.minimum(hold.min(axis=-1) - sloping - heights, 0) * (1 - contacts)
-        rise = self._hips(instances, grounds[..., 9].min(axis=1), room, contacts, uneven * (1 - trailing), climb, dt)
+        down = np.minimum(tread - (slopes * (landings - balls)).sum(axis=-1) - heights, 0)
+        room += down * free * (1 - ramp(left, 0, 0.4 * size))
+        under = grounds[..., 12].min(axis=1)
+        level, rate = _follow(self._body[instances] - climb, self._body_rate[instances], under, smoothing, dt, new)
+        self._body[instances], self._body_rate[instances] = level, rate
+        needs = np.clip(room - level[:, None], -_DEEPEST_DIP * size, 0) * uneven * (1 - trailing)
+        dip = self._dipped(instances, needs, feet.contacts, speeds, dt)
         self.known[instances], self._was_in_air[instances] = True, at.in_air
-        return shifts, tilts, rise
+        return shifts, tilts, level + dip
 
-    def _leant(self, instances: Ints, soles: Floats, ankles: Floats) -> tuple[Floats, Floats]:
-        """The turns onto the last step's slopes, and heel, ball, tip and ankle turned about the ball and nudged."""
+    def _track(self, instances: Ints, balls: Floats, way_left: Floats, at: Placement) -> tuple[Floats, Floats]:
+        """How each ball moved in the world during the step, and how far the place where it will land did."""
+        known = self.known[instances, None, None]
+        moves = np.where(known, balls - self._balls[instances] + at.moves[:, None, :2], 0)
+        drifts = length(np.where(known, moves + way_left - self._ways_left[instances], 0))
+        self._balls[instances], self._ways_left[instances] = balls, way_left
+        return moves, drifts
+
+    def _leant(self, instances: Ints, soles: Floats, ankles: Floats) -> tuple[Floats, Floats, Floats]:
+        """The turns onto the last step's slopes; and heel, ball, tip and arch, and the ankle, so turned and nudged."""
         slopes, balls = self._slopes[instances], soles[:, :, 1:2]
         x, y = slopes[..., 0], slopes[..., 1]
         tilts = quaternions.normalized(np.stack([y, -x, 0 * x, 1 + np.hypot(1, length(slopes))], axis=-1))
-        points = np.concatenate([soles, ankles[:, :, None]], axis=2) - balls
+        points = np.concatenate([soles, (soles[:, :, :1] + balls) / 2, ankles[:, :, None]], axis=2) - balls
         points = points @ quaternions.to_matrix(tilts).swapaxes(-1, -2) + balls
         points[..., :2] += self._nudges[instances, :, None]
-        return tilts, points
+        return tilts, points[:, :, :4], points[:, :, 4]
 
     def _sampled(self, instances: Ints, places: Floats, at: Placement, query: GroundQuery) -> tuple[Floats, Floats]:
         """Heights and gradients at `places` (count, 2, samples, 2). What is out of reach is level with the instance."""
@@ -126,45 +157,38 @@ class GroundFit:
         normals = np.where(level[..., None], normals, (0, 0, 1))
         return np.where(found, heights, 0), limited(-normals[..., :2] / normals[..., 2:], _STEEPEST)
 
-    def _lean(self, instances: Ints, heights: Floats, slopes: Floats, ways: Floats, dt: float) -> Floats:
+    def _lean(self, instances: Ints, heights: Floats, slopes: Floats, ways: Floats, shares: Floats) -> Floats:
         """Follows the footholds' slopes. Returns their heights without those."""
         pitches = (slopes * ways[:, :, None]).sum(axis=-1)
         ends = pitches[..., [0, 5]]  # a foot spans a crease, but stays level over a step
         pitch = np.clip((heights[..., 5] - heights[..., 0]) / self._lengths, ends.min(axis=-1), ends.max(axis=-1))
         slope = slopes[:, :, 2] + ways * (pitch - pitches[..., 2])[..., None]
-        self._slopes[instances] += (slope - self._slopes[instances]) * -np.expm1(-dt / _TILT_SECONDS)
+        self._slopes[instances] += (slope - self._slopes[instances]) * shares
         return heights - pitch[..., None] * self._along
 
-    def _edges(self, hold: Floats) -> tuple[Floats, Bools]:
+    def _edges(self, hold: Floats, free: Floats) -> Floats:
         """The shorter way to get each ball onto what bears its foot: 1 is forward, -1 back, and 0 no need.
 
-        Also which of heel, ball and tip that takes off a higher step.
+        A planted foot only goes down off a step. One that is longer than the tread would else go to and fro.
         """
         rises = hold - hold[..., 2:4].min(axis=-1, keepdims=True) > _EDGE * self._size
         behind, ahead = rises[..., 0] & ~rises[..., 5], rises[..., 5] & ~rises[..., 0]
-        pushes = behind * np.where(rises[..., 1], -1.0, 1.0) + ahead * np.where(rises[..., 4], 1.0, -1.0)
-        return pushes, np.stack([behind & (pushes > 0), behind & False, ahead & (pushes < 0)], axis=-1)
+        return behind * np.where(rises[..., 1], -free, 1) + ahead * np.where(rises[..., 4], free, -1)
 
-    def _nudge(self, instances: Ints, pushes: Floats, moved: Floats) -> None:
-        """A nudge wears off as the foot travels."""
-        nudges = self._nudges[instances] * np.exp(-2 * moved / self._lengths)[..., None]
-        self._nudges[instances] = limited(nudges + _NUDGE_SPEED * self._size * pushes, self._lengths)
+    def _aim(self, instances: Ints, grades: Floats, drifts: Floats, pushes: Floats) -> None:
+        """What was learnt of a foothold wears off as the place of landing moves."""
+        usual = _UPHILL * self._size * grades[:, None]
+        aims = usual + (self._aims[instances] - usual) * np.exp(-2 * drifts / self._lengths)[..., None]
+        self._aims[instances] = limited(aims + pushes, np.maximum(_LONGEST_NUDGE * self._size, self._lengths / 2))
 
-    def _hips(
-        self, instances: Ints, ground: Floats, room: Floats, contacts: Floats, pulls: Floats, climb: Floats, dt: float
-    ) -> Floats:
-        fastest = _DIP_SPEED * self._size
-        new, seconds = ~self.known[instances], self._ik.settings.height_seconds
-        body, rate = _follow(self._body[instances] - climb, self._body_rate[instances], ground, seconds, dt, new)
-        needs = np.clip(room - body[:, None], -_DEEPEST_DIP * self._size, 0) * pulls
-        dip, wanted = self._dip[instances], needs.min(axis=1)
-        dip, dip_rate = _follow(
-            dip, self._dip_rate[instances], wanted, np.where(wanted < dip - 1e-6, *_DIP_SECONDS), dt, new
-        )
+    def _dipped(self, instances: Ints, needs: Floats, contacts: Floats, speeds: Floats, dt: float) -> Floats:
+        dip, wanted, new = self._dip[instances], needs.min(axis=1), ~self.known[instances]
+        settling = np.where(wanted < dip - _TIE, *_DIP_SECONDS)
+        dip, rate = _follow(dip, self._dip_rate[instances], wanted, settling, dt, new)
+        fastest = _DIP_SPEED * self._size + _DIP_PACE * speeds
         dip -= np.clip(((dip[:, None] - needs) * contacts).max(axis=1), 0, fastest * dt)  # a planted foot can't wait
-        self._body[instances], self._body_rate[instances] = body, rate
-        self._dip[instances], self._dip_rate[instances] = dip, dip_rate
-        return body + dip
+        self._dip[instances], self._dip_rate[instances] = dip, rate
+        return dip
 
 
 def _follow(

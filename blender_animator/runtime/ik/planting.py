@@ -8,8 +8,8 @@ from ..samples import LayerSamples
 from ..stepper import Stepper
 
 
-def planting(stepper: Stepper, ik: CompiledIK) -> tuple[Floats, Floats, Floats]:
-    """The contacts, the clips' pace and the share of matched states, shape (instances, 2 feet) each.
+def planting(stepper: Stepper, ik: CompiledIK) -> Floats:
+    """The contacts, the clips' pace, the share of matched states and the swings, shape (4, instances, 2 feet).
 
     A layer counts as much as it moves the foot. A frozen pose that no clip holds is left out of the mean.
     """
@@ -19,7 +19,7 @@ def planting(stepper: Stepper, ik: CompiledIK) -> tuple[Floats, Floats, Floats]:
         share = layer.layer_weights[:, None] * (1 if layer.mask is None else layer.mask[list(ik.body.feet)])
         if not layer.additive and share.any():
             total += (_of_layer(stepper, ik, place, layer) - total) * share
-    return total[0], total[1], total[2]
+    return total
 
 
 def firmness(stepper: Stepper) -> Bools:
@@ -34,15 +34,17 @@ def firmness(stepper: Stepper) -> Bools:
 
 def _of_layer(stepper: Stepper, ik: CompiledIK, place: int, layer: LayerSamples) -> Floats:
     fade, (rows, share) = stepper.machines[place].fade, stepper.clips.rows_at(layer.clips, layer.seconds)
-    contacts = ik.contacts[rows] + (ik.contacts[rows + 1] - ik.contacts[rows]) * share[..., None]
-    sums, weights = np.zeros((3, len(rows), 2)), layer.weights.sum(axis=1)
-    sums[0] = (contacts * layer.weights[..., None]).sum(axis=1)
+    sums, weights = np.zeros((4, len(rows), 2)), layer.weights.sum(axis=1)
+    for part, table in ((0, ik.contacts), (3, ik.swings)):
+        values = table[rows] + (table[rows + 1] - table[rows]) * share[..., None]
+        sums[part] = (values * layer.weights[..., None]).sum(axis=1)
     sums[1] = (ik.paces[layer.clips] * layer.weights).sum(axis=1, keepdims=True)
     current = fade.share(slice(None), stepper.clock)
     for state, driver in fade.drivers.items():
         shown = current * (fade.current.state == state) + (1 - current) * (fade.fading & (fade.previous.state == state))
         if len(instances := shown.nonzero()[0]):
             sums[0, instances] += shown[instances, None] * driver.contacts(instances)
+            sums[3, instances] += shown[instances, None] * driver.swings(instances)
             sums[2] += shown[:, None]
             weights += shown
     return sums / np.where(weights > 0, weights, 1)[:, None]

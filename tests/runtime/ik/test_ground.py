@@ -4,14 +4,18 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.support.locomotion_measures import stopping_graph
 from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.graph import (
     BlendChild,
     BlendTree,
     ClipMotion,
     Condition,
+    DistanceMode,
+    DistanceMotion,
     Graph,
     Layer,
+    MatchingMotion,
     Parameter,
     ParameterKind,
     State,
@@ -80,6 +84,42 @@ def test_matched_feet_meet_the_collision_triangles(hill):
 @pytest.mark.parametrize(("hill", "ik_controls"), [("ramp", False), ("stairs", False), ("stairs", True)])
 def test_a_blend_tree_meets_the_games_ground(hill, ik_controls):
     assert_meets_the_ground(carried(plain(ik_controls), HILLS[hill], 3.2), plain(ik_controls))
+
+
+@pytest.mark.parametrize("walk", [True, False])
+def test_a_foot_finds_its_tread_before_it_lands(walk):
+    character = edited(walker(), movement={"step_height": 0.39})
+    level = walk_over(character, terrain.level(), 4.2, walk=walk)
+    still, toes = level.still, walker().asset.ik.body.toes
+    assert still.mean() > 0.2
+    stairs = walk_over(character, terrain.stairs(1.2, start=0.78, top=0.9), 4.2, walk=walk)
+    assert stairs.positions[:, :2] == pytest.approx(level.positions[:, :2])  # the second riser is no wall
+    sloping = (stairs.joints[:, toes, 1] < -0.78) & (stairs.joints[:, toes, 1] > -4.1)
+    assert np.abs(stairs.gaps[stairs.planted & sloping]).max() < 0.02
+    assert (np.abs(stairs.gaps[still & sloping]) < 0.02).mean() > 0.99  # a heel may reach a lower step a tick late
+    assert stairs.gaps[sloping].min() > -0.03  # nor does a swinging foot go through a step
+    slides = np.diff((stairs.joints - level.joints)[:, toes, :2], axis=0)[still[1:] & still[:-1]]
+    assert np.abs(slides).mean() < 0.001
+
+
+def test_a_foot_that_is_longer_than_the_tread_comes_to_rest():
+    hill, animator = terrain.stairs(3, rise=0.09, tread=0.15, start=-1.5), Animator(plain(), 5)
+    animator.positions[:, 1] = 0.013 + 0.03 * np.arange(5)
+    animator.positions[:, 2] = hill.height(animator.positions)
+    animator.set_ground(hill.query)
+    toes = []
+    for _ in range(50):
+        animator.step(DT)
+        toes.append(animator.bone_transform("Toe.L")[:, :3, 3])
+    assert np.abs(np.diff(toes[30:], axis=0)).max() < 1e-3
+
+
+def test_a_swing_is_the_way_that_the_toe_has_left():
+    walk, ik = carried(plain(), terrain.level(), 2.5, query=False), plain().asset.ik
+    landings = walk.joints[1:, ik.body.toes[0], 1][walk.planted[1:, 0] & ~walk.planted[:-1, 0]]
+    rows = plain().asset.animation.rows_of([clip.name for clip in plain().asset.animation.clips].index("Walk"))
+    assert ik.swings[rows].max(axis=0) == pytest.approx(landings[-2] - landings[-1], rel=0.05)
+    assert not ik.swings[ik.contacts >= 0.5].any()
 
 
 def test_without_a_ground_the_same_walk_misses_it():
@@ -171,9 +211,16 @@ def footsteps(walk):
     return [event for event in walk.events if event.name == "Character::Footstep"]
 
 
-@pytest.mark.parametrize("state", ["blend tree", "matching"])
-def test_each_footstep_fires_once_with_its_foot(state):
-    level, character = terrain.level(), plain() if state == "blend tree" else walker()
+def distance_matched():
+    state = State("walk", "Walk", DistanceMotion(ClipMotion("WalkForward"), DistanceMode.ADVANCE))
+    return build_asset(
+        replace(walker("Idle", "WalkForward"), graph=Graph((Layer("base", "Base", (state,), (), "walk"),)))
+    )
+
+
+@pytest.mark.parametrize("make", [plain, walker, distance_matched])
+def test_each_footstep_fires_once_with_its_foot(make):
+    level, character = terrain.level(), make()
     walk = (
         carried(character, level, 3, query=False) if character is plain() else walk_over(character, level, 3, walk=True)
     )
@@ -183,6 +230,32 @@ def test_each_footstep_fires_once_with_its_foot(state):
         tick, side = min(round(step.time / DT), len(toes) - 1), ("left", "right").index(step.text)
         assert step.number == side and toes[tick, side, 1] < toes[tick, 1 - side, 1]  # it is the one in front
         assert abs(walk.gaps[tick, side]) < 0.02
+
+
+def test_a_distance_matched_stop_has_its_last_footsteps():
+    character = walker("Idle", "WalkForward", "WalkStart", "WalkStop")
+    (layer,) = (graph := stopping_graph("WalkStop")).layers
+    layer = replace(layer, states=(replace(layer.states[0], motion=MatchingMotion()), layer.states[1]))
+    hero = Locomotion(
+        build_asset(
+            replace(
+                edited(character, movement={"braking": 1.0, "braking_friction": 0.0}),
+                graph=replace(graph, layers=(layer,)),
+            )
+        )
+    )
+
+    def steps():
+        for tick in range(240):
+            hero.controller.set_input(move=(0, -1.0 * (tick < 90)), walk=True)
+            yield hero.step(DT)
+
+    walk = measured(character, hero.animator, terrain.level(), steps())
+    late = [step for step in footsteps(walk) if step.time > 1.6]
+    assert hero.match().clip == "WalkStop" and 1 <= len(late) <= 4 and late[-1].time < 3.5
+    for step in late:
+        tick, side = round(step.time / DT), int(step.number)
+        assert walk.still[tick : tick + 6, side].any() and not walk.still[tick - 8, side]
 
 
 def test_standing_and_flying_make_no_footsteps_and_a_landing_makes_two():

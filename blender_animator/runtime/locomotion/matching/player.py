@@ -38,6 +38,9 @@ class PlayerDriver(ABC):
     def contacts(self, instances: Ints) -> Floats:
         return self.player.contacts(instances)
 
+    def swings(self, instances: Ints) -> Floats:
+        return self.player.swings(instances)
+
     def is_firm(self, instances: Ints) -> Bools:
         return np.ones(len(instances), bool)
 
@@ -156,6 +159,9 @@ class Player:
         own = self._lerp(self.database.contacts, self.takes[instances], self.frames[instances])
         held = self._contact_offsets[instances]
         return np.clip(own + np.clip(2 * held, -1, 1), 0, 1)
+
+    def swings(self, instances: Ints) -> Floats:
+        return self._lerp(self.database.swings, self.takes[instances], self.frames[instances])
 
     def rows(self, instances: Ints) -> Ints:
         """The database's rows nearest to the playheads; half way between two, the later."""
