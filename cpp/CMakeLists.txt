@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(BlenderAnimator VERSION 0.1.0 LANGUAGES CXX)
+project(BlenderAnimator VERSION 0.2.0 LANGUAGES CXX)
 
 option(BLENDER_ANIMATOR_AVX2 "Use AVX2 and FMA, which the game then requires" OFF)
 option(BLENDER_ANIMATOR_INSTALL "Install the library and its package files" ${PROJECT_IS_TOP_LEVEL})
