@@ -16,15 +16,11 @@ from tests.support import terrain
 from tests.support.soles import walk_over
 
 _TARGET = 0.02
-_STEP_HEIGHT = 0.45  # an adult's: the controller's radius spans two risers, and the second must not hold it up
 _START = 1.03
 
 
 def hills(character: Character) -> None:
     settings = character.locomotion
-    step = max(settings.movement.step_height, _STEP_HEIGHT * character.asset.ik.body.size)
-    settings = replace(settings, movement=replace(settings.movement, step_height=step))
-    character = build_asset(replace(character, locomotion=settings), AUTOMATIC)
     without = build_asset(replace(character, locomotion=replace(settings, ik=replace(settings.ik, ground=False))))
     hips, toes = character.asset.ik.body.hips, character.asset.ik.body.toes
     for gait, run in (("walk", 2.1), ("run", 4.5)):

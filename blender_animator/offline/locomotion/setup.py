@@ -18,6 +18,7 @@ from .casting import Part
 from .database import locomotion_motions
 from .sorting import LOOPS, Sorting, sort_clips
 
+_STEP_HEIGHT = 0.45  # an adult's: the controller's radius spans two risers, and the second must not hold it up
 _STAIR = 0.2  # metres, which even a short-legged character of about a person's height must climb
 _PACK_BLEND_SECONDS = 0.2
 _STATE = State("locomotion", "Locomotion", MatchingMotion())
@@ -115,7 +116,7 @@ def with_foot_ik(character: Character, report: Report) -> Character:
 
 
 def _step_height(size: float) -> float:
-    return max(Movement.step_height * size, min(_STAIR, 0.6 * size))
+    return max(_STEP_HEIGHT * size, min(_STAIR, 0.6 * size))
 
 
 def fit_movement(character: Character, report: Report) -> Movement:

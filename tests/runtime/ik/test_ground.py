@@ -88,11 +88,10 @@ def test_a_blend_tree_meets_the_games_ground(hill, ik_controls):
 
 @pytest.mark.parametrize("walk", [True, False])
 def test_a_foot_finds_its_tread_before_it_lands(walk):
-    character = edited(walker(), movement={"step_height": 0.39})
-    level = walk_over(character, terrain.level(), 4.2, walk=walk)
+    level = walk_over(walker(), terrain.level(), 4.2, walk=walk)
     still, toes = level.still, walker().asset.ik.body.toes
     assert still.mean() > 0.2
-    stairs = walk_over(character, terrain.stairs(1.2, start=0.78, top=0.9), 4.2, walk=walk)
+    stairs = walk_over(walker(), terrain.stairs(1.2, start=0.78, top=0.9), 4.2, walk=walk)
     assert stairs.positions[:, :2] == pytest.approx(level.positions[:, :2])  # the second riser is no wall
     sloping = (stairs.joints[:, toes, 1] < -0.78) & (stairs.joints[:, toes, 1] > -4.1)
     assert np.abs(stairs.gaps[stairs.planted & sloping]).max() < 0.02
