@@ -6,7 +6,7 @@ namespace {
 constexpr double kReleaseSeconds = 0.35;
 constexpr double kGrip = 6;   // m/s² with which a lock takes hold, and as much again for each m/s of the body's speed
 constexpr double kLetGo = 2;  // gentler, because it adds to the toe's own push-off
-constexpr double kFirmGrip = 16, kFirmReleaseSeconds = 0.13;  // times the grip, and in place of the release
+constexpr double kFirmGrip = 64, kFirmReleaseSeconds = 0.13;  // times the grip, and in place of the release
 constexpr double kStepSeconds = 0.35, kStepHeight = 0.05;
 constexpr double kGive = 0.02;
 constexpr double kTidy = 0.4;   // of the longest stretch: a foot that stays further from its pose steps back into it
@@ -50,6 +50,12 @@ void hold(FootLock& lock, const file::CompiledIK& ik, const Standing& at, bool f
 }  // namespace
 
 void FootLock::step(const file::CompiledIK& ik, const Standing& at, bool firm, double seconds, Foot* feet) {
+    // A quick change of stride can bring a toe down before its contact does, and it mustn't plough on.
+    const double hurrying = firm && !at.in_air ? ramp(length(at.velocity) / ik.body.size, 0.5, 1.0) : 0;
+    for (uint32_t side = 0; side < 2; ++side) {
+        const double pressed = ramp((ik.body.sole - feet[side].toe.z) / ik.body.size, 0.005, 0.02) * hurrying;
+        feet[side].contact = greater(feet[side].contact, pressed);
+    }
     if (seconds > 0) hold(*this, ik, at, firm, seconds, feet);
     known = true;
     for (uint32_t side = 0; side < 2; ++side) {

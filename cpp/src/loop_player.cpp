@@ -94,6 +94,7 @@ void LoopPlayer::play(const file::LoopGrid& grid, double seconds, bool entering,
     int32_t level =
         clamped(was, level_for(grid.speeds, speed * (1 / kKeepLevel)), level_for(grid.speeds, speed * kKeepLevel));
     if (rests(player, loops, level, was, seconds)) level = kIdle;
+    const uint32_t old_way = loops.way;
     if (!(was > kOnTheSpot && std::fabs(wrapped(direction - loops.way * kSector)) < kKeepWay)) {
         loops.way = static_cast<uint32_t>(clamped(direction / kSector + 0.499 + kDirections, 0.0, 16.0)) % kDirections;
     }
@@ -112,6 +113,10 @@ void LoopPlayer::play(const file::LoopGrid& grid, double seconds, bool entering,
         frame = nearest_frame(player, loop);
     } else if (was == kIdle) {
         frame = first_phase(now, level, direction) * (loop.frames - 1);
+    } else if (const uint32_t turn = (loops.way + kDirections - old_way) % kDirections;
+               was > kOnTheSpot && level > kOnTheSpot && turn >= 3 && turn <= 5 && frame > 0) {
+        // A foot that trailed now leads, so the opposite phase has the feet where they are.
+        frame = greater(loop.frames - 1 - frame, 0.0);
     }
     player.switch_to(take, frame, old_pace, pace(take), true, scratch);
 }

@@ -13,10 +13,11 @@ from .placement import Placement
 _RELEASE_SECONDS = 0.35
 _GRIP = 6.0  # m/s² with which a lock takes hold, and as much again for each m/s of the body's speed
 _LET_GO = 2.0  # gentler, because it adds to the toe's own push-off
-_FIRM_GRIP, _FIRM_RELEASE_SECONDS = 16.0, 0.13  # times the grip, and in place of the release
+_FIRM_GRIP, _FIRM_RELEASE_SECONDS = 64.0, 0.13  # times the grip, and in place of the release
 _STEP_SECONDS = 0.35
 _STEP_HEIGHT = 0.05
 _GIVE = 0.02
+_PRESSED, _HURRYING = (0.005, 0.02), (0.5, 1.0)  # below the ground, and the speed at which that holds a toe
 _TIDY = 0.4  # of the longest stretch: a foot that stays further than this from its pose steps back into it
 _EVEN = 1e-3  # likewise: of two feet that are as far, the left steps
 
@@ -41,7 +42,11 @@ class FootLock:
         """How far to move `toes` (count, 2, 3), which are measured from the instances along the world's axes."""
         if dt > 0:
             slip = toes[..., :2] - self._toes[instances] + at.moves[:, None, :2]
-            self._hold(instances, slip * self._known[instances, None, None], contacts, length(at.velocities), dt)
+            speeds = length(at.velocities)
+            # A quick change of stride can bring a toe down before its contact does, and it mustn't plough on.
+            hurrying = ramp(speeds / self._size, *_HURRYING) * (self.firm[instances] & ~at.in_air)
+            pressed = ramp((self._sole - toes[..., 2]) / self._size, *_PRESSED) * hurrying[:, None]
+            self._hold(instances, slip * self._known[instances, None, None], np.maximum(contacts, pressed), speeds, dt)
         self._toes[instances], self._known[instances] = toes[..., :2], True
         lift = _STEP_HEIGHT * self._size * np.sin(np.pi * self._stepping[instances] / _STEP_SECONDS) ** 2
         sunk = np.maximum(self._sole - toes[..., 2], 0)  # a blend can push a toe into the ground

@@ -106,11 +106,14 @@ class LoopPlayer:
         directions, ways = self._directions(instances, snapshot), self._ways[instances]
         keeps = (was > ON_THE_SPOT) & (np.abs(wrapped(directions - ways * _SECTOR)) < _KEEP_WAY)
         ways = np.where(keeps, ways, np.floor(directions / _SECTOR + 0.499).astype(int) % DIRECTIONS)
+        reverses = (np.minimum(was, levels) > ON_THE_SPOT) & np.isin(np.abs(ways - self._ways[instances]), (3, 4, 5))
         takes = self._idles[grids] + np.where(levels > ON_THE_SPOT, 2 + (levels - 1) * DIRECTIONS + ways, levels + 1)
         # The foot on the side that it goes or turns to leads: from mid-swing, or on the spot from before it lifts.
         turns = wrapped(snapshot.wanted_headings[instances] - snapshot.headings[instances])
         left = np.sin(np.where(levels > ON_THE_SPOT, directions, turns)) > 0.01
         first = (0.5 * left - 0.25 * (levels == ON_THE_SPOT)) % 1 * (poses.frames[takes] - 1)
+        # A foot that trailed now leads, so the opposite phase has the feet where they are.
+        frames = np.where(reverses & (frames > 0), poses.frames[takes] - 1 - frames, frames)
         stays = looping & (takes == player.takes[instances])
         frames = np.select([stays, levels == IDLE, ~looping, was == IDLE], [frames, 0, np.nan, first], frames)
         self.grids[instances], self.levels[instances], self._ways[instances] = grids, levels, ways

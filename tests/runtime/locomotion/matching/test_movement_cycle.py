@@ -72,6 +72,17 @@ def test_a_landing_on_the_move_dips_as_its_clip_does_and_runs_on():
     assert dips[1] > dips[0] > 0
 
 
+@pytest.mark.parametrize(("walk", "stick"), [(True, BACK), (False, BACK), (False, (0, 0))])
+def test_a_responsive_reversal_or_stop_keeps_its_footing_from_any_phase(walk, stick):
+    locomotion, joints, changes = Locomotion(hero(), 8), [], 30 + 6 * np.arange(8)
+    for tick in range(120):
+        locomotion.controller.set_input(move=np.where((tick < changes)[:, None], FORWARD, stick), walk=walk)
+        locomotion.step(1 / 60)
+        joints.append(joints_of(locomotion))
+    slides = [grounded_slide(np.array(joints)[at - 1 :, each], body_of(hero())) for each, at in enumerate(changes)]
+    assert max(slides) < 0.05
+
+
 def test_capture_that_only_walks_still_runs_faster():
     character = set_up(pack("Idle", "WalkForward", "WalkStart", "WalkStop"))
     gaits = measure_gaits(character, np.zeros(3), np.ones(3), 5, walk=(1, 0, 0), sprint=(0, 0, 1))
