@@ -4,7 +4,6 @@
 
 namespace blender_animator {
 
-using detail::Access;
 using detail::Crowd;
 using detail::Instance;
 using detail::Playing;

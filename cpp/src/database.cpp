@@ -66,16 +66,16 @@ bool find_trunk(Database& database, const file::AssetSkeleton& skeleton, Arena& 
 
 }  // namespace
 
-uint32_t DistanceCurve::key_at(double time, double& share) const {
+uint32_t DistanceCurve::key_at(double at, double& share) const {
     const List<double> times = stored->distance.times;
-    const double* after = std::upper_bound(times.begin() + 1, times.end() - 1, time);
-    share = clamped((time - after[-1]) / (after[0] - after[-1]), 0.0, 1.0);
+    const double* after = std::upper_bound(times.begin() + 1, times.end() - 1, at);
+    share = clamped((at - after[-1]) / (after[0] - after[-1]), 0.0, 1.0);
     return static_cast<uint32_t>(after - times.begin() - 1);
 }
 
-double DistanceCurve::distance_at(double time) const {
+double DistanceCurve::distance_at(double at) const {
     double share = 0;
-    const double* pair = &stored->distance.distances[key_at(time, share)];
+    const double* pair = &stored->distance.distances[key_at(at, share)];
     return share == 1 ? pair[1] : pair[0] + (pair[1] - pair[0]) * share;
 }
 

@@ -11,11 +11,11 @@ constexpr int32_t kDirections = 8;  // in a grid of loops, evenly spaced to the 
 
 // How far a clip is from its marker at each moment, and the reverse.
 struct DistanceCurve {
-    double distance_at(double seconds) const;
+    double distance_at(double at) const;
     // The first time that the distance is reached. Clamps at both ends.
     double time_at(double distance) const;
     // The key before a time, never the last, and the share of the way to the next.
-    uint32_t key_at(double seconds, double& share) const;
+    uint32_t key_at(double at, double& share) const;
 
     const file::TakeCurve* stored;
     const double* reached;  // the greatest distance up to each key

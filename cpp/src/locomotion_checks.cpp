@@ -86,7 +86,7 @@ bool are_sound(const Features& features) {
             return false;
         columns += width;
     }
-    return columns == features.mean.count && features.values.count % features.mean.count == 0;
+    return columns > 0 && columns == features.mean.count && features.values.count % features.mean.count == 0;
 }
 
 // Checks the parts that name rows and takes.

@@ -96,7 +96,7 @@ private:
             });
         const uint32_t first = node * PoseIndex::kBranches;
         const uint32_t boxes = lesser(index_.box_counts[level] - first, PoseIndex::kBranches);
-        uint32_t open[kBranches], count = 0;
+        uint32_t open[kBranches]{}, count = 0;
         for (uint32_t box = 0; box < boxes; ++box) {
             open[count] = box;
             count += costs[box] <= limit_;

@@ -1,7 +1,10 @@
 // What must hold for any locomotion, with no other runtime to compare with: `animator-locomotion FILE...`.
+// `animator-locomotion search FILE` instead prints the best row and cost for each query of its input.
 #include <cmath>
 #include <thread>
 
+#include "../src/character.h"
+#include "../src/database.h"
 #include "support.h"
 
 namespace test {
@@ -110,11 +113,25 @@ void bad_arguments_do_nothing(const Character& character) {
     CHECK(played(own, character) == played(fresh, character));
 }
 
+int search(const Bytes& bytes) {
+    Character character;
+    CHECK(!character.load(bytes.data(), bytes.size()));
+    const detail::Database& database = *detail::Access::data(character)->database;
+    std::vector<float> query(database.columns + 1);
+    for (uint32_t column = 0; std::scanf("%f", &query[column]) == 1; column = (column + 1) % database.columns) {
+        if (column + 1 < database.columns) continue;
+        const detail::Found found = database.indices[0].nearest({query.data()});
+        std::printf("%u %.9g\n", found.row, found.cost);
+    }
+    return 0;
+}
+
 }  // namespace
 }  // namespace test
 
 int main(int count, char** words) {
     using namespace test;
+    if (count == 3 && std::strcmp(words[1], "search") == 0) return search(read_file(words[2]));
     for (int place = 1; place < count; ++place) {
         const Bytes bytes = read_file(words[place]), next = read_file(words[place % (count - 1) + 1]);
         Character character, another;

@@ -210,9 +210,9 @@ void run(const std::vector<Segment>& course, Locomotion& locomotion, Recording& 
     for (const Segment& segment : course) {
         seconds += segment.seconds;
         locomotion.controller.set_input(0, segment.input);
-        const double far = length(segment.target) / 1e30;  // beyond single precision
+        const double excess = length(segment.target) / 1e30;  // beyond single precision
         locomotion.animator.look_away(0);
-        if (segment.looks) locomotion.animator.look_at(0, to_game(segment.target / std::max(far, 1.0)));
+        if (segment.looks) locomotion.animator.look_at(0, to_game(segment.target / std::max(excess, 1.0)));
         const auto end = static_cast<size_t>(std::rint(std::rint(seconds * kTicksASecond * 1e6) / 1e6));
         for (bool jump = segment.jump; recording.ticks() < end;) {
             if (jump && !locomotion.controller.in_air(0)) jump = !locomotion.controller.jump(0);

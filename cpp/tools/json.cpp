@@ -187,6 +187,7 @@ std::string Json::repr() const {
 
 Json read_json(const std::string& path) {
     const std::string bytes = read_file(path);
+    if (bytes.empty()) throw Refusal{path + " is empty. Export or download it again."};
     if (bytes.size() > kMostBytes) throw Refusal{path + " is larger than 32 MiB. Check that it is the right file."};
     return Parser(as_utf8(bytes), path).whole();
 }

@@ -6,6 +6,7 @@ from blender_animator.formats.native.runtime_file import encode_runtime_file
 from blender_animator.offline.asset import build_asset
 
 from .cases import CASES, search
+from .course import INPUTS, course_character, course_trace
 from .traces import FOLDER, plain_search, plain_trace
 
 
@@ -22,6 +23,13 @@ def main():
     (character, queries), path = search(), FOLDER / "search.character"
     path.write_bytes(encode_runtime_file(character))
     write_lines(path.with_suffix(".jsonl"), plain_search(path, queries))
+    write_course()
+
+
+def write_course():
+    path = FOLDER / "course.character"
+    path.write_bytes(encode_runtime_file(course_character()))
+    write_lines(path.with_suffix(".jsonl"), course_trace(path, INPUTS))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from blender_animator.offline.asset import build_asset
 from blender_animator.runtime.locomotion.matching.chooser import PoseSearch
 
 from .cases import CASES, nested
+from .course import course_trace
 from .traces import FOLDER, TOLERANCES, plain_search, plain_trace, runtime_trace
 
 
@@ -33,6 +34,14 @@ def test_a_file_plays_as_its_trace(name, play):
     steps = lines_of(name)
     assert len(steps) > 20
     for place, pair in enumerate(zip(play(FOLDER / f"{name}.character", steps), steps, strict=True)):
+        assert_same(*pair, place)
+
+
+def test_the_course_plays_as_its_trace():
+    lines = lines_of("course")
+    assert len({line["playing"][0] for line in lines}) > 2
+    found = course_trace(FOLDER / "course.character", [line["input"] for line in lines])
+    for place, pair in enumerate(zip(found, lines, strict=True)):
         assert_same(*pair, place)
 
 

@@ -12,7 +12,15 @@ from .plain.file import File
 from .plain.player import Player
 
 FOLDER = Path(__file__).with_name("files")
-TOLERANCES = {"time": 1e-6, "progress": 1e-6, "place": 1e-4, "curves": 1e-5, "skin": 2e-5}
+TOLERANCES = {
+    "time": 1e-6,
+    "progress": 1e-6,
+    "place": 1e-4,
+    "curves": 1e-5,
+    "skin": 2e-5,
+    "query": 1e-4,
+    "joints": 5e-4,
+}
 
 
 def plain_trace(path, steps):

@@ -7,8 +7,11 @@ import pytest
 
 from blender_animator.formats import load_character
 from tests.conformance.cases import CASES
+from tests.conformance.course import DT, TICKS
+from tests.conformance.test_traces import lines_of
 from tests.conformance.traces import FOLDER, TOLERANCES
-from tests.support.cpp import RUNNABLE, Script, in_direct3d, near, same
+from tests.support.cpp import RUNNABLE, Script, in_direct3d, near, run, same
+from tests.support.cpp_locomotion import within
 
 
 def add_trace(script, name):
@@ -48,3 +51,34 @@ def test_each_file_plays_as_its_trace(build):
     for name in CASES:
         add_trace(script, name)
     script.run(build)
+
+
+@pytest.mark.parametrize("build", RUNNABLE)
+def test_the_course_plays_as_its_trace(build):
+    script, heard = Script(), []
+    script.add("load", FOLDER / "course.character")
+    script.add("locomotion", 1)
+    for number, line in enumerate(lines := lines_of("course")):
+        script.where, given, (clip, mirrored, row) = f"course.jsonl:{number + 1}", line["input"], line["playing"]
+        script.add("input", 0, *given["move"], *given["face"], int(given["walk"]))
+        for tick in range(number * TICKS, (number + 1) * TICKS):
+
+            def hear(words, start=tick * DT):
+                heard.extend(
+                    word for e in zip(*[iter(words)] * 7, strict=True) for word in (start + float(e[1]), e[3], e[5])
+                )
+
+            script.add("step", DT, check=hear)
+        playing = same([clip, line["progress"], int(mirrored), -1 if row is None else row])
+        script.add("snapshot", 0, check=lambda words, playing=playing: playing(words[:4]))
+        script.add("bones", 0, check=within(np.reshape(line["joints"], (-1, 3)), TOLERANCES["joints"]))
+    script.run(build)
+    same([word for line in lines for event in line["events"] for word in event.values()])(heard)
+
+
+@pytest.mark.parametrize("build", RUNNABLE)
+def test_searches_find_the_traces_rows(build):
+    lines = lines_of("search")
+    given = " ".join(str(value) for line in lines for value in line["query"])
+    found = run(build, "animator-locomotion", "search", FOLDER / "search.character", given=given).stdout.split()
+    same([word for line in lines for word in (line["row"], line["cost"])], 1e-5)(found)
