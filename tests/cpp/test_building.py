@@ -60,7 +60,7 @@ def test_add_subdirectory_on_a_copy_in_a_game_with_fast_maths(game, sample):
 
 def test_find_package_after_installing(game, sample):
     cpp.quietly("cmake", "--install", built("gcc"), "--prefix", game / "prefix")
-    line, prefix = "find_package(BlenderAnimator 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={game / 'prefix'}"
+    line, prefix = "find_package(BlenderAnimator 0.2 REQUIRED)", f"-DCMAKE_PREFIX_PATH={game / 'prefix'}"
     assert_it_walks(cmake_build(game, line, prefix), sample)
     assert (game / "prefix/bin/animator-play").exists()
 

@@ -176,9 +176,10 @@ def test_the_body_follows_the_course_on_the_chosen_databases():
     folder = V1 / "export" / "Models" / "Mover"
     settings = read_json(folder / "Mover.locomotion.json")["data"]["settings"]
     clips = {it["name"]: {take["clip"] for take in it["takes"]} for it in settings["databases"]}
-    hips, strides, played = [], [], set()
+    hips, floors, strides, played = [], [], [], set()
     for hero, _ in course(load(folder)):
         hip, left, right = (hero.animator.bone_transform(name, 0)[:3, 3] for name in ("Hips", "Foot.L", "Foot.R"))
+        floors.append(hero.controller.positions[0, 2])
         hips.append(hip - hero.controller.positions[0])
         if hero.animator.state(0) == "Match" and hero.controller.snapshot.speeds[0] > 1:
             strides.append(np.linalg.norm(left - right))
@@ -187,7 +188,9 @@ def test_the_body_follows_the_course_on_the_chosen_databases():
             played.add(match.clip)
     hips, sway = np.array(hips), 0.2
     assert np.linalg.norm(hips[:, :2], axis=1).max() < settings["matching"]["max_drift"] + sway
-    assert 0.7 < hips[:, 2].min() < hips[:, 2].max() < 1.05
+    # The controller leaps up the kerb, and the body follows it within 0.3 s.
+    risen = np.array([floor - min(floors[max(step - 18, 0) : step + 1]) for step, floor in enumerate(floors)])
+    assert (hips[:, 2] + risen).min() > 0.7 and 0.65 < hips[:, 2].min() < hips[:, 2].max() < 1.05
     assert np.ptp(strides) > 0.3
     assert {"Idle", "Run"} < played
 
