@@ -56,7 +56,7 @@ class Baselines:
         self._device, self._parts, self._count = device, renderer.levels[0], len(crowd.positions)
         stored = joined([as_skinned(mesh, character.skeleton) for mesh in character.meshes])
         self._as_stored = renderer.part_of(stored, character.materials[0])
-        bake, layer = crowd.bake, crowd.samples.layers[0]
+        bake, layer = crowd.clips, crowd.samples.layers[0]
         rows = bake.first_rows[:, None] + np.minimum(np.arange(bake.frames.max()), bake.frames[:, None] - 1)
         transforms = np.ascontiguousarray(bake.skin()[rows].swapaxes(-1, -2)).reshape(*rows.shape, -1, 4)
         played, shares = bake.rows_at(layer.clips, layer.seconds)

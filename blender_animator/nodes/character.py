@@ -16,7 +16,7 @@ from ..scene.marks import engine_name
 from ..scene.properties.locomotion.conversion import read_locomotion
 from ..scene.properties.rigs import actions_of, clip_name
 from ..scene.read.capture import RigCapture
-from ..scene.read.character import reading_steps
+from ..scene.read.character import capture_steps
 from .clips import marker_events
 from .compile import compile_graph
 from .lookup import graph_of
@@ -25,7 +25,7 @@ from .overrides import foreign_actions
 
 def read_animated(rig: bpy.types.Object, report: Report) -> RigCapture:
     """The rig's skeleton, meshes and clips, with its graph and its locomotion."""
-    capture = finish(reading_steps(rig, report))
+    capture = finish(capture_steps(rig, report))
     return replace(capture, character=with_graph(rig, capture.character, report))
 
 

@@ -10,7 +10,7 @@ from ..offline.graph.problem import Problem
 from ..offline.graph.problems import problems_of
 from ..scene.properties.rigs import actions_of, clip_name, engine_name
 from ..scene.rate import scene_rate
-from ..scene.read.action_ranges import take_of
+from ..scene.read.action_ranges import range_of
 from .build import apply_graph
 from .compile import compile_graph
 from .overrides import played_actions
@@ -35,7 +35,7 @@ def mend(root: AnimatorTree, rig: bpy.types.Object | None, problem: Problem) -> 
 def _timing(action: bpy.types.Action, rig: bpy.types.Object | None) -> tuple[int, float]:
     """The frames and the rate that the export will give it."""
     if rig:
-        span = take_of(rig, action)
+        span = range_of(rig, action)
         return len(span.frames), span.rate
     first, last = action.frame_range[:]
     return max(round(last - first), 1) + 1, scene_rate()

@@ -63,7 +63,7 @@ def render_picture(
 
 def _camera(renderer: CrowdRenderer, crowd: Crowd, size: tuple[int, int]) -> Camera:
     """From the front and a little to the side, and from higher up for a crowd."""
-    bounds, everyone = renderer.baked(crowd.bake)[1], np.arange(len(crowd.positions))
+    bounds, everyone = renderer.baked(crowd.clips)[1], np.arange(len(crowd.positions))
     spheres = bounds.in_world(crowd.samples, crowd.positions, crowd.headings, everyone, generous=False).T
     backward = np.array([0.35, -1.0, 0.2 if len(spheres) == 1 else 0.45])
     sides = view_from(np.zeros(3), backward)[:3, :3]  # the spheres' rims as the camera sees them

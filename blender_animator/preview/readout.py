@@ -60,10 +60,10 @@ def _draw_texture(view: View, x: float, y: float, scale: float) -> str:
     base, watched = crowd.samples.layers[0], 0 if view.playback.audition else watched
     slot = base.weights[watched].argmax()
     place = int(base.clips[watched, slot])
-    clip = crowd.bake.clips[place]
+    clip = crowd.clips.clips[place]
     corners = x, y, x + _PICTURE[0] * scale, y + _PICTURE[1] * scale
     rectangle = [2 * value / side - 1 for value, side in zip(corners, 2 * (region.width, region.height), strict=True)]
-    view.renderer.draw_texture(crowd.bake, place, float(base.seconds[watched, slot]) / clip.seconds, rectangle)
+    view.renderer.draw_texture(crowd.clips, place, float(base.seconds[watched, slot]) / clip.seconds, rectangle)
     return clip.name
 
 

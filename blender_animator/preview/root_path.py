@@ -20,7 +20,7 @@ from ..scene.properties.export import settings_of
 from ..scene.properties.rigs import find_rig
 from ..scene.properties.units import model_scale
 from ..scene.read.capture import RigCapture
-from ..scene.read.character import reading_steps, reread_clip
+from ..scene.read.character import capture_steps, reread_clip
 from ..scene.read.root import needed_root, root_options
 from ..scene.session import Session, draw_until
 from .edits import action_digest
@@ -74,7 +74,7 @@ class RootPath(Session):
         if self._capture:
             with suppress(AnimatorError):  # its bones have changed
                 return self._capture.character.skeleton, reread_clip(rig, self._capture, action, Report())
-        self._capture = finish(reading_steps(rig, Report()))
+        self._capture = finish(capture_steps(rig, Report()))
         return self._capture.character.skeleton, reread_clip(rig, self._capture, action, Report())
 
     def _look(self) -> float | None:

@@ -11,7 +11,7 @@ from ..runtime.samples import Samples
 class Crowd:
     """One moment of any number of instances."""
 
-    bake: ClipTable
+    clips: ClipTable
     samples: Samples
     positions: Floats  # (instances, 3) metres
     headings: Floats  # (instances,) radians about Z

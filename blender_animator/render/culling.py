@@ -26,23 +26,23 @@ _BLOCK = 7168  # instances
 class Bounds:
     """A sphere in model space for each row of a bake, which holds the body from that frame to the next."""
 
-    bake: ClipTable
+    clips: ClipTable
     spheres: Floats  # (4, rows) x, y, z and radius, float32
     whole: Floats  # (4,) one around them all
 
     @classmethod
-    def of(cls, bake: ClipTable, meshes: Sequence[Mesh]) -> "Bounds":
+    def of(cls, clips: ClipTable, meshes: Sequence[Mesh]) -> "Bounds":
         """`meshes` are skinned. A vertex is a mean of its bones' results, so it stays inside a sphere around those."""
-        bones, centres, radii = _bone_spheres(bake, meshes)
-        skin = bake.skin()[:, bones, :3]
+        bones, centres, radii = _bone_spheres(clips, meshes)
+        skin = clips.skin()[:, bones, :3]
         moved = np.einsum("rbij,bj->rbi", skin[..., :3], centres.astype(np.float32)) + skin[..., 3]
         # The largest row sum of the Gram matrix bounds the stretch, and is exact for a rotation with a uniform scale.
         gram = np.abs(skin[..., :3].swapaxes(-1, -2) @ skin[..., :3])
         reach = radii * np.sqrt(gram.sum(axis=-1).max(axis=-1))
         centre, radius = _around(moved, reach)
-        following = np.minimum(np.arange(len(centre)) + 1, np.repeat(bake.first_rows + bake.frames - 1, bake.frames))
+        following = np.minimum(np.arange(len(centre)) + 1, np.repeat(clips.first_rows + clips.frames - 1, clips.frames))
         radius = np.maximum(radius, np.linalg.norm(centre[following] - centre, axis=1) + radius[following])
-        return cls(bake, np.vstack([centre.T, radius]).astype(np.float32), np.append(*_around(centre, radius)))
+        return cls(clips, np.vstack([centre.T, radius]).astype(np.float32), np.append(*_around(centre, radius)))
 
     @cached_property
     def travels(self) -> bool:
@@ -56,7 +56,7 @@ class Bounds:
         base = samples.layers[0]
         spheres = np.zeros((4, len(instances)), np.float32)
         for clips, seconds, weights in zip(base.clips.T, base.seconds.T, base.weights.T, strict=True):
-            rows, _ = self.bake.rows_at(clips[instances], seconds[instances])
+            rows, _ = self.clips.rows_at(clips[instances], seconds[instances])
             spheres += self.spheres.take(rows, axis=1) * weights[instances].astype(np.float32)
         if base.explicit is not None:
             shares = np.zeros(len(positions), np.float32)
@@ -83,7 +83,7 @@ def _around(centres: Floats, radii: Floats) -> tuple[Floats, Floats]:
     return centre, (np.linalg.norm(centres - centre[..., None, :], axis=-1) + radii).max(axis=-1)
 
 
-def _bone_spheres(bake: ClipTable, meshes: Sequence[Mesh]) -> tuple[Ints, Floats, Floats]:
+def _bone_spheres(clips: ClipTable, meshes: Sequence[Mesh]) -> tuple[Ints, Floats, Floats]:
     """The bones that move vertices, and a sphere around each one's vertices at rest, in any shape."""
     joints, points = map(np.concatenate, zip(*map(weighted_points, meshes), strict=True))
     order = np.argsort(joints, kind="stable")

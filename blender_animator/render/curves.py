@@ -21,20 +21,22 @@ _MOST_ENTRIES = 2**24  # their numbers travel as float32
 class CurvePass:
     """Only what the clips change is uploaded, so a mesh whose shape keys never move draws as fast as any other."""
 
-    def __init__(self, device: Device, bake: ClipTable, meshes: Sequence[Mesh]) -> None:
-        self._device, self._bake, table = device, bake, bake.curve_table
+    def __init__(self, device: Device, clips: ClipTable, meshes: Sequence[Mesh]) -> None:
+        self._device, self._clips, table = device, clips, clips.curve_table
         keys = {(CurveKind.VALUE, shape.name) for mesh in meshes for shape in mesh.shapes}
-        used = table.is_visibility | [curve.key in keys for curve in bake.named_curves] if keys else table.is_visibility
+        used = (
+            table.is_visibility | [curve.key in keys for curve in clips.named_curves] if keys else table.is_visibility
+        )
         self._places = np.flatnonzero(used & (table.animated | (table.is_visibility & (table.defaults < 0.5))))
-        self._columns = {bake.named_curves[place].key: column for column, place in enumerate(self._places.tolist())}
+        self._columns = {clips.named_curves[place].key: column for column, place in enumerate(self._places.tolist())}
         self._meshes: WeakKeyDictionary[Mesh, Bindings] = WeakKeyDictionary()
 
     def of_instances(self, samples: Samples, chosen: Ints) -> Bindings:
         """A row for each of `chosen`: a shape key's distance from its default, or 1 where a mesh shows."""
         if not self._columns:
             return {}
-        curves, places = self._bake.curve_table, self._places
-        values, defaults = curves_of(self._bake, samples, chosen, places), curves.defaults[places]
+        curves, places = self._clips.curve_table, self._places
+        values, defaults = curves_of(self._clips, samples, chosen, places), curves.defaults[places]
         values = np.where(curves.is_visibility[places], is_shown(values, defaults), values - defaults)
         table, texels = blank_table(-(-values.size // 4))
         texels.reshape(-1)[: values.size] = values.ravel()

@@ -85,12 +85,12 @@ class Packer:
 
     def _played(self, crowd: Crowd, chosen: Ints, sent: Ints | slice, order: Ints) -> Bindings:
         """The order of drawing, then the layers as pose_samples.glsl reads them. `order` finds `chosen` in `sent`."""
-        bake, layers, device = crowd.bake, crowd.samples.layers, self._device
-        is_long = bool(bake.frames.max() > _LONG_CLIP)
+        clips, layers, device = crowd.clips, crowd.samples.layers, self._device
+        is_long = bool(clips.frames.max() > _LONG_CLIP)
         widths = [_width(layer, place, 3 + is_long) for place, layer in enumerate(layers)]
         self._plays = self._plays.resized(1 + sum(widths), len(crowd.positions[sent]))
         self._plays.values[0, : len(chosen)] = order
-        headers, texels = blank_table(len(layers) * (1 + len(bake.skeleton)))
+        headers, texels = blank_table(len(layers) * (1 + len(clips.skeleton)))
         masks = texels[len(layers) :, 0].reshape(len(layers), -1)
         explicit: list[Pose] = []
         start = 1
@@ -98,7 +98,7 @@ class Packer:
             columns, slots = self._plays.values[start : start + width], layer.clips.shape[1]
             played = layer.clips[sent], layer.seconds[sent], layer.weights[sent]
             own = columns[: (3 + is_long) * slots].reshape(slots, 3 + is_long, -1)
-            in_parts(own.shape[-1], partial(_write_slots, own, bake.rates, *played))
+            in_parts(own.shape[-1], partial(_write_slots, own, clips.rates, *played))
             if place:
                 columns[(3 + is_long) * slots] = layer.layer_weights[sent]
             if kept := layer.explicit_of(chosen):

@@ -50,8 +50,8 @@ class Bones:
 
 
 class PosePass:
-    def __init__(self, device: Device, bake: ClipTable, name: str) -> None:
-        self._device, self.bake, self._bones = device, bake, len(bake.skeleton)
+    def __init__(self, device: Device, clips: ClipTable, name: str) -> None:
+        self._device, self.clips, self._bones = device, clips, len(clips.skeleton)
         most_bones = min(device.max_side // 3, MOST_BONES)
         if self._bones > most_bones:
             raise AnimatorError(
@@ -60,23 +60,23 @@ class PosePass:
             )
         room = min(device.max_layers * tables.SIDE**2, tables.MAX_TEXELS)
         frames = min(room // (4 * self._bones), 2**24)  # a row's number travels as a float32
-        if len(bake.skin()) > frames:
+        if len(clips.skin()) > frames:
             raise AnimatorError(
-                f"'{name}' has {len(bake.skin())} frames in all, and this GPU's textures hold {frames} of its poses. "
+                f"'{name}' has {len(clips.skin())} frames in all, and this GPU's textures hold {frames} of its poses. "
                 "Leave some clips out, or shorten them."
             )
-        self._skeleton = device.table(tables.skeleton_table(bake.skeleton))
-        self._clips = device.table(tables.clip_table(bake))
+        self._skeleton = device.table(tables.skeleton_table(clips.skeleton))
+        self._clips = device.table(tables.clip_table(clips))
         self._targets: dict[str, Resource] = {}
         self._rows = 0
 
     @cached_property
     def skin_table(self) -> Resource:
-        return self._device.table(tables.skin_table(self.bake))
+        return self._device.table(tables.skin_table(self.clips))
 
     @cached_property
     def _key_table(self) -> Resource:
-        return self._device.table(tables.key_table(self.bake.keys()))
+        return self._device.table(tables.key_table(self.clips.keys()))
 
     def palettes(
         self, blending: Blending, instances: Bindings, runs: Sequence[tuple[range, Bones]]

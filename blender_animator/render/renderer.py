@@ -102,18 +102,18 @@ class CrowdRenderer:
         self._below_pixels = [level.below_pixels for level in levels]
         self._bones = [self._bones_of(parts) for parts in self.levels]
 
-    def baked(self, bake: ClipTable) -> tuple[PosePass, Bounds]:
+    def baked(self, clips: ClipTable) -> tuple[PosePass, Bounds]:
         """What depends on the clips, made again only when the bake is another."""
-        if self._baked is None or self._baked[0].bake is not bake:
+        if self._baked is None or self._baked[0].clips is not clips:
             self._baked = self._curves = None  # frees the old textures first
-            poses = PosePass(self._device, bake, self._character.name)
-            self._curves = CurvePass(self._device, bake, self._character.meshes)
-            self._baked = poses, Bounds.of(bake, [part.mesh for part in self.levels[0]])
+            poses = PosePass(self._device, clips, self._character.name)
+            self._curves = CurvePass(self._device, clips, self._character.meshes)
+            self._baked = poses, Bounds.of(clips, [part.mesh for part in self.levels[0]])
         return self._baked
 
     def draw(self, crowd: Crowd, camera: Camera, look: Look) -> Drawn:
         """Cull, pose and draw into the current target, in linear colour. The caller turns the depth test on."""
-        poses, bounds = self.baked(crowd.bake)
+        poses, bounds = self.baked(crowd.clips)
         if not len(crowd.positions):
             return Drawn()
         places = self._packer.places(crowd)
@@ -149,15 +149,15 @@ class CrowdRenderer:
         sizes = [sum(len(part.mesh.triangles) for part in parts) for parts in self.levels]
         return Drawn(counts, int(np.dot(counts, np.array(sizes, np.int64))))
 
-    def draw_texture(self, bake: ClipTable, clip: int, progress: float, rectangle: Sequence[float]) -> None:
+    def draw_texture(self, clips: ClipTable, clip: int, progress: float, rectangle: Sequence[float]) -> None:
         """One clip's layer of the transform texture, in a clip-space rectangle: left, bottom, right, top."""
-        frames = int(bake.frames[clip])
+        frames = int(clips.frames[clip])
         bindings = {
-            "skin_table": self.baked(bake)[0].skin_table,
+            "skin_table": self.baked(clips)[0].skin_table,
             "u_rectangle": tuple(rectangle),
-            "u_first": int(bake.first_rows[clip]),
+            "u_first": int(clips.first_rows[clip]),
             "u_frames": frames,
-            "u_bones": len(bake.skeleton),
+            "u_bones": len(clips.skeleton),
             "u_playhead": (progress * (frames - 1) + 0.5) / frames,
         }
         self._device.draw(TEXTURE_VIEW, self._square, bindings, 1)

@@ -24,10 +24,10 @@ def blank_table(*shape: int) -> tuple[Floats, Floats]:
     return table, table.reshape(-1, 4)[:texels].reshape(*shape, 4)
 
 
-def skin_table(bake: ClipTable) -> Floats:
+def skin_table(clips: ClipTable) -> Floats:
     """Three texels for each frame and bone: the top rows of the skin matrix."""
-    table, texels = blank_table(*bake.skin().shape[:2], 3)
-    texels[:] = bake.skin()[:, :, :3]
+    table, texels = blank_table(*clips.skin().shape[:2], 3)
+    texels[:] = clips.skin()[:, :, :3]
     return table
 
 
@@ -56,8 +56,8 @@ def skeleton_table(skeleton: Skeleton) -> Floats:
     return table
 
 
-def clip_table(bake: ClipTable) -> Floats:
+def clip_table(clips: ClipTable) -> Floats:
     """A texel a clip: its first row, its frames and its rate."""
-    table, texels = blank_table(len(bake.clips))
-    texels[:, :3] = np.column_stack([bake.first_rows, bake.frames, bake.rates])
+    table, texels = blank_table(len(clips.clips))
+    texels[:, :3] = np.column_stack([clips.first_rows, clips.frames, clips.rates])
     return table

@@ -61,7 +61,7 @@ def rig(blender):
 def lean(rig):
     """The angle of the post's top, as it is drawn."""
     crowd = previews.playback_of(rig).crowd()
-    return angle(skin_of(crowd.bake, crowd.samples, np.array([0]))[0])
+    return angle(skin_of(crowd.clips, crowd.samples, np.array([0]))[0])
 
 
 def angle(skin):

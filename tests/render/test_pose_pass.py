@@ -116,7 +116,7 @@ def test_matches_a_playing_graph_with_a_blend_tree_layers_and_an_interruption(re
 
 def test_normals_turn_with_the_bones_and_the_heading(reader):
     crowd = random_crowd(ClipTable(FIGURE.skeleton, FIGURE.clips), Blending.MATRIX, [{"slots": 2}])
-    skin = skin_of(crowd.bake, crowd.samples, np.arange(12))
+    skin = skin_of(crowd.clips, crowd.samples, np.arange(12))
     skin[..., :3, 3] = 0
     for mesh, read in reader.read_vertices(FIGURE, crowd, "v_normal"):
         turned = placed(skinned(replace(mesh, positions=mesh.normals), skin), 0 * crowd.positions, crowd.headings)

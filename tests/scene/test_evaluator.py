@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from blender_animator.model.errors import AnimatorError, Cancelled, Report
-from blender_animator.scene.read.character import read_character, reading_steps
+from blender_animator.scene.read.character import capture_steps, read_character
 from blender_animator.scene.versions import assign_action
 from tests.support.deformation import TOLERANCE, worst_error
 from tests.support.rig_cases import CASES
@@ -150,7 +150,7 @@ def test_state_is_kept_when_reading_stops_early(blender, ending, extra):
         if share > 0.3 and ending == "cancelled":
             raise Cancelled
 
-    steps = reading_steps(puppet.rig, Report(on_progress=cancel))
+    steps = capture_steps(puppet.rig, Report(on_progress=cancel))
     if ending == "closed":
         for _ in range(12):
             next(steps)

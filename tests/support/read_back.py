@@ -92,7 +92,7 @@ def read_vertices(character, crowd, varying="v_position"):
 
 def worst_error(character, crowd, skin=None):
     """Metres between the shader's vertices and those of `skin`, which defaults to the numpy evaluator's."""
-    skin = skin_of(crowd.bake, crowd.samples, np.arange(len(crowd.positions))) if skin is None else skin
+    skin = skin_of(crowd.clips, crowd.samples, np.arange(len(crowd.positions))) if skin is None else skin
     return max(
         np.abs(read - placed(skinned(mesh, skin), crowd.positions, crowd.headings)).max()
         for mesh, read in read_vertices(character, crowd)

@@ -17,7 +17,7 @@ from ...preview.playback import playback_of
 from ...preview.settings import check_version, preview_settings
 from ...scene.properties.crowd import crowd_settings, require_known_version
 from ...scene.rate import scene_rate
-from ...scene.read.character import reading_steps
+from ...scene.read.character import capture_steps
 from ...scene.read.rest_meshes import rest_meshes
 from ...scene.write.crowd.body import build_body
 from ...scene.write.crowd.objects import build_crowd, crowds_of
@@ -36,7 +36,7 @@ def crowd_steps(rig: Object, report: Report) -> Steps[Object]:
     moments = (scene.frame_end - scene.frame_start) * settings.steps + 1 + settings.steps  # motion blur looks ahead
     seconds = preview_settings(rig).time_scale / (scene_rate() * settings.steps)
 
-    capture = yield from reading_steps(rig, part_of(report, 0, 0.1), looks=Report())  # it keeps the real materials
+    capture = yield from capture_steps(rig, part_of(report, 0, 0.1), looks=Report())  # it keeps the real materials
     character = replace(with_graph(rig, capture.character, report), name=rig.name)
     meshes = [as_skinned(mesh, character.skeleton) for mesh in character.meshes]
     if not meshes:

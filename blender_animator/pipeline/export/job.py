@@ -31,7 +31,7 @@ from ...scene.properties.clip_offers import refresh_stand_ins
 from ...scene.properties.export import set_clip_order, settings_of
 from ...scene.properties.rigs import actions_of, clip_name, drawn_of
 from ...scene.properties.saved import saved_path
-from ...scene.read.character import reading_steps
+from ...scene.read.character import capture_steps
 from ...shaders.game import game_shaders
 from .check import check_export
 from .limits import require_short_clips
@@ -78,9 +78,9 @@ def export_steps(
     folder = model_folder(out, name, options.ascii_names, extras.game)
     refresh_stand_ins(rig)
     vet = partial(require_short_clips, rig, options, extras.locomotion)
-    reading = yield from reading_steps(rig, part_of(report, 0, read_by), vet)
+    reading = yield from capture_steps(rig, part_of(report, 0, read_by), vet)
     if not settle_size(rig, reading.character, folder):
-        reading = yield from reading_steps(rig, part_of(report, 0, read_by))
+        reading = yield from capture_steps(rig, part_of(report, 0, read_by))
     character = replace(reading.character, name=name)
     options = replace(options, root_options={clip.name: clip.root for clip in character.clips})
     if not settings.order_is_set:

@@ -98,7 +98,7 @@ def takes_to_read(rig: Object, actions: Sequence[Action]) -> list[ActionRange]:
     return [_take(cast, action, source) for action, source in sources.items()]
 
 
-def take_of(rig: Object, action: Action) -> ActionRange:
+def range_of(rig: Object, action: Action) -> ActionRange:
     return _take(cast := Cast(rig), action, source_of(cast, action))
 
 

@@ -46,10 +46,10 @@ Vetting = Callable[[Sequence[ActionRange]], None]  # may refuse the takes before
 
 def read_character(rig: Object, report: Report) -> Character:
     """`rig` is an armature or the root of a model without one. The result has no graph. Blender is left as it was."""
-    return finish(reading_steps(rig, report)).character
+    return finish(capture_steps(rig, report)).character
 
 
-def reading_steps(
+def capture_steps(
     rig: Object, report: Report, vet: Vetting = lambda _takes: None, looks: Report | None = None
 ) -> Steps[RigCapture]:
     """`read_character` in steps. Closing the generator early also leaves Blender as it was.

@@ -7,7 +7,7 @@ from blender_animator.model.clip_table import skin_matrices
 from blender_animator.model.errors import AnimatorError, Report
 from blender_animator.model.steps import finish
 from blender_animator.scene.properties.export import set_clip_order
-from blender_animator.scene.read.character import read_character, reading_steps, reread_clip
+from blender_animator.scene.read.character import capture_steps, read_character, reread_clip
 from tests.support.deformation import TOLERANCE, distance, enclosed_volume, static_points, world_points, worst_error
 from tests.support.rig_cases import CASES
 from tests.support.rigs import Puppet, add_action, add_object, add_prop, animate, boxes, changed, turn
@@ -63,7 +63,7 @@ def test_in_place_on_hips_keeps_sway_and_height(blender):
 def test_one_clip_is_read_again_on_the_same_skeleton(blender, case):
     puppet = Puppet()
     CASES[case](puppet)
-    before = finish(reading_steps(puppet.rig, Report()))
+    before = finish(capture_steps(puppet.rig, Report()))
     puppet.key("arm", "rotation_quaternion", {1: turn(1), 9: turn(0, 1)})
     clip = reread_clip(puppet.rig, before, puppet.action, Report())
     np.testing.assert_allclose(clip.keys.matrices(), read(puppet).clips[0].keys.matrices(), atol=1e-6)

@@ -224,14 +224,14 @@ def test_the_check_finds_wrong_shapes_and_visibility(blender, puppet):
     from dataclasses import replace
 
     from blender_animator.model.steps import finish
-    from blender_animator.scene.read.character import reading_steps
+    from blender_animator.scene.read.character import capture_steps
     from blender_animator.scene.read.check import checking_steps
     from tests.support.rigs import add_prop
 
     block = add_shape(puppet.body, "Breathe")
     key_slot(puppet.action, block.id_data, {block.path_from_id("value"): {1: 0, 7: 1}})
     key_slot(puppet.action, add_prop(puppet.rig, "hand"), {"hide_render": {1: 0, 3: 1}})
-    capture = finish(reading_steps(puppet.rig, Report()))
+    capture = finish(capture_steps(puppet.rig, Report()))
     still = replace(capture.character, clips=(replace(capture.character.clips[0], curves={}),))
     worst = finish(checking_steps(puppet.rig, capture, still, Report()))
     assert worst.distance > 0.01 and worst.misshown == "'Prop' in 'Move' at frame 3"

@@ -6,7 +6,7 @@ import pytest
 from blender_animator.model.errors import Report
 from blender_animator.model.quaternions import aligned, dot
 from blender_animator.model.steps import finish
-from blender_animator.scene.read.character import reading_steps
+from blender_animator.scene.read.character import capture_steps
 from blender_animator.scene.read.evaluator import evaluator_for
 from blender_animator.scene.read.keys import direct_keys, local_keys
 from blender_animator.scene.read.sampling import sample_takes
@@ -16,7 +16,7 @@ from tests.support.rigs import Puppet, add_action, edit_bone, key, turn
 
 
 def both_ways(puppet):
-    capture = finish(reading_steps(puppet.rig, Report()))
+    capture = finish(capture_steps(puppet.rig, Report()))
     skeleton, binding, takes = capture.character.skeleton, capture.binding, capture.takes
     with evaluator_for(puppet.rig) as evaluator:
         motion = finish(sample_takes(evaluator, takes, list(binding.rest.bones), [], Report()))
@@ -87,6 +87,6 @@ def test_plain_and_evaluated_actions_mix(blender):
     (curve, *_) = key(puppet.action, puppet.rig, "location", {1: (0, 0, 0), 7: (1, 0, 0)}, "hand")
     curve.group.mute = True
     shares = []
-    capture = finish(reading_steps(puppet.rig, Report([], [], lambda share, _: shares.append(share))))
+    capture = finish(capture_steps(puppet.rig, Report([], [], lambda share, _: shares.append(share))))
     assert worst_error(puppet.rig, capture.character) < TOLERANCE
     assert shares == sorted(shares)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from blender_animator.model.errors import Report
 from blender_animator.model.steps import finish
-from blender_animator.scene.read.action_ranges import take_of
+from blender_animator.scene.read.action_ranges import range_of
 from blender_animator.scene.read.evaluator import evaluator_for
 from blender_animator.scene.read.fcurves import sample_curves
 from blender_animator.scene.read.plain import PlainRig, is_plain
@@ -32,7 +32,7 @@ NOT_PLAIN = (
 def in_numpy(puppet):
     if not is_plain(puppet.rig):
         return None
-    take = take_of(puppet.rig, puppet.action)
+    take = range_of(puppet.rig, puppet.action)
     plain = PlainRig(puppet.rig, list(BONES), len(take.frames))
     return plain.motion().posed(len(BONES)) if plain.read(take, slice(None)) else None
 
@@ -45,7 +45,7 @@ def test_both_ways_give_the_same_matrices(blender, names):
     puppet.settings.sample_rate = 97  # between the keys too
     ours = in_numpy(puppet)
     with evaluator_for(puppet.rig) as evaluator:
-        theirs = finish(step_through(evaluator, take_of(puppet.rig, puppet.action), list(BONES), [], Report()))
+        theirs = finish(step_through(evaluator, range_of(puppet.rig, puppet.action), list(BONES), [], Report()))
     np.testing.assert_allclose(ours.bones, theirs.bones, atol=2e-5)
     np.testing.assert_allclose(ours.rig, theirs.rig, atol=2e-6)
 

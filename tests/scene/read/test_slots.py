@@ -9,7 +9,7 @@ from blender_animator.nodes.character import read_animated
 from blender_animator.scene.properties.clip_offers import offers_of
 from blender_animator.scene.properties.export import set_clip_order
 from blender_animator.scene.properties.rigs import actions_of, find_model
-from blender_animator.scene.read.character import read_character, reading_steps, reread_clip
+from blender_animator.scene.read.character import capture_steps, read_character, reread_clip
 from tests.support.rigs import BONES, Puppet, activate, add_action, add_bones, add_object, add_prop, boxes, changed
 from tests.support.slots import add_strip, bend, clip_error, parents, play, slot
 
@@ -231,7 +231,7 @@ def test_the_nla_mix_becomes_a_clip(blender, rig, blend, bone):
     add_strip(rig, "Lean", lean, 3, blend_type=blend)
     read(rig, ["the NLA mix that Blender plays is left out"])
     blender.ops.blender_animator.add_as_clip(name="Mix")
-    capture = finish(reading_steps(rig, Report()))
+    capture = finish(capture_steps(rig, Report()))
     assert clip_error(capture.character, "Mix", range(1, 8)) < EXACT
     again = reread_clip(rig, capture, blender.data.actions["Mix"], Report())
     np.testing.assert_allclose(again.keys.matrices(), capture.character.clips[-1].keys.matrices(), atol=1e-6)
