@@ -55,9 +55,9 @@ def test_a_games_own_physics_drives_both_alike(folder):
 
 def test_a_plain_crowd_stands_on_the_ground_and_looks_about(folder):
     """There are more than one query takes."""
-    twin, rng = IKTwin(script := Script(), file_of("captured", folder), 35), random.Random(0)
+    twin, rng = IKTwin(script := Script(), file_of("mixed", folder), 35), random.Random(0)
     for instance in range(35):
-        twin.play(instance, twin.graph.layers[0].name, rng.choice(["Walk", "Idle", "Run"]), rng.random())
+        twin.play(instance, twin.graph.layers[0].name, rng.choice(["WalkForward", "Go", "RunForward"]), rng.random())
     twin.look_at(3, (2, -1, 1), 0.5)
     for tick in range(40):
         for instance in range(35):
