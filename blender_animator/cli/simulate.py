@@ -4,18 +4,14 @@ import argparse
 import json
 import math
 from collections import deque
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ..model.character import Character
 from ..model.compiled_graph import INSTANT
 from ..model.errors import AnimatorError, Report
-from ..model.graph import Target
-from ..offline.graph.problem import Severity
-from ..offline.graph.problems import problems_of
+from ..offline.simulation import graph_warnings
 from ..runtime.animator import Animator
-from ..runtime.arguments import asset_of
 from ..runtime.classic.animator import ClassicAnimator
 from ..runtime.events import PlaybackEvent
 
@@ -62,7 +58,8 @@ def run(arguments: argparse.Namespace, report: Report) -> None:
     changes = deque(sorted(map(_parse, arguments.set), key=lambda change: change.time))
     character = load_character(arguments.model, report)
     animator = _animator(character, arguments, changes)
-    _tell_problems(character, report)
+    for warning in graph_warnings(character):
+        report.warn(warning)
     base = animator.stepper.graph.layers[0].name
     for step in range(max(math.ceil((seconds - INSTANT) / dt), 1)):
         while changes and changes[0].time <= step * dt + INSTANT:
@@ -102,15 +99,6 @@ def _animator(character: Character, arguments: argparse.Namespace, changes: dequ
         return make(arguments.instances)
     except AnimatorError as refusal:
         raise AnimatorError(f"{arguments.model}: {refusal}") from None
-
-
-def _tell_problems(character: Character, report: Report) -> None:
-    """Those that explain why something drawn doesn't happen."""
-    if character.graph:
-        clips = {clip.name: (clip.frames, clip.rate) for clip in asset_of(character).animation.clips}
-        for problem in problems_of(replace(character.graph, target=Target.FULL), clips):
-            if problem.severity is Severity.ERROR or problem.transition:
-                report.warn(problem.message)
 
 
 def _line(event: PlaybackEvent, upper_layer: bool, as_json: bool) -> str:

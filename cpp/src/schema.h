@@ -471,6 +471,40 @@ struct StoredLevel {
     List<StoredMesh> meshes;
 };
 
+struct ClassicEvent {
+    double time;
+    String function;
+};
+
+struct ClassicState {
+    String name;
+    int32_t clip;
+    bool loop;
+    double speed;
+    List<ClassicEvent> events;
+    List<int32_t> choices;
+    int32_t choice_at_load;
+};
+
+struct ClassicTransition {
+    String id;
+    int32_t target;
+    List<int32_t> conditions;
+    bool has_exit_time;
+    double exit_time;
+    double offset;
+    double duration;
+};
+
+struct ClassicGraph {
+    List<CompiledParameter> parameters;
+    List<CompiledCondition> conditions;
+    bool empty;
+    int32_t entry;
+    List<ClassicState> states;
+    List<ClassicTransition> transitions;
+};
+
 struct WrittenImage {
     String name;
     String checksum;
@@ -493,6 +527,9 @@ struct RuntimeFile {
     List<StoredMaterial> materials;
     List<StoredLevel> levels;
     String source_graph;
+    List<String> graph_warnings;
+    Optional<ClassicGraph> classic_graph;
+    String classic_refusal;
     List<WrittenImage> written_images;
 };
 

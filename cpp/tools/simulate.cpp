@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <optional>
 
 #include "../src/character.h"
+#include "classic.h"
 #include "command.h"
 
 namespace play {
@@ -38,20 +40,20 @@ Change parse_change(const std::string& text) {
     throw Refusal{"Can't read --set '" + text + "'. Write TIME:NAME=VALUE, as in 1.5:Speed=2 or 0:Jump=true."};
 }
 
-void resolve(Change& change, const Animator& animator, const std::string& model) {
-    change.parameter = animator.parameter(change.name.c_str());
-    if (!change.parameter) {
+void resolve(Change& change, const List<file::CompiledParameter>& parameters, const std::string& model) {
+    const auto is_named = [&](const file::CompiledParameter& parameter) { return change.name == parameter.name; };
+    const file::CompiledParameter* found = std::find_if(parameters.begin(), parameters.end(), is_named);
+    if (found == parameters.end()) {
         std::string known;
-        for (int32_t place = 0; place < static_cast<int32_t>(animator.parameter_count()); ++place) {
-            known += std::string(place ? ", " : "Choose from: ") + animator.name(Parameter{place});
-        }
+        for (const auto& parameter : parameters) (known += known.empty() ? "Choose from: " : ", ") += parameter.name;
         throw Refusal{model + ": The graph has no parameter called " + repr(change.name) + ". " +
                       (known.empty() ? "It has none; add one in the Animator editor" : known) + "."};
     }
-    if (animator.kind(change.parameter) == ParameterKind::integer && change.value != std::floor(change.value)) {
+    if (found->kind == file::ParameterKind::int_ && change.value != std::floor(change.value)) {
         throw Refusal{model + ": The parameter '" + change.name +
                       "' is an Int. Give it whole numbers, or make it a Float."};
     }
+    change.parameter = {static_cast<int32_t>(found - parameters.begin())};
 }
 
 std::string line_of(const Event& event, double time, const Animator& animator, bool as_json) {
@@ -70,12 +72,19 @@ std::string line_of(const Event& event, double time, const Animator& animator, b
            (is_upper ? "  (" + layer + ")" : "");
 }
 
-Animator make_animator(const Arguments& arguments, double count) {
-    const Character character = load_character(arguments.model);
-    const file::RuntimeFile& file = *detail::Access::data(character)->file;
-    if (!file.named_clips) {
-        throw Refusal{arguments.model + ": It has no clips, so there is nothing to play. Export it with its actions."};
+// With no frame rate given there is none.
+std::optional<ClassicPlayer> classic_player(const Arguments& arguments, const file::RuntimeFile& file) {
+    if (!arguments.has("--classic-fps")) return {};
+    const double fps = arguments.number("--classic-fps", 0);
+    if (!(fps > 0 && fps < kInfinity)) {
+        throw Refusal{arguments.model + ": The game's frame rate must be above 0, not " + repr(fps) +
+                      ". Most games run at 60."};
     }
+    if (!file.classic_graph) throw Refusal{arguments.model + ": " + file.name + ": " + file.classic_refusal};
+    return ClassicPlayer(file, fps);
+}
+
+Animator make_animator(const Arguments& arguments, const Character& character, double count) {
     if (count < 1) {
         throw Refusal{arguments.model + ": Give a whole number of instances, 1 or more, not " +
                       formatted("%.0f", count) + "."};
@@ -98,19 +107,22 @@ void simulate(const Arguments& arguments, Warnings& warnings) {
                       ". Check that it is the time since the last step, in seconds."};
     if (count > kMostInstances)
         throw Refusal{"--instances must be 1000000 or fewer, not " + formatted("%.0f", count) + "."};
-    if (arguments.has("--classic-fps")) {
-        throw Refusal{
-            "--classic-fps plays by the classic engine's rules, which this runtime replaces. "
-            "Run 'blender-animator simulate' for those."};
-    }
     std::vector<Change> changes;
     for (const std::string& text : arguments.all("--set")) {
         const Change change = parse_change(text);
         const auto is_later = [&](const Change& other) { return other.time > change.time; };
         changes.insert(std::find_if(changes.begin(), changes.end(), is_later), change);
     }
-    Animator animator = make_animator(arguments, count);
-    for (Change& change : changes) resolve(change, animator, arguments.model);
+    const Character character = load_character(arguments.model);
+    const file::RuntimeFile& file = *detail::Access::data(character)->file;
+    if (!file.named_clips) {
+        throw Refusal{arguments.model + ": It has no clips, so there is nothing to play. Export it with its actions."};
+    }
+    std::optional<ClassicPlayer> classic = classic_player(arguments, file);
+    const auto& parameters = classic ? file.classic_graph->parameters : file.graphs[0].parameters;
+    for (Change& change : changes) resolve(change, parameters, arguments.model);
+    Animator animator = make_animator(arguments, character, count);
+    warnings.insert(warnings.end(), file.graph_warnings.begin(), file.graph_warnings.end());
 
     const bool as_json = arguments.has("--json");
     auto next = changes.begin();
@@ -119,13 +131,19 @@ void simulate(const Arguments& arguments, Warnings& warnings) {
     for (uint64_t step = 0; step < steps; ++step) {
         const double start = static_cast<double>(step) * dt, length = std::min(dt, seconds - start), before = time;
         for (; next != changes.end() && next->time <= start + kInstant; ++next) {
-            for (uint32_t instance = 0; instance < animator.count(); ++instance)
+            if (classic) classic->set(next->parameter.index, next->value);
+            for (uint32_t instance = 0; !classic && instance < animator.count(); ++instance)
                 animator.set(instance, next->parameter, next->value);
         }
-        animator.step({0, 1}, length, nullptr, [&](const Event& event) {
+        const auto print = [&](const Event& event) {
             std::puts(line_of(event, before + event.seconds, animator, as_json).c_str());
-        });
-        animator.step({1, animator.count()}, length, nullptr);
+        };
+        if (classic) {
+            classic->step(length, print);
+        } else {
+            animator.step({0, 1}, length, nullptr, print);
+            animator.step({1, animator.count()}, length, nullptr);
+        }
         time = std::max(before + (length - error), before);
         error = (time - before) - (length - error);
     }
@@ -145,7 +163,7 @@ Command simulate_command() {
              {"--set", "TIME:NAME=VALUE",
               "set a parameter to a number, true or false, at the first step that starts at or after TIME"},
              {"--instances", "N", "run N instances; the first is printed"},
-             {"--classic-fps", "FPS", "refused: only 'blender-animator simulate' plays as the classic engine does"},
+             {"--classic-fps", "FPS", "play as the classic engine does at this frame rate"},
              {"--json", nullptr, "print one JSON object a line"}},
             simulate};
 }

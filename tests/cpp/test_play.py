@@ -2,17 +2,19 @@
 
 import random
 import shlex
+from dataclasses import replace
 
 import pytest
 
 from blender_animator.cli.main import main
+from blender_animator.model.graph import clip_motions
 from tests.cpp import characters
 from tests.support import graphs
 from tests.support.cpp import run, written
 
 
-def compare(capsys, *words, sound=True):
-    """Returns the exit code and the output, which are the same. Only Python warns of a graph that isn't `sound`."""
+def compare(capsys, *words):
+    """Returns the exit code and the output, which are the same."""
     words = ["simulate", *map(str, words)]
     try:
         code = main(words)
@@ -21,7 +23,7 @@ def compare(capsys, *words, sound=True):
     out, err = capsys.readouterr()
     ended = run("gcc", "animator-play", *words, expect=code)
     assert ended.stdout == out
-    assert not sound or ended.stderr.replace("animator-play", "blender-animator") == err
+    assert ended.stderr.replace("animator-play", "blender-animator") == err
     return code, out
 
 
@@ -60,6 +62,7 @@ def test_the_output_is_the_same_to_the_letter(capsys, model, options):
         *(f"--seconds 2 --set {change}" for change in ("1:speed=2", "x=2", "1:x", "1:x=fast", "1:x=nan", "1:mode=0.5")),
         *(f"--seconds {rest}" for rest in ("-1", "inf", "nan", "soon", "", "2 --dt 0", "2 --dt 0x1", "9e3 --dt 4e3")),
         *(f"--seconds 2 --instances {count}" for count in ("0", "1.0", "1000001")),
+        *(f"--seconds 2 --classic-fps {fps}" for fps in ("0", "nan", "60")),  # it has two layers
         "",
     ],
 )
@@ -67,20 +70,30 @@ def test_so_are_refusals(capsys, model, options):
     assert compare(capsys, model, *options.split()) == (1, "")
 
 
+def random_changes(rng):
+    names = [rng.choice(graphs.PARAMETERS).name for _ in range(12)]
+    return [f"--set={rng.randrange(12) / 4}:{name}={graphs.random_value(rng, name)}" for name in names]
+
+
 def test_random_graphs(capsys, tmp_path):
     for seed in range(300, 312):
-        rng, path = (
-            random.Random(seed),
-            written(characters.with_graph(characters.random_graph(seed)), tmp_path / "a.character"),
-        )
-        names = [rng.choice(graphs.PARAMETERS).name for _ in range(12)]
-        changes = [f"--set={rng.randrange(12) / 4}:{name}={graphs.random_value(rng, name)}" for name in names]
-        assert (
-            compare(capsys, path, "--seconds", 3, "--dt", rng.choice([1 / 60, 0.25]), "--json", *changes, sound=False)[
-                0
-            ]
-            == 0
-        )
+        rng, character = random.Random(seed), characters.with_graph(characters.random_graph(seed))
+        options = "--seconds", 3, "--dt", rng.choice([1 / 60, 0.25]), "--json", *random_changes(rng)
+        assert compare(capsys, written(character, tmp_path / "a.character"), *options)[0] == 0
+
+
+def test_random_graphs_by_the_classic_engines_rules(capsys, tmp_path):
+    said = ""
+    for seed in range(30):
+        rng, graph = random.Random(seed), (graphs.random_nested_graph if seed % 2 else graphs.random_graph)(seed)
+        states = tuple(replace(it, motion=clip_motions(it.motion)[0]) for it in graph.layers[0].states)
+        character = characters.with_graph(replace(graph, layers=(replace(graph.layers[0], states=states),)))
+        options = "--seconds", 4, "--dt", rng.choice([1 / 60, 0.25]), "--classic-fps", rng.choice([24, 60, 144])
+        changes = random_changes(rng) if seed % 5 else []
+        code, out = compare(capsys, written(character, tmp_path / "a.character"), *options, *changes)
+        assert code == 0
+        said += out
+    assert said.count("enter") > 150 and said.count("event") > 50
 
 
 def test_what_it_cant_play_is_refused(model, tmp_path):
@@ -91,7 +104,6 @@ def test_what_it_cant_play_is_refused(model, tmp_path):
         ([tmp_path / "missing.character"], "Can't read"),
         ([tmp_path / "empty"], "no .character file"),
         ([model, "--fast"], "unrecognized arguments: --fast"),
-        ([model, "--classic-fps", 60], "blender-animator simulate"),
     ]:
         ended = run("gcc", "animator-play", "simulate", "--seconds", 1, *words, expect=1)
         assert not ended.stdout and ended.stderr.startswith("error: ") and cause in ended.stderr

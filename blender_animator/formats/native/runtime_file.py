@@ -12,11 +12,14 @@ from ...model.arrays import Floats, Ints
 from ...model.asset import Asset
 from ...model.character import Character
 from ...model.columns import Column
+from ...model.compiled_classic import ClassicGraph
 from ...model.curves import CurveKind
 from ...model.errors import AnimatorError
 from ...model.mesh import Color, Material, Mesh
+from ...offline.graph.classic_problems import refusal_of
 from ...offline.mesh.shading import unit_normals, unit_tangents
 from ...offline.mesh.weld import as_skinned
+from ...offline.simulation import classic_graph_of, graph_warnings
 from ..classic.materials import maps_of
 from ..files import MAX_BINARY_BYTES, read_bytes, read_start
 from .asset_checks import check_asset
@@ -85,19 +88,26 @@ class RuntimeFile(Asset):
     materials: tuple[StoredMaterial, ...]
     levels: Annotated[tuple[StoredLevel, ...], Column(fewest=1)]  # the full meshes first
     source_graph: str  # as the user drew it, in the graph file's JSON, for tools; a game has no use for it
-    written_images: tuple[WrittenImage, ...]  # those that the next export may replace; no use to a game either
+    graph_warnings: tuple[str, ...]  # why something drawn doesn't happen; for tools
+    classic_graph: ClassicGraph | None  # for tools that play as the classic engine does
+    classic_refusal: str  # why there is none
+    written_images: tuple[WrittenImage, ...]  # those that the next export may replace; for tools
 
 
 def encode_runtime_file(character: Character, written_images: Sequence[WrittenImage] = ()) -> bytes:
     """For a character with a compressed asset, whose images have the names of their files."""
     assert character.asset
     levels = [(math.inf, character.meshes), *((level.below_pixels, level.meshes) for level in character.detail_levels)]
+    refusal = refusal_of(character.graph) if character.graph else ""
     file = RuntimeFile(
         **{field.name: getattr(character.asset, field.name) for field in fields(Asset)},
         name=character.name,
         materials=tuple(map(_stored_material, character.materials)),
         levels=tuple(StoredLevel(pixels, _stored_meshes(meshes, character)) for pixels, meshes in levels),
         source_graph=encode_graph(character.graph).decode() if character.graph else "",
+        graph_warnings=graph_warnings(character),
+        classic_graph=None if refusal else classic_graph_of(character),
+        classic_refusal=refusal,
         written_images=tuple(written_images),
     )
     contents = to_tables(file)

@@ -50,6 +50,12 @@ def obstacles(graph: Graph) -> Iterator[Problem]:
                 yield Problem(text, Severity.ERROR, layer.id, state.id, fix=_one_clip(layer, state))
 
 
+def refusal_of(graph: Graph) -> str:
+    """Why it can't be played by the classic engine's rules, or nothing."""
+    reasons = " ".join(problem.message for problem in obstacles(graph))
+    return reasons and f"{reasons} Remove that, or play it by the full rules."
+
+
 def losses(graph: Graph) -> Iterator[Problem]:
     """Features that the translation leaves out or changes."""
     # What a new graph for the full runtime starts with is no cause for a warning at each export.

@@ -7,7 +7,8 @@ from ...model.character import Character
 from ...model.errors import AnimatorError, Report
 from ...model.graph import graph_of_clips
 from ...offline.asset import AssetBuilder
-from ...offline.graph.classic_problems import obstacles
+from ...offline.graph.classic_compiler import compile_classic
+from ...offline.graph.classic_problems import refusal_of
 from ...offline.graph.classic_rules import USUAL_FPS
 from ...offline.graph.classic_translation import translated
 from ..animator import Animator
@@ -28,8 +29,8 @@ class ClassicAnimator(Animator):
     def _new_stepper(self, character: Character, old: Rules | None) -> Rules:
         asset_of(character)
         graph = translated(character.graph or graph_of_clips([clip.name for clip in character.clips]))
-        if character.graph and (reasons := " ".join(problem.message for problem in obstacles(character.graph))):
-            raise AnimatorError(f"{character.name}: {reasons} Remove that, or play it by the full rules.")
+        if character.graph and (refusal := refusal_of(character.graph)):
+            raise AnimatorError(f"{character.name}: {refusal}")
         # The engine's files hold the clips uncompressed, and with their root motion.
-        classic = self._builder.build(replace(character, graph=graph), None, Report(), locomotion=False)
-        return ClassicStepper(asset_of(classic), graph, self.count, self._fps, old)
+        asset = asset_of(self._builder.build(replace(character, graph=graph), None, Report(), locomotion=False))
+        return ClassicStepper(asset, compile_classic(graph, asset.graphs[0]), self.count, self._fps, old)

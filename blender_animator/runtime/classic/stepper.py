@@ -7,8 +7,9 @@ import numpy as np
 
 from ...model.arrays import Floats, Ints
 from ...model.asset import Asset
+from ...model.compiled_classic import ClassicGraph
 from ...model.compiled_graph import INSTANT
-from ...model.graph import Blending, Graph, origin
+from ...model.graph import Blending, origin
 from ...offline.graph.classic_rules import in_window
 from ..classic_record import RECORD
 from ..events import Log
@@ -23,13 +24,13 @@ _CURRENT, _TARGET = 0, 1
 class ClassicStepper(Rules):
     """Runs one update at the start of each of the game's frames. Arrays of shape (2, instances) hold both clips."""
 
-    def __init__(self, asset: Asset, translated: Graph, count: int, fps: float, old: Rules | None = None) -> None:
-        """`asset` is built from `translated`."""
+    def __init__(self, asset: Asset, classic: ClassicGraph, count: int, fps: float, old: Rules | None = None) -> None:
+        """`asset` and `classic` are made from the same translated graph."""
         super().__init__(asset, asset.graphs[0], count, old)
         self._fps, layer = fps, self.graph.layers[0]
         self._states = states = StateTable(layer, self.clips, self.labels)
-        self._transitions = ClassicTransitions(translated, layer, self.parameters)
-        self._events = ClassicEvents(translated, layer, self.labels)
+        self._transitions = ClassicTransitions(classic, self.parameters)
+        self._events = ClassicEvents(classic, layer.name, self.labels)
         self._frames, rates = self.clips.frames[states.clip], self.clips.rates[states.clip].astype(np.float32)
         with np.errstate(divide="ignore"):  # a blend's target ignores its own speed
             self._frame_seconds = 1 / np.stack([rates * states.speed.astype(np.float32), rates])
@@ -89,7 +90,7 @@ class ClassicStepper(Rules):
         state, progress = self._states.states[self.states(layer, one)[0]], self.progress(layer, one).item()
         if transition < 0:
             return Status(origin(state.id), progress)
-        blending = origin(self._transitions.ids[transition])
+        blending = self._transitions.ids[transition]
         return Status(origin(state.id), progress, blending, self._shares()[instance].item())
 
     def samples(self) -> Samples:
