@@ -89,7 +89,8 @@ def test_the_library_has_no_globals_threads_exceptions_or_rtti():
     ]
     rows = [[cell.strip() for cell in " ".join(words).split("|")] for words in symbols if "|" in " ".join(words)]
     needed = {row[0] for row in rows if row[2] == "U"} - {row[0] for row in rows if row[2] != "U"}
-    plain = r"calloc|free|(__)?(mem|str)\w+|sqrtf?|sin|cos|sincos|tan|a(sin|cos|tan2?)|exp|log|pow|hypot|fmod|floor"
+    maths = r"sqrt|cbrt|sin|cos|sincos|tanh?|a(sin|cos|tan2?)|exp|expm1|log|log1p|pow|hypot|fmod|floor"
+    plain = rf"calloc|free|(__)?(mem|str)\w+|{maths}"
     assert [
         name for name in needed if not re.fullmatch(rf"({plain})f?|_GLOBAL_OFFSET_TABLE_|__stack_chk_fail", name)
     ] == []

@@ -13,14 +13,35 @@ inline void check(const Error& error) {
     if (error) throw std::runtime_error(error.message);
 }
 
-// A Bool is true while its key is down. A Trigger waits until a transition uses it.
-inline void set_button(Animator& animator, uint32_t instance, Parameter parameter, bool down) {
-    if (down || animator.kind(parameter) != ParameterKind::trigger) animator.set(instance, parameter, down);
+struct Button {
+    // A tap stays down for a moment, or one during a cross-fade would be lost.
+    void read(bool is_held, bool was_pressed) {
+        constexpr float kBufferSeconds = 0.2F;
+        held = is_held;
+        pressed = was_pressed;
+        if (pressed) buffer = kBufferSeconds;
+    }
+    void age(float seconds) {
+        pressed = false;
+        buffer -= seconds;
+    }
+    bool down() const { return held || buffer > 0; }
+
+    bool held = false, pressed = false;
+    float buffer = 0;
+};
+
+// A Bool is true while its key is down. A Trigger fires once a press, and waits until a transition uses it.
+inline void set_button(Animator& animator, uint32_t instance, Parameter parameter, const Button& button) {
+    if (button.pressed || animator.kind(parameter) != ParameterKind::trigger) {
+        animator.set(instance, parameter, button.down());
+    }
 }
 
 struct Intent {
     Vector3 move;  // over the ground, of length 1 or 0
-    bool run = false, jump = false, crouch = false, attack = false;
+    bool run = false, crouch = false;
+    Button jump, attack;
 };
 
 class Actors {

@@ -30,7 +30,7 @@ public:
             input.walk = !intent.run;
             input.crouch = intent.crouch;
             locomotion_.controller.set_input(instance, input);
-            if (intent.jump) locomotion_.controller.jump(instance);
+            if (intent.jump.down()) locomotion_.controller.jump(instance);
             set_button(animator(), instance, attack_, intent.attack);
         }
         locomotion_.step(seconds, handler);

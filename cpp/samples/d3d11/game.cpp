@@ -78,7 +78,11 @@ void Game::update(const Keys& keys, float seconds) {
     orbit_ += 2 * seconds * axis(VK_RIGHT, VK_LEFT);
     distance_ = std::clamp(distance_ * std::exp(seconds * axis(VK_UP, VK_DOWN)), 1.0F, 30.0F);
     const Vector3 move = axis('W', 'S') * facing(orbit_) + axis('D', 'A') * facing(orbit_ + kPi / 2);
-    const Intent intent{unit(move), keys[VK_SHIFT], keys[VK_SPACE], keys['C'], keys['F']};
+    intent_.move = unit(move);
+    intent_.run = keys[VK_SHIFT];
+    intent_.crouch = keys['C'];
+    intent_.jump.read(keys.held[VK_SPACE], keys.pressed[VK_SPACE]);
+    intent_.attack.read(keys.held['F'], keys.pressed['F']);
 
     if (keys.pressed['L']) {
         wants_drive_ = !driven_;
@@ -92,8 +96,11 @@ void Game::update(const Keys& keys, float seconds) {
 
     // Feet and stairs need short steps, even when frames are slow.
     const int steps = static_cast<int>(seconds * 50) + 1;
+    const float part = seconds / static_cast<float>(steps);
     for (int step = 0; step < steps; ++step) {
-        player->step(&intent, seconds / static_cast<float>(steps), [&](const Event& event) { on_event(event); });
+        player->step(&intent_, part, [&](const Event& event) { on_event(event); });
+        intent_.jump.age(part);
+        intent_.attack.age(part);
     }
     steer_crowd(seconds);
     crowd->step(intents_.data(), seconds, {});

@@ -54,6 +54,7 @@ private:
     Bone hand_;
     Matrix3x4 grip_{};             // the weapon, in the hand's space
     std::string held_shape_;       // a name, since handles don't outlast a reload
+    Intent intent_;                // the player's
     std::vector<Intent> intents_;  // of the crowd
     std::vector<float> fright_;    // seconds for which each of them still runs
     bool driven_ = false, wants_drive_ = true;
