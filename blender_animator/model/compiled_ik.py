@@ -11,15 +11,21 @@ from .pose_database import BipedBones
 Vector = tuple[float, float, float]
 
 
-@dataclass(frozen=True)
+def vector_of(values: Floats) -> Vector:
+    x, y, z = values[:3].tolist()
+    return x, y, z
+
+
+@dataclass(frozen=True, eq=False)
 class Sole:
-    """Three points under a foot, which lie on the ground while it stands flat."""
+    """Three points under a foot, which lie on the ground while it stands flat, and the skin that can bear it."""
 
     heel: Vector  # in the space of the foot
     ball: Vector  # in the space of the toe
     tip: Vector  # likewise
     behind: Positive  # metres from the ball back to the heel
     ahead: Positive  # and on to the tip
+    skin: Annotated[Floats, Column("f32", (3, 4))]  # vertices: weight x (x, y, z, 1) for the knee, foot and toe
 
 
 @dataclass(frozen=True)

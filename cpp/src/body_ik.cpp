@@ -116,18 +116,13 @@ void find_feet(const Instance& instance, Turn heading, Foot* feet) {
     write_blend(instance);
     const Chain chain = chain_of(instance, instance.crowd.ik->legs);
     for (uint32_t side = 0; side < 2; ++side) {
-        const file::Sole& sole = side ? ik.right_sole : ik.left_sole;
-        const Affine &foot = chain[ik.body.feet[side]], &toe = chain[ik.body.toes[side]];
-        feet[side] = {
-            turned(chain[(*ik.body.thighs)[side]].origin, heading),
-            turned(chain[(*ik.body.knees)[side]].origin, heading),
-            turned(foot.origin, heading),
-            turned(toe.origin, heading),
-            {turned(foot.point(vector_of(sole.heel)), heading), turned(toe.point(vector_of(sole.ball)), heading),
-             turned(toe.point(vector_of(sole.tip)), heading)},
-            {},
-            0,
-            0};
+        Foot& foot = feet[side] = {};
+        foot.hip = turned(chain[(*ik.body.thighs)[side]].origin, heading);
+        foot.knee = turned(chain[(*ik.body.knees)[side]].origin, heading);
+        foot.ankle = turned(chain[ik.body.feet[side]].origin, heading);
+        foot.toe = turned(chain[ik.body.toes[side]].origin, heading);
+        find_sole(chain, ik, side, foot.sole);
+        for (Vec3& point : foot.sole) point = turned(point, heading);
     }
 }
 
@@ -163,15 +158,26 @@ void apply_feet(const Instance& instance) {
     }
 }
 
+// Skin that partly follows the shin leaves the sole's points as the ankle bends, so this tries the bend first.
+void seat_feet(const Instance& instance, Bend& bend) {
+    write_blend(instance);
+    apply_feet(instance);
+    const Chain chain = chain_of(instance, instance.crowd.ik->legs);
+    for (uint32_t side = 0; side < 2; ++side) {
+        bend.shifts[side].z += bend.uneven * skin_depth(chain, *instance.crowd.ik->stored, side, bend.tilts[side]);
+    }
+}
+
 // The rest of a step, once the ground is known.
 void finish(const Instance& instance, const Waiting& work, bool grounded, double seconds) {
     const BodyIk& ik = *instance.crowd.ik;
     BodyState& own = ik.of(instance.index);
     if (own.bent) {
         own.bend = grounded ? own.fit.answer(*ik.stored, work.at, work.feet, seconds, work.holds)
-                            : Bend{{work.feet[0].shift, work.feet[1].shift}, {kNoTurn, kNoTurn}, 0};
+                            : Bend{{work.feet[0].shift, work.feet[1].shift}, {kNoTurn, kNoTurn}, 0, 0};
         for (Vec3& shift : own.bend.shifts) shift = turned(shift, reversed(work.at.heading));
         for (Quaternion& tilt : own.bend.tilts) tilt.v = turned(tilt.v, reversed(work.at.heading));
+        if (own.bend.uneven > 0) seat_feet(instance, own.bend);
     }
     if (!ik.stored->gaze || !own.look.is_active()) return;
     write_blend(instance);

@@ -29,7 +29,8 @@ struct Foot {
 struct Bend {
     Vec3 shifts[2];  // of the ankles
     Quaternion tilts[2];
-    double rise;  // of the hips
+    double rise;    // of the hips
+    double uneven;  // 0 on level ground, up to 1
 };
 
 // Keeps planted toes where they are while the body moves otherwise than its animation.
@@ -72,6 +73,12 @@ struct GroundFit {
     double body, body_rate, dip, dip_rate;
     Flag known, was_in_air;
 };
+
+// A sole's heel, ball and tip, in model space.
+void find_sole(const Chain& chain, const file::CompiledIK& ik, uint32_t side, Vec3* points);
+
+// How much further down than those points a foot's skin reaches, on the slope that `tilt` stands for.
+double skin_depth(const Chain& chain, const file::CompiledIK& ik, uint32_t side, const Quaternion& tilt);
 
 // How far a hip may rise, or must sink, for its ankle to reach `shift` with the knee still a little bent.
 double headroom(const Foot& foot, Vec3 shift);

@@ -224,6 +224,7 @@ Bend GroundFit::answer(const file::CompiledIK& ik, const Standing& at, const Foo
     known = true;
     was_in_air = at.in_air;
     bend.rise = body + dip;
+    bend.uneven = uneven;
     return bend;
 }
 

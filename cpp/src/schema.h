@@ -411,6 +411,7 @@ struct Sole {
     Row<double, 3> tip;
     double behind;
     double ahead;
+    List<Row<float, 12>> skin;
 };
 
 struct Gaze {

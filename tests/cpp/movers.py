@@ -21,7 +21,7 @@ from blender_animator.model.graph import (
 )
 from blender_animator.offline.asset import build_asset
 from blender_animator.offline.locomotion.setup import with_locomotion
-from tests.support.ik_rigs import on_ik_controls
+from tests.support.ik_rigs import on_ik_controls, with_soft_ankles
 from tests.support.locomotion import bare
 from tests.support.packs import BASIC, pack
 
@@ -63,17 +63,18 @@ def _mixed_graph():
 
 @cache
 def mover(name):
-    """`captured` has long takes to search, `pack` has short loops and feet on IK controls, and `mixed` a graph."""
+    """`captured` has long takes to search, `pack` has short loops and skinned feet on IK controls, `mixed` a graph."""
     if name == "mixed":
         return replace(mover("captured"), graph=_mixed_graph())
     if name == "pack":
-        return with_locomotion(on_ik_controls(pack(*BASIC, "Strafe_Left", "Turn_Left_90")), Report())
+        return with_locomotion(on_ik_controls(with_soft_ankles(pack(*BASIC, "Strafe_Left", "Turn_Left_90"))), Report())
     return with_locomotion(bare(), Report())
 
 
 @cache
 def bytes_of(name):
-    return encode_runtime_file(build_asset(replace(mover(name), meshes=(), materials=()), 1e-4))
+    character = mover(name) if name == "pack" else replace(mover(name), meshes=(), materials=())
+    return encode_runtime_file(build_asset(character, 1e-4))
 
 
 def file_of(name, folder):

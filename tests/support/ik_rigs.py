@@ -1,4 +1,4 @@
-"""The same motion on a rig whose feet hang from IK controls instead of their legs."""
+"""The same motion on rigs whose feet are made in other ways."""
 
 from dataclasses import replace
 
@@ -39,3 +39,16 @@ def on_ik_controls(character, controls=1):
     )
     meshes = tuple(replace(mesh, bone=int(places[mesh.bone]), joints=places[mesh.joints]) for mesh in character.meshes)
     return replace(character, skeleton=new, clips=clips, meshes=meshes, detail_levels=())
+
+
+def with_soft_ankles(character, share=0.45):
+    """Each foot gets a long heel, and its skin follows the shin by `share`."""
+    skeleton, (mesh,) = character.skeleton, character.meshes
+    joints, weights, positions = mesh.joints.copy(), mesh.weights.copy(), mesh.positions.copy()
+    for side in "LR":
+        foot = skeleton.index(f"Foot.{side}")
+        ours = ((mesh.joints == foot) * mesh.weights).sum(axis=1) > 0.9
+        joints[ours], weights[ours] = (foot, skeleton.parents[foot], 0, 0), (1 - share, share, 0, 0)
+        positions[ours, 1] += 2 * np.maximum(positions[ours, 1] - skeleton.bind[foot, 1, 3], 0)
+    mesh = replace(mesh, positions=positions, joints=joints, weights=weights)
+    return replace(character, meshes=(mesh,), detail_levels=())

@@ -1,30 +1,23 @@
 """Finds a character's soles, head and chest, and when its feet are planted in every clip."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ...model.arrays import Floats
 from ...model.character import Character
 from ...model.clip_table import ClipTable
-from ...model.compiled_ik import CompiledIK, Gaze, Sole, Vector
+from ...model.compiled_ik import CompiledIK, Gaze, vector_of
 from ...model.errors import AnimatorError, Report
 from ...model.ground import facing_of, turned
 from ...model.ik_settings import IKSettings
 from ...model.locomotion import LocomotionSet
-from ...model.mesh import Mesh
 from ...model.pose_database import BipedBones, PoseDatabase
 from ...model.skeleton import Skeleton, invert, lineage
 from ...model.vectors import length, unit
 from .biped import branch_sizes, find_body, is_helper, name_parts, named_bone, sampled_poses
 from .contacts import contacts_of, swings_of, treadmill_of
+from .sole import sole_of
 
-# Distances are an adult's; BipedBones.size scales them.
-_HEEL, _TIP = 0.06, 0.19  # behind and ahead of the ankle, where no mesh tells
-_LEEWAY = np.array([-0.008, 0.016])  # by which the mesh's sole may differ from the floor that the clips stand on
-_SHOE = 0.12  # the height of the skin that can meet a step
-_ROLL = np.tan(np.radians(35))  # how steeply a foot lands and pushes off
-_SAME_PLACE = 0.05
+_SAME_PLACE = 0.05  # an adult's metres
 _LEVEL_GAZE = np.cos(np.radians(25))
 
 
@@ -59,7 +52,7 @@ def _compiled(character: Character, body: BipedBones, animation: ClipTable, root
     poses = sampled_poses(skeleton, character.clips)
     across = poses[:, body.hips, :3, :3] @ body.left
     facings = np.pad(facing_of(np.arctan2(across[:, 1], across[:, 0])), ((0, 0), (0, 1)))
-    left, right = (_sole(skeleton, character.meshes, body, side, poses, facings) for side in (0, 1))
+    left, right = (sole_of(skeleton, character.meshes, body, side, poses, facings) for side in (0, 1))
     toes, found = _toes(animation, body), []
     for place, clip in enumerate(animation.clips):
         rows = animation.rows_of(place)
@@ -102,61 +95,6 @@ def _contacts(places: Floats, path: Floats, rate: float, body: BipedBones) -> tu
     return contacts, swings_of(toes, root, contacts, loop), float(length(treadmill))
 
 
-def _sole(
-    skeleton: Skeleton, meshes: Sequence[Mesh], body: BipedBones, side: int, poses: Floats, facings: Floats
-) -> Sole:
-    foot, toe = body.feet[side], body.toes[side]
-    flat = _flattest(poses, foot, toe)
-    pose = poses[flat]
-    ankle, joint = pose[foot, :3, 3], pose[toe, :3, 3]
-    has_toe = length((joint - ankle)[:2]) > 0.02 * body.size
-    skin, shares = _skin_of(skeleton, meshes, foot, pose)
-    shoe = skin[:, 2] < skin[:, 2].min(initial=np.inf) + _SHOE * body.size
-    skin, shares = skin[shoe] - ankle, shares[shoe]
-    way = joint - ankle if has_toe else skin.mean(axis=0) if len(skin) else facings[flat]
-    way = unit(way * (1, 1, 0)) if has_toe or way @ facings[flat] > 0.02 * body.size else facings[flat]
-    along = skin @ way if len(skin) > 3 else np.array([-_HEEL, _TIP]) * body.size
-    heel, tip = min(along.min(), -0.01 * body.size), max(along.max(), (joint - ankle) @ way + 0.03 * body.size)
-    ball = (joint - ankle) @ way if has_toe else (heel + tip) / 2
-    floor = joint[2] - body.sole
-    bottom = np.clip(ankle[2] + skin[:, 2].min(), *(floor + _LEEWAY * body.size)) if len(skin) else floor
-    ends = heel, tip
-    if len(skin) > 3:  # a rounded foot rolls on points short of its ends
-        rises = (skin[:, 2] - skin[:, 2].min()) / _ROLL
-        levers = ball + (along - ball) * shares  # skin that partly follows the shin rolls less
-        ends = min((levers + rises).min(), ball), max((levers - rises).max(), ball)
-    under = np.array([*ankle[:2], bottom])
-    points = (
-        _vector(invert(pose[bone]) @ (*(under + way * distance), 1))
-        for bone, distance in ((foot, ends[0]), (toe, ball), (toe, ends[1]))
-    )
-    return Sole(next(points), next(points), next(points), float(ball - heel), float(tip - ball))
-
-
-def _flattest(poses: Floats, foot: int, toe: int) -> int:
-    """The pose in which the foot lies as it most often does when low."""
-    heights = poses[:, [foot, toe], 2, 3].sum(axis=1)
-    low = np.flatnonzero(heights <= np.percentile(heights, 40))
-    ups = unit(poses[low][:, [foot, toe], 2, :3]).reshape(len(low), 6)
-    return int(low[length(ups[:, None] - ups).sum(axis=1).argmin()])
-
-
-def _skin_of(skeleton: Skeleton, meshes: Sequence[Mesh], foot: int, pose: Floats) -> tuple[Floats, Floats]:
-    """The vertices that mostly follow the foot or its toes, posed, and the shares by which they do."""
-    carried = np.array([foot in lineage(skeleton, bone) for bone in range(len(skeleton))])
-    skin, points, shares = pose @ skeleton.inverse_bind, [np.zeros((0, 3))], [np.zeros(0)]
-    for mesh in meshes:
-        if mesh.skinned:
-            following = (carried[mesh.joints] * mesh.weights).sum(axis=1)
-            shares.append(following[ours := following > 0.5])
-            matrices = np.einsum("nk,nkij->nij", mesh.weights[ours], skin[mesh.joints[ours], :3])
-            points.append(np.einsum("nij,nj->ni", matrices[..., :3], mesh.positions[ours]) + matrices[..., 3])
-        elif carried[mesh.bone]:
-            shares.append(np.ones(len(mesh.positions)))
-            points.append(mesh.positions @ pose[mesh.bone, :3, :3].T + pose[mesh.bone, :3, 3])
-    return np.concatenate(points), np.concatenate(shares)
-
-
 def _gaze(skeleton: Skeleton, body: BipedBones, settings: IKSettings, poses: Floats, facings: Floats) -> Gaze | None:
     head, chest = named_bone(skeleton, settings.head, "head"), named_bone(skeleton, settings.chest, "chest")
     head = _head(skeleton, body, poses) if head is None else head
@@ -174,7 +112,7 @@ def _gaze(skeleton: Skeleton, body: BipedBones, settings: IKSettings, poses: Flo
         chest = spine[int(np.argmax(sizes[:-1] - sizes[1:]))] if spine else -1
     usual = unit(np.median(np.einsum("nij,nj->ni", invert(poses[:, head])[:, :3, :3], facings), axis=0))
     resting = unit(-skeleton.inverse_bind[head, :3, 1])  # exact, where the rest pose is a pose that faces forward
-    return Gaze(head, chest, _vector(resting if resting @ usual > _LEVEL_GAZE else usual))
+    return Gaze(head, chest, vector_of(resting if resting @ usual > _LEVEL_GAZE else usual))
 
 
 def _head(skeleton: Skeleton, body: BipedBones, poses: Floats) -> int | None:
@@ -186,8 +124,3 @@ def _head(skeleton: Skeleton, body: BipedBones, poses: Floats) -> int | None:
         return max(named, key=lambda bone: (len(lineage(skeleton, bone)) > 2, sizes[bone]))
     carried = [bone for bone in bones if body.hips in lineage(skeleton, bone) and not is_helper(skeleton.names[bone])]
     return max(carried, key=lambda bone: places[bone, 2] - length(places[bone, :2]), default=None)
-
-
-def _vector(values: Floats) -> Vector:
-    x, y, z = values[:3].tolist()
-    return x, y, z

@@ -19,6 +19,7 @@ from .ground_fit import Feet, GroundFit
 from .look_at import LookAt
 from .placement import GroundQuery, Placement
 from .planting import firmness, planting
+from .soles import Soles
 from .two_bone import Legs
 
 _LEAST_LOCK = 1e-6
@@ -43,8 +44,7 @@ class BodyIK:
         self._legs = Legs(asset.skeleton, body) if body.thighs else None
         self.feet, self._fit = _FeetState(self.data, count), GroundFit(self.data, count)
         self.look = LookAt(asset.skeleton, self.data.gaze, self.data.settings, count) if self.data.gaze else None
-        soles = [(sole.heel, sole.ball, sole.tip) for sole in (self.data.left_sole, self.data.right_sole)]
-        self._soles = np.pad(soles, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+        self._soles = Soles(self.data)
         self._roots = np.flatnonzero(asset.skeleton.parents < 0)
         self.contacts, self.toes = np.zeros((count, 2)), np.zeros((count, 2, 2))  # toes: as locked, in the world
         self._shown: tuple[Samples, Samples] | None = None  # a blend, and what is shown in its place
@@ -139,15 +139,19 @@ class BodyIK:
         keeping_pace = ramp((length(at.velocities)[:, None] + 1e-6) / (paces + 1e-6), *_KEEPING_PACE)
         shifts = self.feet.lock.step(instances, toes, at, contacts * keeping_pace * (locks > 0), dt) * locks[..., None]
         self.toes[instances] = (toes + shifts + at.positions[:, None])[..., :2]
-        tilts, rises = np.tile((0.0, 0.0, 0.0, 1.0), (len(instances), 2, 1)), np.zeros(len(instances))
+        tilts, (rises, uneven) = np.tile((0.0, 0.0, 0.0, 1.0), (len(instances), 2, 1)), np.zeros((2, len(instances)))
         if ground:
-            frames = self._legs.frames(model)[:, [0, 1, 1], :, :3]
-            soles = turned(np.einsum("npsij,spj->nspi", frames, self._soles), headings[..., None])
+            soles = turned(self._soles.points(self._legs.frames(model)), headings[..., None])
             contacts = contacts * ~self.feet.lock.is_stepping()[instances]
             feet = Feet(hips, knees, ankles, soles, shifts, contacts, swings)
-            shifts, tilts, rises = self._fit.step(instances, feet, at, ground, dt)
+            shifts, tilts, rises, uneven = self._fit.step(instances, feet, at, ground, dt)
         self.feet.shifts[instances], self.feet.tilts[instances] = turned(shifts, -headings), turned(tilts, -headings)
         self.feet.rises[instances] = rises
+        if len(rows := uneven.nonzero()[0]):
+            # Skin that partly follows the shin leaves the sole's points as the ankle bends, so try the bend first.
+            self._apply_feet(chosen := instances[rows], trial := pose[rows])
+            depths = self._soles.depths(self._legs.frames(self._legs.place(trial)), self.feet.tilts[chosen])
+            self.feet.shifts[chosen, :, 2] += depths * uneven[rows, None]
 
     def _apply_feet(self, instances: Ints, pose: Pose) -> None:
         if self._legs and len(rows := self.feet.bent[instances].nonzero()[0]):

@@ -66,8 +66,8 @@ class GroundFit:
 
     def step(
         self, instances: Ints, feet: Feet, at: Placement, query: GroundQuery, dt: float
-    ) -> tuple[Floats, Floats, Floats]:
-        """The ankles' shifts (count, 2, 3) and turns (count, 2, 4), and how far the hips rise."""
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """The ankles' shifts (count, 2, 3) and turns (count, 2, 4), the hips' rise, and how uneven the ground is."""
         new, size, free, speeds = ~self.known[instances], self._size, 1 - feet.contacts, length(at.velocities)
         self._slopes[instances[new]] = self._nudges[instances[new]] = self._aims[instances[new]] = 0
         soles = feet.soles + feet.shifts[:, :, None]
@@ -125,7 +125,7 @@ class GroundFit:
         needs = np.clip(room - level[:, None], -_DEEPEST_DIP * size, 0) * uneven * (1 - trailing)
         dip = self._dipped(instances, needs, feet.contacts, speeds, dt)
         self.known[instances], self._was_in_air[instances] = True, at.in_air
-        return shifts, tilts, level + dip
+        return shifts, tilts, level + dip, uneven[:, 0]
 
     def _track(self, instances: Ints, balls: Floats, way_left: Floats, at: Placement) -> tuple[Floats, Floats]:
         """How each ball moved in the world during the step, and how far the place where it will land did."""

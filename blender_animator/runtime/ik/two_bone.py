@@ -48,8 +48,8 @@ class Legs:
         return model[..., :3, 3][:, self._points].transpose(1, 0, 2, 3)
 
     def frames(self, model: Floats) -> Floats:
-        """The matrices of the feet and of the toes, shape (count, 2, 2 sides, 4, 4)."""
-        return model[:, self._points[2:]]
+        """The matrices of the knees, feet and toes, shape (count, 3, 2 sides, 3, 4)."""
+        return model[:, self._points[1:], :3]
 
     def shift_ankles(self, pose: Pose, model: Floats, shifts: Floats, tilts: Floats | None = None) -> None:
         """Edits `pose` to move the feet by `shifts` (count, 2, 3), turning them only by `tilts` (count, 2, 4).

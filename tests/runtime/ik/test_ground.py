@@ -26,7 +26,7 @@ from blender_animator.offline.locomotion.setup import with_foot_ik
 from blender_animator.runtime import Animator
 from blender_animator.runtime.locomotion import Controller, Locomotion
 from tests.support import terrain
-from tests.support.ik_rigs import on_ik_controls
+from tests.support.ik_rigs import on_ik_controls, with_soft_ankles
 from tests.support.locomotion import bare, edited, walker
 from tests.support.soles import DT, measured, walk_over
 
@@ -99,6 +99,13 @@ def test_a_foot_finds_its_tread_before_it_lands(walk):
     assert stairs.gaps[sloping].min() > -0.03  # nor does a swinging foot go through a step
     slides = np.diff((stairs.joints - level.joints)[:, toes, :2], axis=0)[still[1:] & still[:-1]]
     assert np.abs(slides).mean() < 0.001
+
+
+def test_skin_that_partly_follows_the_shin_meets_the_ground_too():
+    character = build_asset(with_soft_ankles(plain()))
+    walk = carried(character, terrain.ramp(4, start=0), 1.8)
+    assert walk.planted[40:].mean() > 0.25
+    assert np.abs(walk.gaps[40:][walk.planted[40:]]).max() < 0.003
 
 
 def test_a_foot_that_is_longer_than_the_tread_comes_to_rest():
