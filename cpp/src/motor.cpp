@@ -67,8 +67,13 @@ Approach Motor::approach(const file::Movement& movement, double faster, double h
             (pushed ? movement.friction : movement.braking_friction) * grip};
 }
 
+double Motor::heading_error() const {
+    const double error = wrapped(heading) + wrapped(-wanted_heading);
+    return std::fabs(error) > kPi + kHair ? wrapped(error) : error;  // a reversal goes by way of heading 0
+}
+
 Turning Motor::turning(double settling, double seconds) const {
-    const double error = wrapped(heading - wanted_heading);
+    const double error = heading_error();
     double left = error, rate = turn_rate;
     Spring(settling, seconds).settle(left, rate);
     return {left - error, std::fabs(rate) > 1e-100 ? rate : 0};  // denormal numbers are slow

@@ -35,6 +35,7 @@ struct Motor {
     // Wants to face where asked, else where going. A heading that the game has set stays as set.
     void aim();
     Approach approach(const file::Movement& movement, double faster = 1, double harder = 1) const;
+    double heading_error() const;
     Turning turning(double settling, double seconds) const;
     void step(const World& world, double seconds);
     // In place of `step`. Without a heading, it turns as the controller would turn it.

@@ -39,7 +39,7 @@ void predict(const Motor& motor, const World& world, const file::Prediction& sca
              Placement* samples) {
     const Approach approach = motor.approach(world.movement, scales.speed_scale, scales.acceleration_scale);
     const Spring spring(world.movement.turn_seconds / scales.turn_scale, 1 / kTrajectoryRate);
-    const double error = wrapped(motor.heading - motor.wanted_heading);
+    const double error = motor.heading_error();
     double left = error, rate = motor.turn_rate;
     for (uint32_t sample = 0; sample < count; ++sample) {
         const Vec2 place = motor.position.xy() + approach.after(sample / kTrajectoryRate);

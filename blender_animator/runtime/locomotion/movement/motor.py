@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ....model.arrays import Floats, Ints
-from ....model.ground import facing_of, heading_of, wrapped
+from ....model.ground import HAIR, facing_of, heading_of, wrapped
 from ....model.locomotion import Gait, LocomotionSet, Movement
 from ....model.vectors import length, limited, unit
 from ...arguments import numbers_of
@@ -117,7 +117,8 @@ class Motor:
 
     def turning(self, settling: Floats | float, seconds: Floats) -> tuple[Floats, Floats]:
         """Turns and turn rates after `seconds` (times,), shape (count, times) each."""
-        error = wrapped(self.headings - self.wanted_headings)[:, None]
+        error = (wrapped(self.headings) + wrapped(-self.wanted_headings))[:, None]
+        error = np.where(np.abs(error) > np.pi + HAIR, wrapped(error), error)  # a reversal goes by way of heading 0
         left, rates = settle(error, self.turn_rates[:, None], settling, seconds)
         return left - error, rates
 

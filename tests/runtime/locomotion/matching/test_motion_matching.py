@@ -94,7 +94,8 @@ def test_jumps_and_reports_its_match():
     assert match.costs["foot position"] > 0
     match = play(locomotion, 0.6, jump=True)
     assert (match.clip, match.databases) == ("Jump", ("Fall",))
-    assert play(locomotion, 0.4).clip != "Jump"
+    assert play(locomotion, 0.4).databases == ("Land Loops",)
+    assert play(locomotion, 0.5).clip.startswith("Run")
 
 
 def test_never_jumps_into_the_last_frames_and_answers_a_sharp_change_at_once():
@@ -177,7 +178,7 @@ def test_graph_parameters_read_the_character_and_a_state_may_fix_its_database():
     locomotion = Locomotion(
         build_asset(replace(character, graph=replace(character.graph, layers=(layer,), parameters=parameters)))
     )
-    assert play(locomotion, 1.5, move=FORWARD).databases == ("Idle",)
+    assert play(locomotion, 1.5, move=FORWARD, walk=True).databases == ("Idle",)
     assert locomotion.animator.get("Speed", 0) == pytest.approx(1.4) and locomotion.animator.get("Go", 0)
     assert "'nonsense'" in locomotion.warnings[0]
 

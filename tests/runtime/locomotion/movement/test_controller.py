@@ -209,3 +209,11 @@ def test_forward_and_sideways_speed_are_the_velocity_as_the_character_sees_it():
     snapshot = replace(snapshot, headings=np.radians([0, 90, 180]))  # facing -Y, +X and +Y
     assert snapshot.value("forward_speed") == pytest.approx([4, 3, -4])
     assert snapshot.value("sideways_speed") == pytest.approx([3, -4, -3])
+
+
+@pytest.mark.parametrize("nudge", [-1e-12, 0, 1e-12])
+def test_rounding_does_not_choose_the_way_of_a_reversal(nudge):
+    controller, starts = Controller(count=4), np.array([0.5, -0.5, 0, 1]) * np.pi
+    controller.headings = starts + nudge
+    controller.set_input(face=[(-1, 0), (1, 0), (0, 1), (0, -1)])
+    assert np.sign(np.sin(controller.step(0.02).headings - starts)).tolist() == [-1, 1, 1, 1]
