@@ -92,7 +92,8 @@ def _read_journal(stage: Path) -> list[Entry]:
 
 
 def _relative(path: Path, out: Path) -> str:
-    if path.is_relative_to(out) and ".." not in path.relative_to(out).parts:
-        return path.relative_to(out).as_posix()
+    rest = path.parts[len(out.parts) :]
+    if path.parts[: len(out.parts)] == out.parts and path.anchor == out.anchor and ".." not in rest:
+        return "/".join(rest)
     path, out = path.resolve(), out.resolve()
     return Path(os.path.relpath(path, out) if path.anchor == out.anchor else path).as_posix()

@@ -1,7 +1,6 @@
 """Many F-curves evaluated at once. Most of the time goes to asking Blender, so it is asked as little as possible."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 from bpy.types import FCurve
@@ -35,14 +34,10 @@ class _Keys:
     """The keys of those curves that have some and no modifiers, end to end."""
 
     def __init__(self, curves: Sequence[FCurve], first: float, last: float) -> None:
-        points = [curve.keyframe_points for curve in curves]
-        counts = np.fromiter(map(len, points), int, len(points))
-        simple = (counts > 0) & np.array([not curve.modifiers for curve in curves], bool)
-        self.rows = np.flatnonzero(simple)
-        counts = counts[simple]
-        self._ends = counts.cumsum()
-        self.starts = self._ends - counts
-        self._times, self.heights, self._kinds = read_keyframes(list(compress(points, simple.tolist())), counts)
+        counts, self._times, self.heights, self._kinds = read_keyframes(curves)
+        self.rows = np.flatnonzero(counts)
+        self._ends = counts[self.rows].cumsum()
+        self.starts = self._ends - counts[self.rows]
         # How a curve goes on past its keys matters only where they don't span the frames.
         self._holds = (self._times[self.starts] <= first) & (self._times[self._ends - 1] >= last)
         short = ~self._holds

@@ -1,20 +1,22 @@
 """The keyframes of many F-curves as arrays.
 
 Blender's API has no call for more than one curve, and `foreach_get` looks a key's place up anew for every key. Copying
-each curve's keyframes whole, from the address that Blender gives for them, takes less than half as long.
+each curve and its keyframes whole, from the address that Blender gives for it, takes a third as long.
 """
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import FCurve
 
 from ...model.arrays import Floats, Ints
 
-# Blender's BezTriple. A test compares both ways of reading, so raise the version once it passes on a newer one.
+# Blender's FCurve and BezTriple. A test compares both ways of reading, so raise the version once it passes there.
+_CURVE = np.dtype({"names": ["modifier", "keys", "count"], "formats": ["u8", "u8", "i4"], "offsets": [32, 48, 64]})
 _KEYFRAME = np.dtype(
     {"names": ["x", "y", "kind"], "formats": ["f4", "f4", "u1"], "offsets": [12, 16, 48], "itemsize": 72}
 )
@@ -22,29 +24,35 @@ LAYOUT_IS_KNOWN = bpy.app.version < (5, 3)
 
 
 class Keyframes(NamedTuple):
-    """End to end, shape (keys,) each."""
-
-    times: Floats  # float32
+    counts: Ints  # (curves,) and 0 for one with modifiers
+    times: Floats  # float32, end to end
     heights: Floats  # float32
     kinds: Ints  # Keyframe.interpolation
 
 
-def read_keyframes(points: Sequence[Any], counts: Ints) -> Keyframes:
-    """`points` holds each curve's `keyframe_points`, and `counts` their lengths, none of which is zero."""
-    return copied(points, counts) if LAYOUT_IS_KNOWN else asked_for(points, counts)
+def read_keyframes(curves: Sequence[FCurve]) -> Keyframes:
+    return copied(curves) if LAYOUT_IS_KNOWN else asked_for(curves)
 
 
-def copied(points: Sequence[Any], counts: Ints) -> Keyframes:
-    address_of, sizes = bpy.types.bpy_struct.as_pointer, (counts * _KEYFRAME.itemsize).tolist()
+def copied(curves: Sequence[FCurve]) -> Keyframes:
+    head = (ctypes.c_char * _CURVE.itemsize).from_address
+    heads = _joined(map(head, map(bpy.types.bpy_struct.as_pointer, curves)), _CURVE)
+    counts = heads["count"].astype(int) * ((heads["modifier"] == 0) & (heads["keys"] != 0))  # sampled ones have none
+    sizes, addresses = (counts[counts > 0] * _KEYFRAME.itemsize).tolist(), heads["keys"][counts > 0].tolist()
     blocks = {size: (ctypes.c_char * size).from_address for size in set(sizes)}
-    data = b"".join([blocks[size](address_of(each[0])) for each, size in zip(points, sizes, strict=True)])
-    keys: Any = np.frombuffer(data, _KEYFRAME)
-    return Keyframes(keys["x"].copy(), keys["y"].copy(), keys["kind"].copy())
+    keys = _joined([blocks[size](address) for size, address in zip(sizes, addresses, strict=True)], _KEYFRAME)
+    return Keyframes(counts, keys["x"].copy(), keys["y"].copy(), keys["kind"].copy())
 
 
-def asked_for(points: Sequence[Any], counts: Ints) -> Keyframes:
+def asked_for(curves: Sequence[FCurve]) -> Keyframes:
+    counts = np.array([0 if curve.modifiers else len(curve.keyframe_points) for curve in curves], int)
     places, kinds = np.empty(2 * counts.sum(), np.float32), np.empty(counts.sum(), np.uint8)
-    for each, (start, end) in zip(points, pairwise([0, *np.cumsum(counts).tolist()]), strict=True):
-        each.foreach_get("co", places[2 * start : 2 * end])
-        each.foreach_get("interpolation", kinds[start:end])
-    return Keyframes(places[::2].copy(), places[1::2].copy(), kinds)
+    for curve, (start, end) in zip(curves, pairwise([0, *np.cumsum(counts).tolist()]), strict=True):
+        if end > start:
+            curve.keyframe_points.foreach_get("co", places[2 * start : 2 * end])
+            curve.keyframe_points.foreach_get("interpolation", kinds[start:end])
+    return Keyframes(counts, places[::2].copy(), places[1::2].copy(), kinds)
+
+
+def _joined(blocks: Iterable[Any], record: np.dtype[np.void]) -> Any:
+    return np.frombuffer(b"".join(blocks), record)
