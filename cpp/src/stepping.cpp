@@ -6,6 +6,7 @@
 namespace blender_animator::detail {
 namespace {
 
+constexpr uint32_t kBatch = 512;     // instances
 constexpr double kStopped = 1e-200;  // a rate that never gets anywhere, yet can be divided by
 // A cycle of cuts with next to no time between them must not hang the game: past this, the rest waits a step.
 constexpr double kMostInstants = 1000, kMostInstantsASecond = 10000;
@@ -360,25 +361,43 @@ BA_INLINE Clock advanced(const Clock& clock, double seconds) {
     return {end, (end - clock.now) - own, clock.speed, clock.wake};
 }
 
-// Steps the instances to which nothing happens, and lists the others. Returns how many those are.
-template <bool Travels>
-uint32_t step_idle(Crowd& crowd, Range instances, double seconds, [[maybe_unused]] Scratch& scratch, uint32_t* busy) {
-    Clock* clocks = crowd.clocks;
-    const size_t last = crowd.count;
-    uint32_t count = 0;
-    for (size_t place = instances.first, end = instances.end; place < end; ++place) {
-        const auto index = static_cast<uint32_t>(place);
-        simd::prefetch(clocks + lesser(place + 64, last));
+// Steps those of up to kBatch instances to which nothing happens, and lists the others. Returns how many those are.
+// Which are busy can't be predicted, so all clocks move without a branch, and those few are put back.
+uint32_t step_idle(Crowd& crowd, Range instances, double seconds, uint32_t* busy) {
+    Clock* clocks = crowd.clocks + instances.first;
+    const size_t size = instances.end - instances.first;
+    double before[kBatch][2];
+    uint8_t wakes[kBatch];
+    for (size_t place = 0; place < size; ++place) {
         const Clock after = advanced(clocks[place], seconds);
-        if (after.wake <= after.now + kInstant) {
-            busy[count++] = index;
-            continue;
-        }
+        wakes[place] = after.wake <= after.now + kInstant;
+        before[place][0] = clocks[place].now;
+        before[place][1] = clocks[place].error;
         clocks[place].now = after.now;
         clocks[place].error = after.error;
-        if constexpr (Travels) apply_travel(Playing(Instance(crowd, index, scratch), crowd.graph.layers[0]), after.now);
+    }
+    uint32_t count = 0;
+    for (uint32_t place = 0; place < size; ++place) {
+        busy[count] = place;
+        count += wakes[place];
+    }
+    for (uint32_t* at = busy; at < busy + count; ++at) {
+        clocks[*at].now = before[*at][0];
+        clocks[*at].error = before[*at][1];
+        *at += instances.first;
     }
     return count;
+}
+
+void move_idle(Crowd& crowd, Range instances, List<uint32_t> busy, Scratch& scratch) {
+    const uint32_t* next = busy.begin();
+    for (uint32_t index = instances.first; index < instances.end; ++index) {
+        if (next != busy.end() && *next == index) {
+            ++next;
+        } else {
+            apply_travel(Playing(Instance(crowd, index, scratch), crowd.graph.layers[0]), crowd.clocks[index].now);
+        }
+    }
 }
 
 BA_INLINE void prefetch_record(const Crowd& crowd, uint32_t index) {
@@ -532,12 +551,12 @@ void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const
         return step_bodies(crowd, instances, seconds, scratch, own, world);
     }
     // Most instances only need their clocks moved. The others wait, so that their records can be fetched in good time.
-    constexpr uint32_t kBatch = 1024, kAhead = 4;
+    constexpr uint32_t kAhead = 4;
     for (uint32_t first = instances.first, end = 0; first < instances.end; first = end) {
         uint32_t busy[kBatch];
         end = first + lesser(instances.end - first, kBatch);
-        const uint32_t count = crowd.roots ? step_idle<true>(crowd, {first, end}, seconds, scratch, busy)
-                                           : step_idle<false>(crowd, {first, end}, seconds, scratch, busy);
+        const uint32_t count = step_idle(crowd, {first, end}, seconds, busy);
+        if (crowd.roots) move_idle(crowd, {first, end}, {busy, count}, scratch);
         for (uint32_t place = 0; place < count + kAhead; ++place) {
             if (place < count) prefetch_record(crowd, busy[place]);
             if (place < kAhead) continue;
