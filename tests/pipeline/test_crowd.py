@@ -14,6 +14,7 @@ from blender_animator.model.steps import finish
 from blender_animator.nodes.build import build_tree
 from blender_animator.pipeline.crowd.job import crowd_steps
 from blender_animator.preview import playback as previews
+from blender_animator.scene.properties.rigs import actions_by_clip
 from tests.support import baked_crowd
 from tests.support.baked_crowd import instances_of, only_crowd, vertices_at
 from tests.support.crowd_reference import apart, runtime_vertices
@@ -169,6 +170,20 @@ def test_locomotion_plays_without_the_add_on(blender, tmp_path):
     assert max(apart(seen[f"{frame:g}"], vertices) for frame, vertices in shown.items()) < MILLIMETRE
     assert np.abs(seen["30"] - seen["1"]).max() > 0.5
     assert np.abs(seen["21.25"] - (seen["21"] + seen["21.5"]) / 2).max() < 0.1 * np.abs(seen["21.5"] - seen["21"]).max()
+
+
+def test_root_motion_carries_each_character_its_own_way(blender):
+    bpy.ops.blender_animator.add_sample()
+    rig, bpy.context.scene.frame_end = bpy.context.object, 40
+    walking = Layer("base", "Base", (State("w", "Walk", ClipMotion("WalkForward")),), (), "w")
+    graph = replace(GRAPH, layers=(walking,), root_motion=True)
+    rig.blender_animator.graph = build_tree(graph, actions_by_clip(rig), "Walking")
+    rig.blender_animator_preview.count, rig.blender_animator_preview.vary_heading = 3, 1
+    shown = previewed(rig, (1, 25, 40))
+    moves = np.mean(shown[40], axis=1) - np.mean(shown[1], axis=1)
+
+    assert error_of(bake(), shown) < MILLIMETRE
+    assert np.linalg.norm(moves, axis=1).min() > 1 and np.ptp(moves, axis=0).max() > 1
 
 
 def test_shared_meshes_stay_within_the_error_that_is_stated(blender):
