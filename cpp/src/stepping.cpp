@@ -367,7 +367,7 @@ uint32_t step_idle(Crowd& crowd, Range instances, double seconds, uint32_t* busy
     Clock* clocks = crowd.clocks + instances.first;
     const size_t size = instances.end - instances.first;
     double before[kBatch][2];
-    uint8_t wakes[kBatch];
+    bool wakes[kBatch]{};
     for (size_t place = 0; place < size; ++place) {
         const Clock after = advanced(clocks[place], seconds);
         wakes[place] = after.wake <= after.now + kInstant;
@@ -381,10 +381,11 @@ uint32_t step_idle(Crowd& crowd, Range instances, double seconds, uint32_t* busy
         busy[count] = place;
         count += wakes[place];
     }
-    for (uint32_t* at = busy; at < busy + count; ++at) {
-        clocks[*at].now = before[*at][0];
-        clocks[*at].error = before[*at][1];
-        *at += instances.first;
+    for (uint32_t number = 0; number < count; ++number) {
+        const uint32_t place = busy[number];
+        clocks[place].now = before[place][0];
+        clocks[place].error = before[place][1];
+        busy[number] += instances.first;
     }
     return count;
 }

@@ -73,7 +73,9 @@ def mover(name):
 
 @cache
 def bytes_of(name):
-    character = mover(name) if name == "pack" else replace(mover(name), meshes=(), materials=())
+    character = mover(name)
+    materials = tuple(replace(material, diffuse_map=None) for material in character.materials)
+    character = replace(character, meshes=character.meshes if name == "pack" else (), materials=materials)
     return encode_runtime_file(build_asset(character, 1e-4))
 
 

@@ -27,9 +27,9 @@ def test_feet_on_ik_controls_move_as_they_would_on_their_legs():
     for character in (bare("WalkForward"), on_ik_controls(bare("WalkForward"), 2)):
         skeleton, clip = character.skeleton, clip_of(character, "WalkForward")
         legs, pose = Legs(skeleton, find_body(skeleton, [clip], LocomotionSet())), clip.keys[np.arange(clip.frames)]
-        before = legs.frames(legs.place(pose))[:, 0]
+        before = legs.frames(legs.place(pose))[:, 1]
         legs.shift_ankles(pose, legs.place(pose), np.tile(shifts, (clip.frames, 1, 1)), tilts)
-        after = legs.frames(legs.place(pose))[:, 0]
+        after = legs.frames(legs.place(pose))[:, 1]
         assert np.abs(after[:, 0, :3, 3] - before[:, 0, :3, 3] - shifts[0]).max() < 5e-3
         assert np.abs(after[..., :3, :3] - quaternions.to_matrix(tilts) @ before[..., :3, :3]).max() < 1e-5
         results.append(skeleton.to_model(pose.matrices())[:, [skeleton.index(n) for n in bare().skeleton.names]])
