@@ -128,7 +128,7 @@ inline double phase_of(double progress, double rate, double limit) {
     return greater(limit > 1 ? progress - floor_of(progress + kInstant * rate) : lesser(progress, limit), 0.0);
 }
 
-// stepping.cpp
+// machines.cpp
 
 // Time 0, the origin and default values. No layer has a state yet.
 void clear(const Instance& instance);
@@ -144,6 +144,9 @@ void resume(const Playing& playing, Cursor& cursor, uint32_t state, double progr
 // Call it after changing a cursor's `passed` or `heaviest`.
 void find_next_event(const Playing& playing, Cursor& cursor);
 void schedule(const Playing& playing, double now);
+
+// stepping.cpp
+
 // Feet stand on the world, if there is one and no ground query.
 void step(Crowd& crowd, Range instances, double seconds, Scratch& scratch, const EventHandler& handler,
           const World* world = nullptr);
