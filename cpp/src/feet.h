@@ -74,6 +74,10 @@ struct GroundFit {
     Flag known, was_in_air;
 };
 
+inline const file::Sole& sole_of(const file::CompiledIK& ik, uint32_t side) {
+    return side ? ik.right_sole : ik.left_sole;
+}
+
 // A sole's heel, ball and tip, in model space.
 void find_sole(const Chain& chain, const file::CompiledIK& ik, uint32_t side, Vec3* points);
 

@@ -26,7 +26,7 @@ constexpr uint32_t kPoints = 4, kFirstHold = 4, kHolds = 6, kFirstAhead = 10, kB
 // A foothold is sampled at these distances from the ball.
 struct Along {
     Along(const file::CompiledIK& ik, uint32_t side) {
-        const file::Sole& sole = side ? ik.right_sole : ik.left_sole;
+        const file::Sole& sole = sole_of(ik, side);
         const double foot = sole.behind + sole.ahead, ball = kBallMargin * foot;
         const double heel = -sole.behind - kMargin * foot, tip = sole.ahead + kMargin * foot;
         const double all[] = {heel, heel / 2, -ball, ball, tip / 2, tip};

@@ -3,14 +3,14 @@
 namespace blender_animator::detail {
 
 void find_sole(const Chain& chain, const file::CompiledIK& ik, uint32_t side, Vec3* points) {
-    const file::Sole& sole = side ? ik.right_sole : ik.left_sole;
+    const file::Sole& sole = sole_of(ik, side);
     points[0] = chain[ik.body.feet[side]].point(vector_of(sole.heel));
     points[1] = chain[ik.body.toes[side]].point(vector_of(sole.ball));
     points[2] = chain[ik.body.toes[side]].point(vector_of(sole.tip));
 }
 
 double skin_depth(const Chain& chain, const file::CompiledIK& ik, uint32_t side, const Quaternion& tilt) {
-    const file::Sole& sole = side ? ik.right_sole : ik.left_sole;
+    const file::Sole& sole = sole_of(ik, side);
     if (sole.skin.empty()) return 0;
     const int32_t bones[] = {(*ik.body.knees)[side], ik.body.feet[side], ik.body.toes[side]};
     const Vec3 normal = rotated(Vec3{0, 0, 1}, tilt);

@@ -10,6 +10,7 @@ from ...model.mesh import Mesh
 from ...model.pose_database import BipedBones
 from ...model.skeleton import Skeleton, invert, lineage
 from ...model.vectors import length, unit
+from ..mesh.weld import as_skinned
 
 # Distances are an adult's; BipedBones.size scales them.
 _HEEL, _TIP = 0.06, 0.19  # behind and ahead of the ankle, where no mesh tells
@@ -68,16 +69,12 @@ def _skin_of(skeleton: Skeleton, meshes: Sequence[Mesh], foot: int, toe: int, po
     """The vertices that mostly follow the foot, posed, as what shin, foot and toe add to each: (count, 3, 4)."""
     lines = [lineage(skeleton, bone) for bone in range(len(skeleton))]
     roles = np.eye(3)[[2 if toe in line else int(foot in line) for line in lines]]
-    found = [np.zeros((0, 3, 4))]
-    for mesh in meshes:
-        count = len(mesh.positions)
-        joints, weights = (
-            (mesh.joints, mesh.weights) if mesh.skinned else (np.full((count, 1), mesh.bone), np.ones((count, 1)))
-        )
-        ours = (roles[joints, 0] * weights).sum(axis=1) < 0.5
-        matrices = (pose @ skeleton.inverse_bind if mesh.skinned else pose)[joints[ours]]
-        points = np.einsum("nkij,nj->nki", matrices[..., :3], mesh.positions[ours]) + matrices[..., 3]
-        found.append(np.einsum("nk,nkb,nki->nbi", weights[ours], roles[joints[ours]], points))
+    skin, found = pose @ skeleton.inverse_bind, [np.zeros((0, 3, 4))]
+    for mesh in (as_skinned(mesh, skeleton) for mesh in meshes):
+        ours = (roles[mesh.joints, 0] * mesh.weights).sum(axis=1) < 0.5
+        joints = mesh.joints[ours]
+        points = np.einsum("nkij,nj->nki", skin[joints, :, :3], mesh.positions[ours]) + skin[joints, :, 3]
+        found.append(np.einsum("nk,nkb,nki->nbi", mesh.weights[ours], roles[joints], points))
     return np.concatenate(found)
 
 

@@ -22,9 +22,9 @@ class Soles:
     def depths(self, frames: Floats, tilts: Floats) -> Floats:
         """How much further down than those points each foot's skin reaches, on the slopes that `tilts` stand for."""
         normals = quaternions.to_matrix(tilts)[..., 2]
-        depths = (self.points(frames) * normals[:, :, None]).sum(axis=-1).min(axis=-1)
-        heights = np.einsum("nsi,nbsij->nsbj", normals, frames)
+        lowest = (self.points(frames) * normals[:, :, None]).sum(axis=-1).min(axis=-1)
+        heights, depths = np.einsum("nsi,nbsij->nsbj", normals, frames), np.zeros_like(lowest)
         for side, sole in enumerate(self._soles):
-            skin = np.einsum("nbj,kbj->nk", heights[:, side], sole.skin)
-            depths[:, side] -= skin.min(axis=1) if len(sole.skin) else depths[:, side]
+            if len(sole.skin):
+                depths[:, side] = lowest[:, side] - np.einsum("nbj,kbj->nk", heights[:, side], sole.skin).min(axis=1)
         return np.clip(depths / normals[..., 2], -self._deepest, self._deepest)
