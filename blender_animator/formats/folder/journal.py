@@ -92,8 +92,8 @@ def _read_journal(stage: Path) -> list[Entry]:
 
 
 def _relative(path: Path, out: Path) -> str:
-    rest = path.parts[len(out.parts) :]
-    if path.parts[: len(out.parts)] == out.parts and path.anchor == out.anchor and ".." not in rest:
-        return "/".join(rest)
+    with suppress(ValueError):  # it is outside
+        if ".." not in (inside := path.relative_to(out)).parts:
+            return inside.as_posix()
     path, out = path.resolve(), out.resolve()
     return Path(os.path.relpath(path, out) if path.anchor == out.anchor else path).as_posix()
