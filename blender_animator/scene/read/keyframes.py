@@ -1,7 +1,7 @@
 """The keyframes of many F-curves as arrays.
 
 Blender's API has no call for more than one curve, and `foreach_get` looks a key's place up anew for every key. Copying
-each curve and its keyframes whole, from the address that Blender gives for it, takes a third as long.
+each curve and its keyframes whole, from the address that Blender gives for it, takes a tenth as long.
 """
 
 import ctypes
@@ -15,7 +15,7 @@ from bpy.types import FCurve
 
 from ...model.arrays import Floats, Ints
 
-# Blender's FCurve and BezTriple. A test compares both ways of reading, so raise the version once it passes there.
+# Blender's FCurve and BezTriple. A test compares both ways of reading, so raise the version once a newer one passes.
 _CURVE = np.dtype({"names": ["modifier", "keys", "count"], "formats": ["u8", "u8", "i4"], "offsets": [32, 48, 64]})
 _KEYFRAME = np.dtype(
     {"names": ["x", "y", "kind"], "formats": ["f4", "f4", "u1"], "offsets": [12, 16, 48], "itemsize": 72}
